@@ -1,0 +1,65 @@
+/* Building JSON with json-c. */
+#include <errno.h>
+#include <json.h>
+
+#include "view.h"
+
+struct json_object *
+encode_object(void)
+{
+	return must(json_object_new_object());
+}
+
+struct json_object *
+encode_array(void)
+{
+	return must(json_object_new_array());
+}
+
+struct json_object *
+encode_add(struct json_object *parent, const char *key,
+           struct json_object *value)
+{
+	if ((key ? json_object_object_add(parent, key, value)
+	         : json_object_array_add(parent, value)) < 0)
+		die("out of memory");
+	return value;
+}
+
+void
+encode_string(struct json_object *parent, const char *key, const char *string)
+{
+	encode_add(parent, key,
+	           string ? must(json_object_new_string(string)) : NULL);
+}
+
+void
+encode_number(struct json_object *parent, const char *key, double number,
+              int decimals)
+{
+	static struct text digits;
+
+	if (isnan(number)) {
+		encode_add(parent, key, NULL);
+		return;
+	}
+	text_cut(&digits, 0);
+	text_number(&digits, number, decimals);
+	encode_add(parent, key,
+	           must(json_object_new_double_s(number, digits.data)));
+}
+
+void
+encode_finish(struct text *line, struct json_object *root)
+{
+	const char *json;
+
+	/* json-c leaves out what it has no room for, and does not say so. */
+	errno = 0;
+	json = json_object_to_json_string_ext(
+		root, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+	if (!json || errno == ENOMEM)
+		die("out of memory");
+	text_put(line, json);
+	json_object_put(root);
+}

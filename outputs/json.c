@@ -1,0 +1,113 @@
+/* -o json: the whole snapshot. */
+#include "view.h"
+
+static const char *const states[] = { "unknown", "active", "asleep" };
+static const char *const classes[] = { NULL, "render", "compute", "video",
+	                               "copy" };
+
+/* clang-format off */
+static const struct {
+	const char *key;
+	enum value value;
+	int decimals;
+} sensors[] = {
+	{ "memory_used_bytes",  MEM,         0 },
+	{ "memory_total_bytes", MEM_TOTAL,   0 },
+	{ "frequency_mhz",      FREQ,        0 },
+	{ "temperature_c",      TEMP,        1 },
+	{ "power_w",            POWER,       1 },
+	{ "fan_rpm",            FAN,         0 },
+	{ "fan_percent",        FAN_PERCENT, 0 },
+};
+
+static const char *const memory_keys[MEMORY_COUNT] = {
+	[RESIDENT]  = "memory_bytes",
+	[ALLOCATED] = "memory_allocated_bytes",
+	[SHARED]    = "memory_shared_bytes",
+	[ACTIVE]    = "memory_active_bytes",
+};
+/* clang-format on */
+
+/* Outside text, mended; null if it is empty. */
+static void
+add_text(struct json_object *parent, const char *key, const char *string)
+{
+	static struct text mended;
+
+	text_cut(&mended, 0);
+	escape_text(&mended, PLAIN, string);
+	encode_string(parent, key, mended.length ? mended.data : NULL);
+}
+
+static void
+add_engines(struct json_object *list, const struct gpu *gpu)
+{
+	for (size_t i = 0; i < gpu->engine_count; i++) {
+		struct json_object *engine =
+			encode_add(list, NULL, encode_object());
+
+		add_text(engine, "name", gpu->engines[i].name);
+		encode_string(engine, "class", classes[gpu->engines[i].class]);
+		encode_number(engine, "busy", gpu->engines[i].busy, 1);
+	}
+}
+
+static void
+add_processes(struct json_object *list, const struct gpu *gpu)
+{
+	for (size_t i = 0; i < gpu->process_count; i++) {
+		const struct process *process = &gpu->processes[i];
+		struct json_object *entry =
+			encode_add(list, NULL, encode_object());
+
+		encode_number(entry, "pid", process->pid, 0);
+		add_text(entry, "name", process->name);
+		encode_number(entry, "busy", process->busy, 1);
+		for (size_t j = 0; j < MEMORY_COUNT; j++)
+			encode_number(entry, memory_keys[j], process->memory[j],
+			              0);
+	}
+}
+
+static void
+add_device(struct json_object *list, const struct gpu *gpu)
+{
+	struct json_object *device = encode_add(list, NULL, encode_object());
+	struct json_object *nodes;
+
+	add_text(device, "id", gpu->id);
+	encode_string(device, "kind", kind_name(gpu->kind));
+	add_text(device, "driver", gpu->driver);
+	add_text(device, "name", gpu->name);
+	nodes = encode_add(device, "nodes", encode_array());
+	for (size_t i = 0; i < MAX_NODES; i++)
+		if (gpu->nodes[i][0])
+			add_text(nodes, NULL, gpu->nodes[i]);
+	encode_string(device, "state", states[gpu->state]);
+	encode_string(device, "source", gpu->source);
+	encode_string(device, "scope", gpu->partial ? "partial" : "all");
+	encode_number(device, "busy", gpu->value[BUSY], 1);
+	add_engines(encode_add(device, "engines", encode_array()), gpu);
+	for (size_t i = 0; i < LENGTH(sensors); i++)
+		encode_number(device, sensors[i].key,
+		              gpu->value[sensors[i].value],
+		              sensors[i].decimals);
+	add_processes(encode_add(device, "processes", encode_array()), gpu);
+	add_text(device, "note", gpu->note);
+}
+
+void
+render_json(struct text *line, const struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	struct json_object *root = encode_object(), *list;
+
+	encode_number(root, "time", snapshot->time, 3);
+	encode_number(root, "interval", snapshot->interval, 3);
+	encode_number(root, "busy", view->lead->gpu->value[BUSY], 1);
+	list = encode_add(root, "devices", encode_array());
+	for (size_t i = 0; i < snapshot->count; i++)
+		add_device(list, snapshot->gpus[i]);
+	add_text(root, "note", snapshot->note);
+	encode_finish(line, root);
+}

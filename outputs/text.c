@@ -1,0 +1,95 @@
+#include <string.h>
+
+#include "text.h"
+#include "util.h"
+
+const char *
+text_string(const struct text *text)
+{
+	return text->data ? text->data : "";
+}
+
+void
+text_cut(struct text *text, size_t length)
+{
+	text->length = length;
+	if (text->data)
+		text->data[length] = '\0';
+}
+
+void
+text_add(struct text *text, const char *bytes, size_t length)
+{
+	if (text->length + length >= text->room)
+		text->data = reserve(text->data, &text->room,
+		                     text->length + length + 1, 1);
+	memcpy(text->data + text->length, bytes, length);
+	text_cut(text, text->length + length);
+}
+
+void
+text_put(struct text *text, const char *string)
+{
+	text_add(text, string, strlen(string));
+}
+
+void
+text_repeat(struct text *text, const char *string, size_t times)
+{
+	for (size_t length = strlen(string); times; times--)
+		text_add(text, string, length);
+}
+
+void
+text_number(struct text *text, double number, int decimals)
+{
+	char digits[32], *first = digits + sizeof(digits);
+	double scaled = number < 0 ? -number : number;
+	uint64_t rest;
+
+	for (int i = 0; i < decimals; i++)
+		scaled *= 10;
+	rest = (uint64_t)at_most(1e19, scaled + 0.5);
+	if (number < 0 && rest)
+		text_put(text, "-");
+	for (int place = -decimals; rest || place <= 0; place++, rest /= 10) {
+		if (decimals && !place)
+			*--first = '.';
+		*--first = (char)('0' + rest % 10);
+	}
+	text_add(text, first, (size_t)(digits + sizeof(digits) - first));
+}
+
+bool
+text_update(struct text *kept, const struct text *text)
+{
+	if (!strcmp(text_string(kept), text_string(text)))
+		return false;
+	text_cut(kept, 0);
+	text_put(kept, text_string(text));
+	return true;
+}
+
+size_t
+utf8_decode(const char *string, uint32_t *code)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const unsigned char *bytes = (const unsigned char *)string;
+	size_t length = 2 + (size_t)(*bytes >= 0xe0) + (size_t)(*bytes >= 0xf0);
+
+	*code = *bytes;
+	if (*bytes < 0x80)
+		return 1;
+	if (*bytes < 0xc0 || *bytes > 0xf4)
+		return 0;
+	*code &= 0x7fU >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (bytes[i] & 0x3fU);
+	}
+	if (*code < least[length] || *code > 0x10ffff ||
+	    (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return length;
+}

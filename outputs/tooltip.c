@@ -1,0 +1,125 @@
+/* The built-in tooltip. It leaves out what a driver lacks. */
+#include <string.h>
+
+#include "view.h"
+
+#define NAME_WIDTH 15 /* the kernel's limit on a process's */
+
+static const char sensor_line[] =
+	"{?{mem}{? / {mem_total}?}  ?}{?{freq}  ?}{?{temp}  ?}{?{power}  ?}"
+	"{?{fan}  ?}";
+
+static void
+put_percent(struct text *text, double percent)
+{
+	if (isnan(percent)) {
+		text_put(text, "  n/a");
+		return;
+	}
+	text_repeat(text, " ",
+	            1 + (size_t)(percent < 99.5) + (size_t)(percent < 9.5));
+	text_number(text, percent, 0);
+	text_put(text, "%");
+}
+
+static void
+put_engines(struct text *text, const struct gpu *gpu)
+{
+	for (size_t i = 0; i < gpu->engine_count; i++) {
+		const struct engine *engine = &gpu->engines[i];
+
+		if (isnan(engine->busy))
+			continue;
+		text_put(text, "\n<tt>");
+		escape_value(text, PANGO, engine->name, -NAME_WIDTH, SIZE_MAX);
+		put_percent(text, engine->busy);
+		text_put(text, "  ");
+		put_gauge(text, engine->busy, GAUGE_WIDTH);
+		text_put(text, "</tt>");
+	}
+}
+
+static void
+put_sensors(struct text *text, const struct shown *shown)
+{
+	static struct format format;
+	size_t start = text->length;
+
+	if (!format.tokens)
+		format_parse(&format, sensor_line, PANGO, false);
+	text_put(text, "\n");
+	format_render(text, &format, shown);
+	text_cut(text, text->length > start + 1 ? text->length - 2 : start);
+}
+
+static void
+put_processes(struct text *text, const struct gpu *gpu)
+{
+	for (size_t i = 0; i < gpu->process_count && i < TOOLTIP_PROCESSES;
+	     i++) {
+		const struct process *process = &gpu->processes[i];
+
+		text_put(text, "\n<tt>");
+		escape_value(text, PANGO, process->name, -NAME_WIDTH, SIZE_MAX);
+		put_percent(text, process->busy);
+		if (!isnan(process->memory[RESIDENT])) {
+			text_put(text, "  ");
+			put_bytes(text, process->memory[RESIDENT], -1);
+		}
+		text_put(text, "</tt>");
+	}
+}
+
+static void
+put_remark(struct text *text, const char *lead, const char *remark)
+{
+	if (!*remark)
+		return;
+	text_put(text, text->length ? "\n<i>" : "<i>");
+	text_put(text, lead);
+	escape_text(text, PANGO, remark);
+	text_put(text, "</i>");
+}
+
+static void
+put_device(struct text *text, const struct shown *shown)
+{
+	static struct format heading;
+	const struct gpu *gpu = shown->gpu;
+
+	if (!heading.tokens)
+		format_parse(&heading, "<b>{label} {busy}</b>  {name}", PANGO,
+		             false);
+	format_render(text, &heading, shown);
+	if (gpu->state == STATE_ASLEEP)
+		return;
+	put_engines(text, gpu);
+	put_sensors(text, shown);
+	put_processes(text, gpu);
+	put_remark(text, "Held open by ", gpu->holders);
+	put_remark(text, "", gpu->note);
+	if (gpu->partial && !gpu->note[0])
+		text_put(text, "\n<i>Only your own processes are counted</i>");
+}
+
+void
+tooltip_render(struct text *text, const struct view *view)
+{
+	const struct format *format = &view->formats[TOOLTIP_FORMAT];
+
+	for (size_t i = 0; i < view->count; i++) {
+		size_t before = text->length, start;
+
+		if (before)
+			text_put(text, format->tokens ? "\n" : "\n\n");
+		start = text->length;
+		if (format->tokens)
+			format_render(text, format, view->devices[i]);
+		else
+			put_device(text, view->devices[i]);
+		if (text->length == start)
+			text_cut(text, before);
+	}
+	if (!format->tokens || format->count)
+		put_remark(text, "", view->snapshot->note);
+}
