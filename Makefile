@@ -1,0 +1,50 @@
+# all, install, uninstall, dist and check install no package. run and the test
+# targets offer to install what they lack.
+include config.mk
+
+SOURCES = gpubar.c options.c util.c $(sort $(wildcard backends/*.c outputs/*.c))
+HEADERS = config.h $(wildcard *.h backends/*.h outputs/*.h)
+COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
+DIST = gpubar-$(VERSION)
+
+all: gpubar
+
+config.h:
+	cp config.def.h $@
+
+build/%.o: %.c $(HEADERS) config.mk
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+gpubar: $(SOURCES:%.c=build/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
+
+install: gpubar
+	install -D -m 755 gpubar "$(DESTDIR)$(BINDIR)/gpubar"
+	install -d "$(DESTDIR)$(MANPREFIX)/man1" "$(DESTDIR)$(DOCDIR)/contrib"
+	sed 's/VERSION/$(VERSION)/' gpubar.1 >"$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
+	chmod 644 "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
+	install -m 644 contrib/* "$(DESTDIR)$(DOCDIR)/contrib"
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/gpubar" "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
+	for file in contrib/*; do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
+	rmdir "$(DESTDIR)$(DOCDIR)/contrib" "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
+
+dist:
+	tar -czf $(DIST).tar.gz --transform 's,^,$(DIST)/,' --sort=name \
+		--owner=0 --group=0 --numeric-owner --exclude=config.h \
+		.ci .clang-format .clang-tidy LICENSE Makefile README config.mk \
+		gpubar.1 *.c *.h backends contrib docs outputs scripts tests
+
+clean:
+	rm -rf build gpubar $(DIST).tar.gz
+
+run:
+	@scripts/need build
+	@$(MAKE) -s gpubar
+	@scripts/demo
+
+include tests/tests.mk
+
+.PHONY: all install uninstall dist clean run

@@ -1,0 +1,171 @@
+/*
+ * gpubar prints how busy a machine's GPUs and NPUs are, for a status bar.
+ *
+ * Data flows one way: at each tick backends/ fill a snapshot (gpubar.h) and
+ * outputs/ print it. All that flows back is the set of values that the output
+ * uses, worked out once. There is one thread, and it waits in one place.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "backends/sample.h"
+#include "options.h"
+#include "util.h"
+
+#define FIRST_LINE_NS (250 * MS)
+
+enum { READER, INPUT, SYSTEM_SLEEP };
+
+static struct pollfd waits[] = {
+	/* No events: a hang-up is reported unasked. */
+	[READER] = { STDOUT_FILENO, 0, 0 },
+	[INPUT] = { -1, POLLIN, 0 },
+	[SYSTEM_SLEEP] = { -1, POLLIN, 0 },
+};
+static sigset_t mask_while_waiting;
+static volatile sig_atomic_t toggled, interrupted;
+
+/* There is nothing to save, so not even a scan or a stalled write is awaited.
+ */
+static void
+on_signal(int signal)
+{
+	if (signal == SIGUSR1)
+		toggled = !toggled;
+	else if (signal == SIGCONT)
+		interrupted = true;
+	else
+		_exit(0);
+}
+
+static void
+catch_signals(void)
+{
+	static const int signals[] = { SIGUSR1, SIGCONT, SIGTERM, SIGINT,
+		                       SIGHUP };
+	struct sigaction action = { .sa_handler = on_signal };
+	sigset_t deferred;
+
+	sigemptyset(&mask_while_waiting);
+	sigemptyset(&deferred);
+	sigaddset(&deferred, SIGUSR1);
+	sigaddset(&deferred, SIGCONT);
+	for (size_t i = 0; i < LENGTH(signals); i++)
+		sigaction(signals[i], &action, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	sigprocmask(SIG_SETMASK, &deferred, NULL);
+}
+
+/* So that no file of ours is taken for a standard stream. */
+static void
+fill_closed_streams(void)
+{
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY) < 0)
+			die("cannot open /: %s", strerror(errno));
+}
+
+/* Waking from system sleep sets the wall clock, which cancels this timer. */
+static void
+watch_system_sleep(void)
+{
+	struct itimerspec never = { 0 };
+	int *timer = &waits[SYSTEM_SLEEP].fd;
+
+	if (*timer >= 0)
+		close(*timer);
+	*timer = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC);
+	timerfd_settime(*timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
+	                &never, NULL);
+}
+
+/* Waits for the time or an event, and answers events; false if all is over. */
+static bool
+wait_for(uint64_t delay_ns)
+{
+	struct timespec delay = { (time_t)(delay_ns / SECOND),
+		                  (long)(delay_ns % SECOND) };
+	int ready = ppoll(waits, LENGTH(waits), &delay, &mask_while_waiting);
+
+	if (ready < 0 && errno != EINTR)
+		die("cannot wait: %s", strerror(errno));
+	if (toggled)
+		output_toggle();
+	toggled = false;
+	if (ready <= 0)
+		return true;
+	if (waits[SYSTEM_SLEEP].revents) {
+		watch_system_sleep();
+		interrupted = true;
+	}
+	if (waits[INPUT].revents && !output_read_input())
+		waits[INPUT].fd = -1;
+	return !waits[READER].revents;
+}
+
+/* A multiple of the interval, so that copies tick together and never drift. */
+static uint64_t
+next_tick(uint64_t line_ns, uint64_t interval_ns)
+{
+	uint64_t earliest_ns = line_ns + interval_ns / 2;
+
+	return earliest_ns - earliest_ns % interval_ns + interval_ns;
+}
+
+static int
+run(const struct options *options)
+{
+	uint64_t tick_ns = 0, due_ns = 0, samples = 0;
+
+	interrupted = true;
+	for (bool goes_on = true; goes_on && !output_has_ended();) {
+		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+
+		if (interrupted) {
+			interrupted = false;
+			output_restart();
+			sample_restart(now_ns);
+			tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
+		} else if (now_ns >= tick_ns) {
+			bool found =
+				output_sample(sample_take(now_ns), tick_ns);
+
+			if (++samples == options->count)
+				return samples == 1 && !found;
+			tick_ns = next_tick(clock_ns(CLOCK_MONOTONIC),
+			                    options->request.interval_ns);
+		} else if (now_ns >= due_ns) {
+			sample_rested(due_ns, now_ns);
+		}
+		now_ns = clock_ns(CLOCK_MONOTONIC);
+		due_ns = sample_due(now_ns, tick_ns);
+		if (!output_has_ended())
+			goes_on =
+				wait_for(due_ns > now_ns ? due_ns - now_ns : 0);
+	}
+	return 0;
+}
+
+int
+main(int argc, char **argv)
+{
+	static struct options options;
+
+	catch_signals();
+	fill_closed_streams();
+	options_parse(&options, argc, argv);
+	options.request.wants =
+		output_init(&options.style, options.request.selector_count > 0);
+	sample_init(&options.request);
+	if (output_takes_input())
+		waits[INPUT].fd = STDIN_FILENO;
+	watch_system_sleep();
+	return run(&options);
+}
