@@ -7,7 +7,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#ifndef GPUBAR_DEFAULTS /* the tests expect them */
 #include "config.h"
+#endif
 #include "config.def.h"
 
 #define MAX_DEVICES 64

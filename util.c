@@ -1,11 +1,12 @@
 /* Errors, memory, strings and small files. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -154,17 +155,49 @@ read_number(int *kept, const char *dir, const char *name)
 	return errno || end == text ? UNKNOWN : (double)number;
 }
 
+static void *
+open_folder(const char *path)
+{
+	return opendir(path);
+}
+
+static struct dirent *
+read_folder(void *folder)
+{
+	return readdir(folder);
+}
+
+static void
+close_folder(void *folder)
+{
+	closedir(folder);
+}
+
+bool
+find_paths(glob_t *found, const char *dir, const char *pattern)
+{
+	char path[PATH_SIZE];
+
+	/* glob's own calls stay inside libc, out of umockdev's reach. */
+	*found = (glob_t){ .gl_opendir = open_folder,
+		           .gl_readdir = read_folder,
+		           .gl_closedir = close_folder,
+		           .gl_stat = stat,
+		           .gl_lstat = lstat };
+	PRINT(path, "%s/%s", dir, pattern);
+	if (glob(path, GLOB_ALTDIRFUNC, NULL, found) == 0)
+		return true;
+	*found = (glob_t){ 0 };
+	return false;
+}
+
 bool
 find_path(char path[PATH_SIZE], const char *dir, const char *pattern,
           bool (*accept)(const char *path))
 {
 	glob_t found;
 
-	print_at(path, PATH_SIZE, 0, "%s/%s", dir, pattern);
-	if (glob(path, 0, NULL, &found) != 0) {
-		path[0] = '\0';
-		return false;
-	}
+	find_paths(&found, dir, pattern);
 	path[0] = '\0';
 	for (size_t i = 0; i < found.gl_pathc && !path[0]; i++)
 		if (!accept || accept(found.gl_pathv[i]))

@@ -1,6 +1,7 @@
 #ifndef UTIL_H
 #define UTIL_H
 
+#include <glob.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -47,6 +48,8 @@ ssize_t read_text(int *kept, const char *dir, const char *name, char *text,
 /* The same for a file that holds a number; UNKNOWN on failure. */
 double read_number(int *kept, const char *dir, const char *name);
 void close_kept(int *kept);
+/* The paths that match, sorted; false if none. Either way, globfree them. */
+bool find_paths(glob_t *found, const char *dir, const char *pattern);
 /* The first path that `accept`, if given, takes among those matching. */
 bool find_path(char path[PATH_SIZE], const char *dir, const char *pattern,
                bool (*accept)(const char *path));

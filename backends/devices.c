@@ -1,6 +1,5 @@
 /* Which GPUs and NPUs exist, as they come and go. No node is ever opened. */
 #include <errno.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,6 @@
 
 #include "backend.h"
 
-#define NVIDIA_DEVICES "/sys/bus/pci/drivers/nvidia/*:*"
 #define LONGEST_PAUSE_NS (300 * SECOND)
 
 struct device *devices[MAX_DEVICES];
@@ -25,7 +23,7 @@ retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns)
 {
 	if (now_ns < retry->due_ns)
 		return false;
-	retry->pause_ns = retry->pause_ns ? 3 * retry->pause_ns : 200 * MS;
+	retry->pause_ns = retry->pause_ns ? 8 * retry->pause_ns : 200 * MS;
 	if (retry->pause_ns > longest_ns)
 		retry->pause_ns = longest_ns;
 	retry->due_ns = now_ns + retry->pause_ns;
@@ -185,23 +183,21 @@ add_other_devices(void)
 {
 	glob_t found;
 
-	if (glob("/sys/class/accel/accel*", 0, NULL, &found) == 0) {
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			add_node("accel", found.gl_pathv[i], 0);
-		globfree(&found);
-	}
-	if (glob(NVIDIA_DEVICES, 0, NULL, &found) == 0) {
-		for (unsigned i = 0; i < found.gl_pathc; i++) {
-			const char *path = found.gl_pathv[i];
-			struct device *dev = find_or_add(path, path);
+	find_paths(&found, "/sys/class/accel", "accel*");
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		add_node("accel", found.gl_pathv[i], 0);
+	globfree(&found);
 
-			/* The usual order; NVML says for sure once it is up. */
-			if (dev && !dev->numbers[MAX_NODES])
-				dev->numbers[MAX_NODES] =
-					makedev(NVIDIA_MAJOR, i);
-		}
-		globfree(&found);
+	find_paths(&found, "/sys/bus/pci/drivers/nvidia", "*:*");
+	for (unsigned i = 0; i < found.gl_pathc; i++) {
+		struct device *dev =
+			find_or_add(found.gl_pathv[i], found.gl_pathv[i]);
+
+		/* The usual order; NVML says for sure once it is up. */
+		if (dev && !dev->numbers[MAX_NODES])
+			dev->numbers[MAX_NODES] = makedev(NVIDIA_MAJOR, i);
 	}
+	globfree(&found);
 }
 
 /* A rebind leaves the same paths, but sysfs gives them new inodes. */

@@ -1,6 +1,5 @@
 /* i915's perf counters: the busy time of each engine, whoever uses it. */
 #include <errno.h>
-#include <glob.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -151,7 +150,7 @@ open_engine(struct device *dev, const char *dir, const char *event)
 static int
 pmu_init(struct device *dev, struct verdict *verdict)
 {
-	char dir[PATH_SIZE], pattern[PATH_SIZE];
+	char dir[PATH_SIZE];
 	glob_t events;
 	int error = 0;
 
@@ -159,8 +158,7 @@ pmu_init(struct device *dev, struct verdict *verdict)
 		PRINT(verdict->why, "the kernel has no PMU for this device");
 		return -ENOENT;
 	}
-	PRINT(pattern, "%s/events/*-busy", dir);
-	if (glob(pattern, GLOB_ERR, NULL, &events) != 0) {
+	if (!find_paths(&events, dir, "events/*-busy")) {
 		PRINT(verdict->why, "the PMU lists no engine");
 		return -ENOENT;
 	}

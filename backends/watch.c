@@ -3,7 +3,6 @@
  * and never waited for, so no storm of them can make gpubar spin.
  */
 #include <errno.h>
-#include <glob.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -41,7 +40,6 @@ add_watches(void)
 	/* The folders come with their first node and go with their last. */
 	dev_watch = add("/dev", CHANGES);
 	for (size_t i = 0; i < LENGTH(folders); i++) {
-		char pattern[32];
 		glob_t nodes;
 
 		if (add(folders[i], CHANGES | uses) < 0 || !uses)
@@ -50,11 +48,7 @@ add_watches(void)
 		 * inotify merges an event with an equal one before it. With
 		 * the nodes watched too, no two of a folder's are adjacent.
 		 */
-		PRINT(pattern, "%s/*[0-9]", folders[i]);
-		if (glob(pattern, 0, NULL, &nodes) != 0) {
-			incomplete |= errno == ENOMEM;
-			continue;
-		}
+		find_paths(&nodes, folders[i], "*[0-9]");
 		for (size_t j = 0; j < nodes.gl_pathc; j++)
 			add(nodes.gl_pathv[j], uses);
 		globfree(&nodes);

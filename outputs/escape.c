@@ -50,14 +50,42 @@ escaped(const struct text *text, enum markup markup, uint32_t code)
 	}
 }
 
+/* Most text needs no care in any markup. */
 static size_t
-count_characters(const char *value, size_t most)
+harmless_length(const char *value, size_t most)
+{
+	size_t length = 0;
+
+	while (length < most && (unsigned)(value[length] - '(') < '{' - '(' &&
+	       value[length] != '<' && value[length] != '>' &&
+	       value[length] != '\\')
+		length++;
+	return length;
+}
+
+/* Returns how many characters it took. */
+static size_t
+put_characters(struct text *text, enum markup markup, const char *value,
+               size_t most)
 {
 	size_t count = 0;
 
-	for (uint32_t code; *value && count < most; count++) {
-		size_t length = utf8_decode(value, &code);
+	while (*value && count < most) {
+		size_t length = harmless_length(value, most - count);
+		const char *instead = NULL;
+		uint32_t code;
 
+		count += length ? length : 1;
+		if (!length) {
+			length = utf8_decode(value, &code);
+			instead = !length || is_control(code)
+			                  ? REPLACEMENT
+			                  : escaped(text, markup, code);
+		}
+		if (instead)
+			text_put(text, instead);
+		else
+			text_add(text, value, length);
 		value += length ? length : 1;
 	}
 	return count;
@@ -67,36 +95,16 @@ void
 escape_value(struct text *text, enum markup markup, const char *value,
              int width, size_t most)
 {
-	size_t least = (size_t)abs(width);
-	size_t count = width ? count_characters(value, most) : 0;
-	size_t padding = least > count ? least - count : 0;
-	const char *pending = value;
+	size_t start = text->length, least = (size_t)abs(width);
+	size_t count = put_characters(text, markup, value, most);
 
+	if (count >= least)
+		return;
 	if (width > 0)
-		text_repeat(text, " ", padding);
-	for (uint32_t code; *value && most; most--) {
-		size_t length = utf8_decode(value, &code);
-		const char *instead = REPLACEMENT;
-
-		/* Whether a brace needs escaping depends on what precedes it.
-		 */
-		if (code == '{') {
-			text_add(text, pending, (size_t)(value - pending));
-			pending = value;
-		}
-		if (length && !is_control(code))
-			instead = escaped(text, markup, code);
-		if (instead) {
-			text_add(text, pending, (size_t)(value - pending));
-			text_put(text, instead);
-		}
-		value += length ? length : 1;
-		if (instead)
-			pending = value;
-	}
-	text_add(text, pending, (size_t)(value - pending));
-	if (width < 0)
-		text_repeat(text, " ", padding);
+		text_cut(text, start);
+	text_repeat(text, " ", least - count);
+	if (width > 0)
+		put_characters(text, markup, value, most);
 }
 
 void
@@ -119,6 +127,10 @@ escape_literal(struct text *text, enum markup markup, const char *literal,
 {
 	size_t signs = 0;
 
+	if (markup == PANGO && !memchr(literal, '\\', length)) {
+		text_add(text, literal, length);
+		return;
+	}
 	for (size_t i = 0; i < length; i++) {
 		char c = literal[i];
 

@@ -36,8 +36,15 @@ text_put(struct text *text, const char *string)
 void
 text_repeat(struct text *text, const char *string, size_t times)
 {
-	for (size_t length = strlen(string); times; times--)
-		text_add(text, string, length);
+	size_t start = text->length, total = times * strlen(string);
+
+	if (!total)
+		return;
+	text->data = reserve(text->data, &text->room, start + total + 1, 1);
+	for (char *to = text->data + start; times; times--)
+		for (const char *from = string; *from;)
+			*to++ = *from++;
+	text_cut(text, start + total);
 }
 
 void
