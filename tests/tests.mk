@@ -1,0 +1,82 @@
+# Everything here builds under build/, with the defaults and not your config.h.
+SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
+TEST_DIR ?= build/test
+TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g
+TEST_OBJECTS = $(SOURCES:%.c=$(TEST_DIR)/%.o)
+TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar unit histories names shim.so \
+	libnvidia-ml.so.1)
+FUZZ_SECONDS ?= 600
+FUZZERS = $(addprefix fuzz-,fdinfo format interval i3bar)
+
+$(TEST_DIR)/%.o: %.c $(HEADERS) tests/check.h config.mk
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -c -o $@ $<
+
+$(TEST_DIR)/gpubar: $(TEST_OBJECTS)
+	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
+
+$(addprefix $(TEST_DIR)/,unit histories names): $(TEST_DIR)/%: \
+		$(TEST_DIR)/tests/%.o $(filter-out %/gpubar.o,$(TEST_OBJECTS))
+	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
+
+# These replace libc's functions by name, so they are built without its renames.
+STAND_IN = $(CC) -D_GNU_SOURCE -std=c11 -O1 -Wall -Wextra -shared -fPIC
+$(TEST_DIR)/%.so: tests/%.c
+	@mkdir -p $(@D)
+	$(STAND_IN) -o $@ $< -ldl
+
+$(TEST_DIR)/libnvidia-ml.so.1: tests/nvml.c
+	@mkdir -p $(@D)
+	$(STAND_IN) -o $@ $<
+
+build/fuzz/%: tests/fuzz.c $(SOURCES) $(HEADERS)
+	@mkdir -p $@.corpus
+	clang $(GPUBAR_CPPFLAGS) $(TEST_FLAGS) -DTARGET=fuzz_$* -o $@ $< \
+		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		options.c util.c backends/fdinfo.c outputs/*.c $(GPUBAR_LIBS)
+
+$(FUZZERS): fuzz-%: build/fuzz/%
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -dict=tests/fuzz.dict \
+		-artifact_prefix=$<- $<.corpus 2>$<.log || { tail -n 40 $<.log; false; }
+	@echo "$*: $$(tail -n 1 $<.log)"
+
+check: $(TEST_PROGRAMS)
+	@tests/run $(TEST_DIR) $(CASES)
+
+# Each of these gets what it lacks before make looks for a compiler's headers.
+test:
+	@scripts/need build test
+	@$(MAKE) -s -j"$$(nproc)" check
+
+test-vm:
+	@scripts/need build vm
+	@$(MAKE) -s gpubar $(TEST_DIR)/no-memory.so
+	@tests/kernel/run $(CASES)
+
+test-bars:
+	@scripts/need build test bars
+	@$(MAKE) -s gpubar
+	@tests/bars/run $(CASES)
+
+bench:
+	@scripts/need build vm
+	@$(MAKE) -s gpubar
+	@tests/bench/run
+
+fuzz:
+	@scripts/need build fuzz
+	@$(MAKE) -s -j"$$(nproc)" $(FUZZERS)
+
+coverage:
+	@scripts/need build test
+	@rm -rf build/coverage
+	@$(MAKE) -s -j"$$(nproc)" check CC=gcc TEST_DIR=build/coverage \
+		SANITIZE='--coverage -O0'
+	@gcov -n $(SOURCES:%.c=build/coverage/%.o) | tail -n 1
+
+lint:
+	@scripts/need build lint
+	@$(MAKE) -s config.h
+	@scripts/lint $(GPUBAR_CPPFLAGS) -std=c11 $(WARNINGS)
+
+.PHONY: check test test-vm test-bars bench fuzz coverage lint $(FUZZERS)

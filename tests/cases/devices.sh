@@ -1,0 +1,89 @@
+# shellcheck shell=sh
+# Which devices exist, what they are called, and -d.
+
+hybrid() {
+	display simple-framebuffer simple-framebuffer.0
+	gpu i915 0000:00:02.0 8086:ffff
+	gpu amdgpu 0000:03:00.0
+	npu intel_vpu 0000:00:0b.0
+	gpu vgem vgem
+}
+
+test_displays_are_left_out_and_the_rest_is_labelled() {
+	hybrid
+	is 'iGPU i915  NPU intel_vpu  dGPU amdgpu' "$(gpubar -1 -a -f '{label} {driver}')"
+	gpu amdgpu 0000:04:00.0
+	is 'iGPU  NPU  dGPU0  dGPU1' "$(gpubar -1 -a -f '{label}')"
+}
+
+test_a_device_goes_by_any_of_its_names() {
+	hybrid
+	for name in 0000:03:00.0 03:00.0 00000000:03:00.0 card2 CARD2 renderd130 \
+		/dev/dri/card2 /dev/dri/renderD130 AMDGPU dGPU; do
+		is amdgpu "$(gpubar -1 -a -d $name -f '{driver}')"
+	done
+	is intel_vpu "$(gpubar -1 -d accel0 -f '{driver}' 2>/dev/null)"
+	is 'i915  intel_vpu' "$(gpubar -1 -a -d 00:0B.0 -d igpu -f '{driver}')"
+	is 'i915  amdgpu' "$(gpubar -1 -a -d igpu,dgpu -f '{driver}')"
+}
+
+test_card0_is_not_assumed_and_a_connector_is_no_device() {
+	cards=1
+	gpu i915 0000:00:02.0
+	put "$machine/sys/class/drm" version=1 card1-DP-1/status=connected
+	is '["card1","renderD129"]' "$(json .nodes -1)"
+	is "GPU n/a|gpubar: no device matches 'card0'; -d can name 0000:00:02.0 (igpu, i915, card1, renderD129)|exit 1" \
+		"$(gpubar -1 -d card0 2>&1 | flat)"
+}
+
+test_with_no_gpu_it_says_so_once_and_keeps_running() {
+	is 'GPU n/a|gpubar: no GPU found|GPU n/a|GPU n/a' "$(gpubar -n 3 2>&1 | flat)"
+	is 'gpubar: no GPU found|exit 1' "$(gpubar -l 2>&1 | flat)"
+	has '"busy":null,"devices":[],"note":"no GPU found"}|exit 1' "$(gpubar -1 -o json 2>/dev/null | flat)"
+	is '{"text":"GPU n/a","alt":"unknown","tooltip":"<i>no GPU found</i>","class":["unknown"]}' \
+		"$(gpubar -1 -o waybar 2>&1)"
+}
+
+test_an_npu_is_shown_only_when_asked_for() {
+	npu intel_vpu 0000:00:0b.0
+	at() { put "$dev" npu_busy_time_us=$(($1 * 900)); }
+	has '-d can name 0000:00:0b.0 (npu' "$(gpubar -1 2>&1)"
+	is 'NPU 90%' "$(gpubar -1 -d npu)"
+	npu_dir=$dev
+	gpu i915 0000:00:02.0
+	dev=$npu_dir
+	is 'GPU 0%' "$(gpubar -1 -o waybar | jq -r .text)"
+}
+
+test_a_device_that_comes_and_goes_is_followed() {
+	at() {
+		[ "$1" != 1250 ] || gpu i915 0000:00:02.0
+		[ "$1" != 3250 ] || rm -r "$dev" "$machine"/dev/dri/* "$machine"/sys/class/drm/*
+	}
+	is 'n/a n/a|i915 n/a|i915 0%|n/a n/a' "$(gpubar -n 4 -f '{driver} {busy}' 2>/dev/null | flat)"
+}
+
+test_names_come_from_the_lists_or_the_device() {
+	[ -e /usr/share/misc/pci.ids ] || [ -e /usr/share/hwdata/pci.ids ] || skip 'no pci.ids'
+	gpu i915 0000:00:02.0 8086:9a49
+	gpu i915 0000:03:00.0 8086:fffe
+	npu amdxdna 0000:c5:00.1
+	put "$dev" vbnv=RyzenAI-npu1
+	gpu panfrost ff9a0000.gpu
+	mkdir "$dev/of_node"
+	printf 'rockchip,rk3399-mali\0arm,mali-t860\0' >"$dev/of_node/compatible"
+	is 'Iris Xe Graphics  i915 8086:fffe  RyzenAI-npu1  rockchip,rk3399-mali' "$(gpubar -1 -a -f '{name}')"
+}
+
+test_amd_cards_that_share_an_id_differ_by_revision() {
+	[ -e /usr/share/libdrm/amdgpu.ids ] || skip 'no amdgpu.ids'
+	gpu amdgpu 0000:03:00.0 1002:73ff
+	is 'AMD Radeon RX 6600 XT' "$(gpubar -1 -f '{name}')"
+	put "$dev" revision=0xc7
+	is 'AMD Radeon RX 6600' "$(gpubar -1 -f '{name}')"
+}
+
+test_past_64_devices_there_is_a_note() {
+	for i in $(seq 10 74); do npu amdxdna "0000:$i:00.0"; done
+	is '[64,"only 64 devices are read"]' "$(gpubar -1 -o json 2>/dev/null | jq -c '[(.devices | length), .note]')"
+}

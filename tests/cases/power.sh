@@ -1,0 +1,107 @@
+# shellcheck shell=sh
+# When hardware is touched. kernel/ tests the outcome on real runtime PM.
+
+card() {
+	gpu "$1" 0000:03:00.0
+	put "$dev" hwmon/hwmon0/temp1_input=50000 gpu_busy_percent=0
+	process 100 game
+	holds 100 5
+	fdinfo 100 5 1 engine-gfx:0
+}
+
+test_a_sleeping_card_is_off_and_untouched() {
+	card amdgpu
+	may_suspend suspended 5000
+	rm -r "$machine/proc/1"
+	is 'off n/a 0|off n/a 0' "$(gpubar -n 2 -f '{busy} {temp} {busy:n}' | flat)"
+	is '["asleep",0]' "$(json '[.state, .busy]' -1)"
+	has 'GPU off' "$(gpubar -l)"
+	is '' "$(reads 'temp1|busy_percent')"
+}
+
+test_nothing_is_touched_in_a_state_between() {
+	card xe
+	for status in suspending resuming error; do
+		may_suspend $status 1000
+		is null "$(json .busy -1)"
+	done
+	is '"unknown"' "$(json .state -1)"
+	is '' "$(reads 'temp1|fdinfo')"
+}
+
+test_an_idle_card_rests_until_a_multiple_of_its_rest() {
+	card amdgpu
+	may_suspend active 5000
+	is '50°C' "$(gpubar -i 2 -n 14 -f '{temp}' | uniq)"
+	is '0 250 11250 22250' "$(reads temp1)"
+}
+
+test_a_long_interval_has_one_wake_up_for_the_rest() {
+	card amdgpu
+	may_suspend active 5000
+	gpubar -i 1m -n 2 -f '{temp}'
+	is '0 250 55250' "$(reads temp1)"
+}
+
+test_work_is_read_freely_and_for_a_second_after() {
+	card amdgpu
+	may_suspend active 5000
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 50 $(($1 < 1250 ? $1 : 1250)))"; }
+	gpubar -i 0.5 -n 12 -f '{temp}'
+	is '0 250 750 1250 1750' "$(reads temp1)"
+}
+
+test_a_card_that_cannot_suspend_is_read_freely() {
+	card amdgpu
+	for setting in power/control=on power/autosuspend_delay_ms=-1 \
+		power/runtime_status=unsupported drm/card0/card0-DP-1/status=connected; do
+		may_suspend active 5000
+		put "$dev" $setting
+		: >"$machine/reads"
+		gpubar -n 3 -f '{temp}'
+		is '0 250 1250 2250' "$(reads temp1)"
+	done
+}
+
+test_a_panel_holds_xe_up_only_while_it_is_lit() {
+	card xe
+	may_suspend active 1000
+	put "$dev/drm/card0" card0-DP-1/enabled=disabled card0-eDP-1/enabled=enabled card0-eDP-1/dpms=On
+	at() { [ "$1" != 3250 ] || put "$dev" drm/card0/card0-eDP-1/dpms=Off; }
+	gpubar -n 8
+	is '0 250 1250 2250 6250' "$(reads fdinfo/5)"
+}
+
+test_once_touches_no_idle_card() {
+	card amdgpu
+	may_suspend active 5000
+	rm -r "$machine/proc/1"
+	is '0% n/a' "$(gpubar -1 -f '{busy} {temp}')"
+	is '' "$(reads 'temp1|busy_percent')"
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 50 "$1")"; }
+	is '50% 50°C' "$(gpubar -1 -f '{busy} {temp}')"
+}
+
+test_xe_that_worked_and_slept_between_ticks_is_unknown() {
+	card xe
+	may_suspend suspended 1000
+	at() { [ "$1" != 1250 ] || put "$dev" power/runtime_active_time=2000; }
+	is 'off|n/a|off' "$(gpubar -n 3 -f '{busy}' | flat)"
+}
+
+test_an_fd_that_comes_to_name_a_sleeping_xe_is_not_read() {
+	steady 30
+	gpu xe 0000:03:00.0
+	may_suspend suspended 1000
+	at() { [ "$1" != 2250 ] || holds 100 5; }
+	gpubar -n 4 -d i915
+	is '0 250 1250' "$(reads fdinfo/5)"
+}
+
+test_the_tooltip_names_who_holds_an_idle_card() {
+	card amdgpu
+	process 200 '<Xorg>'
+	holds 200 5 && holds 200 6
+	has 'Held open by game (100), &lt;Xorg&gt; (200)</i>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
+	has 'held by  game (100), <Xorg> (200)' "$(gpubar -l)"
+}

@@ -1,0 +1,117 @@
+/* libFuzzer targets; -DTARGET= names the one to build. */
+#include <json.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/fdinfo.h"
+#include "options.h"
+#include "outputs/view.h"
+
+#define REQUIRE(condition) ((condition) ? (void)0 : abort())
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void
+require_utf8(const char *string)
+{
+	uint32_t code;
+
+	for (size_t length; *string; string += length)
+		REQUIRE((length = utf8_decode(string, &code)));
+}
+
+__attribute__((unused)) static void
+fuzz_fdinfo(const char *text, size_t size)
+{
+	struct counter last = { 0 }, now;
+	struct fdinfo info;
+
+	fdinfo_parse(&info, text);
+	for (size_t i = 0; i < info.engine_count; i++) {
+		const struct fdinfo_entry *engine = &info.engines[i];
+
+		REQUIRE(engine->name.length && engine->name.length < NAME_SIZE);
+		REQUIRE(engine->name.start + engine->name.length <=
+		        text + size);
+		REQUIRE(fdinfo_capacity(engine) >= 1);
+		if (fdinfo_counter(engine, i + 1, &now))
+			REQUIRE(!(counter_advance(&last, now) < 0));
+	}
+	for (size_t i = 0; i < info.region_count; i++)
+		REQUIRE(!(fdinfo_memory(&info.regions[i], RESIDENT) < 0));
+}
+
+/* The input is the format, and its end is also a process's name. */
+__attribute__((unused)) static void
+fuzz_format(const char *text, size_t size)
+{
+	static struct text line;
+	static struct process process = { .busy = 1 };
+	static struct gpu gpu = {
+		.value = { 99.5, UNKNOWN, [MEM] = 1e18, [TEMP] = -4 },
+		.process_count = 1,
+		.processes = &process
+	};
+	struct format format;
+
+	COPY_STRING(process.name, text + (size > 15 ? size - 15 : 0));
+	if (!format_parse(&format, text, (enum markup)(size % (TMUX + 1)),
+	                  false)) {
+		text_cut(&line, 0);
+		format_render(&line, &format, &(struct shown){ .gpu = &gpu });
+		require_utf8(text_string(&line));
+		REQUIRE(!strchr(text_string(&line), '\n'));
+	}
+	free(format.tokens);
+}
+
+__attribute__((unused)) static void
+fuzz_interval(const char *text, size_t size)
+{
+	uint64_t interval_ns;
+
+	(void)size;
+	if (!parse_interval(text, &interval_ns))
+		REQUIRE(interval_ns >= 50 * MS && interval_ns <= 3600 * SECOND);
+}
+
+/* Whatever is passed on must be strict JSON, and an array of objects. */
+__attribute__((unused)) static void
+fuzz_i3bar(const char *text, size_t size)
+{
+	static const char header[] = "{\"version\":1}\n[\n";
+	struct json_tokener *strict = json_tokener_new();
+	struct json_object *again;
+	const char *passed_on;
+
+	clicks_feed(text, size);
+	clicks_feed("\n", 1);
+	if (size % 2)
+		merge_feed(header, strlen(header));
+	merge_feed(text, size);
+	merge_end();
+	if (merge_blocks()) {
+		passed_on = json_object_to_json_string(merge_blocks());
+		require_utf8(passed_on);
+		json_tokener_set_flags(strict, JSON_TOKENER_STRICT);
+		again = json_tokener_parse_ex(strict, passed_on, -1);
+		REQUIRE(json_object_is_type(again, json_type_array));
+		for (size_t i = 0; i < json_object_array_length(again); i++)
+			REQUIRE(json_object_is_type(
+				json_object_array_get_idx(again, i),
+				json_type_object));
+		json_object_put(again);
+	}
+	json_tokener_free(strict);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = must(calloc(1, size + 1));
+
+	memcpy(text, data, size);
+	TARGET(text, size);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,102 @@
+# shellcheck shell=sh
+# Builds a simulated machine in the folder $machine: /sys and /dev as umockdev
+# lays them out, and a procfs for --proc. Functions that add a device leave its
+# sysfs folder in $dev and the node that its clients open in $node.
+
+machine_new() {
+	machine=$1 cards=0 npus=0
+	mkdir -p "$machine/sys/class/drm" "$machine/sys/class/accel" \
+		"$machine/sys/dev/char" "$machine/dev/dri" "$machine/dev/accel" \
+		"$machine/dev/.node"
+	process 1 init
+}
+
+# put FOLDER NAME=VALUE...: rewrites in place, as gpubar keeps files open
+put() {
+	put_in=$1
+	shift
+	for put_pair; do
+		put_file=$put_in/${put_pair%%=*}
+		[ -d "${put_file%/*}" ] || mkdir -p "${put_file%/*}"
+		printf '%s\n' "${put_pair#*=}" >"$put_file"
+	done
+}
+
+# char_device PATH MAJOR:MINOR
+char_device() {
+	ln -sf "$2" "$machine/dev/.node/$(echo "$1" | tr / _)"
+	: >"$machine/dev/$1"
+	node=/dev/$1
+}
+
+# add_node CLASS FOLDER NAME MAJOR:MINOR
+add_node() {
+	put "$dev/$1/$3" dev="$4" uevent="DEVNAME=$2/$3"
+	ln -s ../.. "$dev/$1/$3/device"
+	ln -sfn "../../${dev#"$machine/sys/"}/$1/$3" "$machine/sys/class/$1/$3"
+	ln -sfn "../../class/$1/$3" "$machine/sys/dev/char/$4"
+	char_device "$2/$3" "$4"
+}
+
+# device DRIVER ID [VENDOR:DEVICE]: awake, with no node, and unable to suspend
+device() {
+	case $2 in *:*) bus=pci ;; *) bus=platform ;; esac
+	dev=$machine/sys/devices/$bus/$2
+	pci_id=${3:-1234:5678}
+	mkdir -p "$machine/sys/bus/$bus/drivers/$1" "$dev/power"
+	put "$dev" vendor="0x${pci_id%:*}" device="0x${pci_id#*:}" revision=0xc1 \
+		subsystem_vendor=0x0000 subsystem_device=0x0000 \
+		uevent="$(printf 'PCI_SLOT_NAME=%s\nMODALIAS=platform:%s' "$2" "$2")" \
+		power/runtime_status=active power/control=on
+	ln -sfn "../../../bus/$bus" "$dev/subsystem"
+	ln -sfn "../../../bus/$bus/drivers/$1" "$dev/driver"
+	ln -sfn "../../../../devices/$bus/$2" "$machine/sys/bus/$bus/drivers/$1/$2"
+}
+
+display() {
+	device "$@"
+	add_node drm dri "card$cards" "226:$cards"
+	cards=$((cards + 1))
+}
+
+gpu() {
+	display "$@"
+	add_node drm dri "renderD$((127 + cards))" "226:$((127 + cards))"
+}
+
+npu() {
+	device "$@"
+	add_node accel accel "accel$npus" "261:$npus"
+	npus=$((npus + 1))
+}
+
+# may_suspend STATUS [DELAY_MS]
+may_suspend() {
+	put "$dev/power" control=auto runtime_status="$1" runtime_active_time=1000 \
+		runtime_suspended_time=1000 ${2:+autosuspend_delay_ms="$2"}
+}
+
+# process PID NAME [START_TIME]
+process() {
+	mkdir -p "$machine/proc/$1/fd" "$machine/proc/$1/fdinfo"
+	put "$machine/proc/$1" comm="$2" \
+		stat="$1 ($2) S 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 1 0 ${3:-$1} 0"
+}
+
+# holds PID FD: the process has $node open
+holds() {
+	ln -sf "$node" "$machine/proc/$1/fd/$2"
+	echo 'pos:	0' >"$machine/proc/$1/fdinfo/$2"
+}
+
+# fdinfo PID FD CLIENT_ID KEY:VALUE...: each key without its drm-
+fdinfo() {
+	fdinfo_file=$machine/proc/$1/fdinfo/$2 fdinfo_id=$3
+	shift 3
+	printf 'drm-%s\n' driver:simulated "client-id:$fdinfo_id" "$@" >"$fdinfo_file"
+}
+
+# Announces an open of $node that is not closed again.
+opened() {
+	exec 7<"$machine$node"
+}

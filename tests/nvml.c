@@ -1,0 +1,216 @@
+/*
+ * A double of NVIDIA's library, written from its documented interface. Values
+ * are the files in $UMOCKDEV_DIR/nvml: a missing one is "not supported", and a
+ * negative one is that error. Each call is logged in nvml/calls.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { UNINITIALIZED = 1, NOT_SUPPORTED = 3, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, VERSION_MISMATCH = 25 };
+
+typedef unsigned long long u64;
+
+struct utilization {
+	unsigned gpu, memory;
+};
+
+struct memory_v1 {
+	u64 total, free, used;
+};
+
+struct memory_v2 {
+	unsigned version;
+	u64 total, reserved, free, used;
+};
+
+struct process_info {
+	unsigned pid;
+	u64 used_gpu_memory;
+	unsigned gpu_instance, compute_instance;
+};
+
+struct process_sample {
+	unsigned pid;
+	u64 time_stamp;
+	unsigned sm, mem, enc, dec;
+};
+
+static int users;
+static FILE *node;
+
+static FILE *
+open_file(const char *name, const char *mode)
+{
+	char path[512];
+
+	snprintf(path, sizeof(path), "%s/nvml/%s", getenv("UMOCKDEV_DIR"), name);
+	return fopen(path, mode);
+}
+
+static int
+answer(const char *name, unsigned *value)
+{
+	FILE *file = open_file("calls", "a");
+	char text[32] = "";
+	long number;
+
+	fprintf(file, "%s\n", name);
+	fclose(file);
+	if (!users && strcmp(name, "init") != 0)
+		return UNINITIALIZED;
+	if (!(file = open_file(name, "r")))
+		return NOT_SUPPORTED;
+	number = fgets(text, sizeof(text), file) ? strtol(text, NULL, 10) : 0;
+	fclose(file);
+	*value = (unsigned)number;
+	return number < 0 ? (int)-number : 0;
+}
+
+int
+nvmlInit_v2(void)
+{
+	int error = answer("init", &(unsigned){ 0 });
+
+	if (!error && !users++)
+		node = open_file("../dev/nvidia0", "r");
+	return error;
+}
+
+int
+nvmlShutdown(void)
+{
+	answer("shutdown", &(unsigned){ 0 });
+	if (!users)
+		return UNINITIALIZED;
+	if (!--users && node)
+		fclose(node);
+	return 0;
+}
+
+const char *
+nvmlErrorString(int error)
+{
+	return error == 18 ? "Driver/library version mismatch" : "Error";
+}
+
+int
+nvmlDeviceGetHandleByPciBusId_v2(const char *id, void **device)
+{
+	*device = &users;
+	return answer(id, &(unsigned){ 0 });
+}
+
+int
+nvmlDeviceGetName(void *device, char *name, unsigned size)
+{
+	(void)device;
+	snprintf(name, size, "NVIDIA Double");
+	return answer("init", &(unsigned){ 0 });
+}
+
+int
+nvmlDeviceGetUtilizationRates(void *device, struct utilization *rates)
+{
+	(void)device;
+	rates->memory = 99;
+	return answer("gpu", &rates->gpu);
+}
+
+#define SIMPLE(function, name)                                                 \
+	int function(void *device, unsigned *value)                            \
+	{                                                                      \
+		(void)device;                                                  \
+		return answer(name, value);                                    \
+	}
+#define CODEC(function, name)                                                  \
+	int function(void *device, unsigned *value, unsigned *period_us)       \
+	{                                                                      \
+		(void)device;                                                  \
+		*period_us = 167000;                                           \
+		return answer(name, value);                                    \
+	}
+#define FIRST_OF(function, name)                                               \
+	int function(void *device, int which, unsigned *value)                 \
+	{                                                                      \
+		(void)device;                                                  \
+		return which ? NOT_SUPPORTED : answer(name, value);            \
+	}
+
+SIMPLE(nvmlDeviceGetPowerUsage, "milliwatts")
+SIMPLE(nvmlDeviceGetFanSpeed, "fan")
+SIMPLE(nvmlDeviceGetMinorNumber, "minor")
+CODEC(nvmlDeviceGetEncoderUtilization, "encoder")
+CODEC(nvmlDeviceGetDecoderUtilization, "decoder")
+FIRST_OF(nvmlDeviceGetClockInfo, "clock")
+FIRST_OF(nvmlDeviceGetTemperature, "celsius")
+
+int
+nvmlDeviceGetMemoryInfo_v2(void *device, struct memory_v2 *memory)
+{
+	unsigned mib = 0;
+	int error = answer("used_mib", &mib);
+
+	(void)device;
+	if (memory->version != (sizeof(*memory) | 2 << 24))
+		return VERSION_MISMATCH;
+	*memory = (struct memory_v2){ memory->version, 8ULL << 30, 1, 2, (u64)mib << 20 };
+	return error;
+}
+
+int
+nvmlDeviceGetMemoryInfo(void *device, struct memory_v1 *memory)
+{
+	unsigned mib = 0;
+	int error = answer("old_used_mib", &mib);
+
+	(void)device;
+	*memory = (struct memory_v1){ 4ULL << 30, 2, (u64)mib << 20 };
+	return error;
+}
+
+/* The process in the file "pid" is in both lists; only one knows its memory. */
+static int
+list_process(unsigned *count, struct process_info *list, u64 bytes)
+{
+	unsigned room = *count, pid;
+
+	*count = answer("pid", &pid) ? 0 : 1;
+	if (*count > room)
+		return INSUFFICIENT_SIZE;
+	if (*count)
+		*list = (struct process_info){ pid, bytes, ~0U, ~0U };
+	return 0;
+}
+
+int
+nvmlDeviceGetGraphicsRunningProcesses_v3(void *device, unsigned *count, struct process_info *list)
+{
+	(void)device;
+	return list_process(count, list, 300 << 20);
+}
+
+int
+nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, struct process_info *list)
+{
+	(void)device;
+	return list_process(count, list, ~0ULL);
+}
+
+/* Like the real one, it adds a stale sample and an impossible one. */
+int
+nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples, unsigned *count, u64 since)
+{
+	unsigned room = *count, pid, busy;
+
+	(void)device;
+	if (answer("pid", &pid) || answer("gpu", &busy) || !busy)
+		return NOT_FOUND;
+	*count = 3;
+	if (!samples || room < 3)
+		return INSUFFICIENT_SIZE;
+	samples[0] = (struct process_sample){ pid, since + 1, busy, 99, 0, 0 };
+	samples[1] = (struct process_sample){ pid, since, 100, 0, 0, 0 };
+	samples[2] = (struct process_sample){ 4242, since + 1, 4000, 0, 0, 0 };
+	return 0;
+}

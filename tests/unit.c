@@ -1,0 +1,246 @@
+/* The parsers and the arithmetic, on values worked out by hand. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "backends/fdinfo.h"
+#include "check.h"
+#include "options.h"
+#include "outputs/view.h"
+
+static const char *captures;
+
+/* driver pdev id | engines | memory, as the captures' README lists them */
+static const char *
+summary(const char *text)
+{
+	static char line[512];
+	struct fdinfo info;
+	struct counter now;
+
+	fdinfo_parse(&info, text);
+	if (!info.is_client)
+		return "no client";
+	PRINT(line, "%.*s %.*s %.0f |", (int)info.driver.length, info.driver.start,
+	      (int)info.pdev.length, info.pdev.start ? info.pdev.start : "",
+	      (double)info.client_id);
+	for (size_t i = 0; i < info.engine_count; i++) {
+		const struct fdinfo_entry *engine = &info.engines[i];
+
+		if (!fdinfo_counter(engine, 0, &now))
+			continue;
+		APPEND(line, " %.*s=%.0f", (int)engine->name.length, engine->name.start, (double)now.busy);
+		if (now.clock)
+			APPEND(line, "/%.0f", (double)now.clock);
+		if (fdinfo_capacity(engine) != 1)
+			APPEND(line, "x%.0f", fdinfo_capacity(engine));
+	}
+	APPEND(line, " |");
+	for (size_t i = 0; i < info.region_count; i++) {
+		const struct fdinfo_entry *region = &info.regions[i];
+
+		if (fdinfo_memory(region, RESIDENT) > 0)
+			APPEND(line, " %.*s=%.0f", (int)region->name.length, region->name.start, fdinfo_memory(region, RESIDENT));
+	}
+	return line;
+}
+
+static void
+captures_parse_to_their_published_values(void)
+{
+	/* clang-format off */
+	static const char *const rows[][2] = {
+		{ "i915-no-memory.txt", "i915 0000:00:02.0 7 | render=9288864723 copy=2035071108 video=0x2 video-enhance=0 |" },
+		{ "i915-igpu-memory.txt", "i915 0000:00:02.0 39 | render=346249 copy=0 video=0x2 video-enhance=0 | system0=6189056" },
+		{ "xe-memory-only.txt", "xe 0000:03:00.0 67 | | gtt=21102592 vram0=417337344" },
+		{ "xe-cycles.txt", "xe 0000:03:00.0 3 | rcs=28257900/7655183225 bcs=0/7655183225 vcs=0/7655183225x2 vecs=0/7655183225x2 ccs=0/7655183225x4 | gtt=196608 vram0=24567808" },
+		{ "amdgpu-percent.txt", "no client" },
+		{ "amdgpu-legacy-memory.txt", "amdgpu 0000:08:00.0 217 | gfx=107322799 | vram=2117632 gtt=8388608" },
+		{ "amdgpu-both-memory-keys.txt", "amdgpu 0000:04:00.0 4 | compute=46464671 | gtt=2449408 vram=45633536" },
+		{ "amdxdna-idle.txt", "amdxdna_accel_driver 0000:c5:00.1 76 | npu-amdxdna=0 |" },
+		{ "panfrost-two-engines.txt", "panfrost  14 | fragment=1846584880 vertex-tiler=71932239 | memory=37371904" },
+		{ "msm-time-and-cycles.txt", "msm  7 | gpu=1734371319 |" },
+		{ "v3d-no-memory.txt", "v3d  44 | bin=1661076898 render=31469427170 tfu=5002964 csd=188038329691 cache_clean=27736024038 |" },
+		{ "dmabuf-not-a-client.txt", "no client" },
+	};
+	/* clang-format on */
+	char text[FDINFO_SIZE];
+
+	if (access(captures, F_OK) < 0) {
+		skip_reason = "the captures are not part of the project";
+		return;
+	}
+	for (size_t i = 0; i < LENGTH(rows); i++) {
+		CHECK_EQ(read_text(NULL, captures, rows[i][0], text, sizeof(text)) > 0, true);
+		CHECK_TEXT(summary(text), rows[i][1]);
+	}
+}
+
+#define CLIENT "drm-driver:\td\ndrm-client-id:\t1\n"
+
+static void
+longer_keys_win_over_their_prefixes(void)
+{
+	CHECK_TEXT(summary(CLIENT "drm-engine-capacity-vcs:\t2\ndrm-cycles-vcs:\t5\n"
+	                          "drm-total-cycles-vcs:\t9\ndrm-total-gtt:\t1 KiB"),
+	           "d  1 | vcs=5/9x2 | gtt=1024");
+}
+
+static void
+resident_memory_beats_the_old_name_and_the_total(void)
+{
+	CHECK_TEXT(summary(CLIENT "drm-total-a:\t3 MiB\ndrm-memory-a: \t2 KiB\ndrm-resident-a:\t1\n"
+	                          "drm-total-b:\t3 MiB\ndrm-memory-b: \t2 KiB\n"),
+	           "d  1 | | a=1 b=2048");
+}
+
+static void
+cycles_count_against_peak_speed_only_as_a_last_resort(void)
+{
+	CHECK_TEXT(summary(CLIENT "drm-cycles-a:\t400\ndrm-maxfreq-a:\t800 MHz\ndrm-cycles-b:\t1\n"
+	                          "drm-engine-c:\t7 ns\ndrm-cycles-c:\t400\ndrm-maxfreq-c:\t1 Hz\n"
+	                          "drm-engine-capacity-c:\t0\n"),
+	           "d  1 | a=500 c=7 |");
+}
+
+static void
+a_value_that_cannot_be_read_is_left_out(void)
+{
+	CHECK_TEXT(summary(CLIENT "drm-engine-a:\t-5 ns\ndrm-engine-b:\t5 fortnights\n"
+	                          "drm-engine-c:\t18446744073709551616 ns\ndrm-engine-d:\n"
+	                          "drm-total-e:\t18446744073709551615 MiB\nno colon\n"
+	                          "drm-engine-:\t1 ns\ndrm-engine-f:\t1 ns\r\n"),
+	           "d  1 | f=1 |");
+	CHECK_TEXT(summary("drm-driver:\td\n"), "no client");
+}
+
+static void
+counter_that_steps_back_holds_its_maximum(void)
+{
+	struct counter last = { 900, 1000 };
+
+	CHECK_EQ(counter_advance(&last, (struct counter){ 400, 2000 }), 0);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 1000, 3000 }), 10);
+}
+
+static void
+counter_that_is_new_or_reset_or_timeless_starts_afresh(void)
+{
+	struct counter last = { 0 };
+
+	CHECK_EQ(counter_advance(&last, (struct counter){ 90000, 1000 }), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 100, 2000 }), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 400, 3000 }), 30);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 500, 3000 }), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 600, 10 }), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 650, 110 }), 50);
+}
+
+static double
+interval_ms(const char *text)
+{
+	uint64_t ns;
+
+	return parse_interval(text, &ns) ? UNKNOWN : (double)ns / 1e6;
+}
+
+static void
+intervals_are_read_as_people_type_them(void)
+{
+	static const char *const halves[] = { "0.5", "0,5", ".5", "500ms", "500 MS", " 0.5 s", "0.5sec" };
+	static const char *const wrong[] = { "", ".", "s", "-1", "0", "49ms", "61", "61m", "1e3", "0x10", "nan", "inf", "1.2.3", "2x" };
+
+	for (size_t i = 0; i < LENGTH(halves); i++)
+		CHECK_EQ(interval_ms(halves[i]), 500);
+	for (size_t i = 0; i < LENGTH(wrong); i++)
+		CHECK_EQ(interval_ms(wrong[i]), UNKNOWN);
+	CHECK_EQ(interval_ms("0.05"), 50);
+	CHECK_EQ(interval_ms("60"), 60000);
+	CHECK_EQ(interval_ms("1m"), 60000);
+	CHECK_EQ(interval_ms("1h"), 3600000);
+}
+
+static const char *
+rendered(const char *source, enum markup markup, const char *name)
+{
+	static struct text line;
+	static struct process process = { .busy = 30.4 };
+	static const struct gpu gpu = {
+		.label = "GPU", .process_count = 1, .processes = &process,
+		.value = { [BUSY] = 42.16, [MEM] = 512 << 20, [MEM_TOTAL] = 3 << 29,
+		           [TEMP] = 45, [POWER] = UNKNOWN, [FREQ] = -0.2, [FAN] = UNKNOWN, [FAN_PERCENT] = 35 },
+	};
+	struct shown shown = { .gpu = &gpu, .history = { [MAX_WIDTH - 4] = -1, 0, 100, 42 } };
+	struct format format;
+	const char *fault = format_parse(&format, source, markup, false);
+
+	COPY_STRING(process.name, name);
+	text_cut(&line, 0);
+	if (!fault)
+		format_render(&line, &format, &shown);
+	free(format.tokens);
+	return fault ? "refused" : text_string(&line);
+}
+
+static void
+placeholders_take_widths_precisions_and_units(void)
+{
+	/* clang-format off */
+	static const char *const rows[][2] = {
+		{ "{label} {busy}",                 "GPU 42%" },
+		{ "[{busy:4}][{busy:-5}]",          "[ 42%][42%  ]" },
+		{ "{busy:.1} {busy:3n} {busy:.2n}", "42.2%  42 42.16" },
+		{ "{mem} {mem_total} {mem_total:n}", "512MiB 1.5GiB 1536" },
+		{ "[{temp:5}] {temp:F} {temp:nF}",  "[ 45°C] 113°F 113" },
+		{ "{power} {power:4}|{fan} {freq}", "n/a  n/a|35% 0MHz" },
+		{ "[{top:-6}][{top:.2}][{top:3.1}]", "[żółw  ][żó][  ż]" },
+		{ "{top_busy} {engine:.1}",         "30% n/a" },
+		{ "a{? {power}?}{? {temp}?}",       "a 45°C" },
+		{ "{?{temp}{?/{power}?}!?}",        "45°C!" },
+		{ "{?{power}{?/{temp}?}?}",         "" },
+		{ "{{{busy}}} why?",                "{42%} why?" },
+		{ "{graph:4} {graph:1} {bar:5}",    " ▁█▄ ▄ ██░░░" },
+	};
+	/* clang-format on */
+
+	for (size_t i = 0; i < LENGTH(rows); i++)
+		CHECK_TEXT(rendered(rows[i][0], PLAIN, "żółw"), rows[i][1]);
+}
+
+static void
+malformed_formats_are_refused(void)
+{
+	static const char *const wrong[] = { "{", "}", "{}", "{bus}", "{busy", "{? a", "?}", "{busy:x}", "{busy:F}", "{top:n}", "{busy:101}", "{busy:.7}", "{busy:.}", "{bar:.1}", "\xff", "a\nb" };
+
+	for (size_t i = 0; i < LENGTH(wrong); i++)
+		CHECK_TEXT(rendered(wrong[i], PLAIN, ""), "refused");
+}
+
+static void
+the_format_is_markup_and_values_are_text(void)
+{
+	CHECK_TEXT(rendered("<b>{top}</b>", PANGO, "<b>&\"'\\x"), "<b>&lt;b&gt;&amp;&quot;&#39;&#92;x</b>");
+	CHECK_TEXT(rendered("<span color=\"red\">\"</span>", BARE_PANGO, ""), "<span color='red'>&quot;</span>");
+	CHECK_TEXT(rendered("%{F#0f0}{top}", POLYBAR, "%{A:x:}"), "%{F#0f0}%%{O0}{A:x:}");
+	CHECK_TEXT(rendered("{busy}{top}", POLYBAR, "{A:x:}"), "42%%{O0}{A:x:}");
+	CHECK_TEXT(rendered("{busy}%{F-}{busy:n}%", LEMONBAR, ""), "42%%%{F-}42%%");
+	CHECK_TEXT(rendered("#[bold]#{pid}{top}", TMUX, "#[x]"), "#[bold]#{pid}##[x]");
+	CHECK_TEXT(rendered("{top}", PLAIN, "a\n\033\xc5"), "a" REPLACEMENT REPLACEMENT REPLACEMENT);
+}
+
+int
+main(int argc, char **argv)
+{
+	captures = argc > 1 ? argv[1] : "";
+	RUN(captures_parse_to_their_published_values);
+	RUN(longer_keys_win_over_their_prefixes);
+	RUN(resident_memory_beats_the_old_name_and_the_total);
+	RUN(cycles_count_against_peak_speed_only_as_a_last_resort);
+	RUN(a_value_that_cannot_be_read_is_left_out);
+	RUN(counter_that_steps_back_holds_its_maximum);
+	RUN(counter_that_is_new_or_reset_or_timeless_starts_afresh);
+	RUN(intervals_are_read_as_people_type_them);
+	RUN(placeholders_take_widths_precisions_and_units);
+	RUN(malformed_formats_are_refused);
+	RUN(the_format_is_markup_and_values_are_text);
+	return 0;
+}
