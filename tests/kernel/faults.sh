@@ -1,0 +1,59 @@
+# shellcheck shell=dash
+# gpus: i915,amdgpu,xe
+# under: unshare -pf --mount-proc
+# Each read, open and allocation fails in turn. Every figure must then be right
+# or null; the exit status 0, or 1 with a message; and stderr one line at most.
+
+prepare() {
+	# The whole list would add hundreds of reads that are all alike, as
+	# would the kernel's threads, which are why this file has its own pids.
+	printf '8086  Intel\n\t9a49  Chip [Iris]\n' >/usr/share/misc/pci.ids
+	for name in i915 amdgpu xe; do load $name render=40 --memory 64; done
+	sleep 0.5
+	runs=0
+}
+
+# try WHAT COMMAND...
+try() {
+	what=$1 runs=$((runs + 1))
+	shift
+	"$@" >>"$scratch/out" 2>"$scratch/errors"
+	status=$?
+	{ read -r first && read -r second; } <"$scratch/errors"
+	case $status:$first in
+	0: | [01]:gpubar:* | 127:*'error while loading'*) [ -z "${second:-}" ] && return ;;
+	esac
+	fail "$what: exit $status: $(cat "$scratch/errors")"
+}
+
+judge() {
+	is '' "$(jq -c 'def near($to): . == null or (. - $to | fabs) <= 1;
+		select([.busy, (.devices[] | .busy, .processes[].busy) | near(40)] +
+		[.devices[] | (.memory_used_bytes | near(67108864)), (.temperature_c | near(56)),
+			(.power_w | near(45)), (.frequency_mhz | near(700)), .state != "asleep"] | all | not)' \
+		"$scratch/out" 2>&1 | head -n 3)"
+	between $((runs / 3)) "$runs" "$(wc -l <"$scratch/out")"
+	figure "$runs runs"
+}
+
+test_each_open_and_read_may_fail() {
+	prepare
+	for call in openat read pread64 getdents64 statx perf_event_open inotify_init1 timerfd_create; do
+		strace -o "$scratch/calls" -e trace=$call gpubar -1 -o json >/dev/null
+		for nth in $(seq "$(grep -c ^$call "$scratch/calls")"); do
+			try "$call $nth" strace -f --seccomp-bpf -o /dev/null -e trace=$call \
+				-e "inject=$call:error=EIO:when=$nth" gpubar -1 -o json
+		done
+	done
+	judge
+}
+
+test_each_allocation_may_fail() {
+	prepare
+	: >/tmp/injected
+	while rm /tmp/injected 2>/dev/null; do
+		try "allocation $runs" env FAIL_AT=$((runs + 1)) LD_PRELOAD=/test/no-memory.so gpubar -1 -o json
+	done
+	between 300 9999 $runs
+	judge
+}

@@ -1,0 +1,94 @@
+# shellcheck shell=dash
+# gpus: i915,xe,amdgpu,i915-dg,amdxdna,panfrost
+
+cards='xe amdgpu i915-dg amdxdna panfrost'
+everything=$(gpubar -f '{x}' 2>&1 | sed 's/.*there are//')
+
+# three_copies INTERVAL INTERVAL: each reads all that there is to read
+three_copies() {
+	spawn as-user gpubar -a -i 0.2 -f "$everything" >/dev/null
+	sleep 0.37
+	spawn gpubar -a -i "$1" -o waybar -f "$everything" >/dev/null
+	sleep 0.71
+	spawn as-user gpubar -a -i "$2" -o json >/dev/null
+}
+
+counts() {
+	for name in $cards; do gpu "$name" "$1"; done | xargs
+}
+
+test_a_suspended_device_is_never_resumed() {
+	for name in $cards; do load "$name" --memory 8; done
+	sleep 1
+	for name in $cards; do gpu "$name" asleep; done
+	before="$(counts resumes) $(counts touches)"
+	three_copies 1 2
+	sleep 10
+	is 5 "$(gpubar -l | grep -c asleep)"
+	is 5 "$(as-user gpubar -l | grep -c asleep)"
+	is '0% off off off off off' "$(gpubar -1 -a -f '{busy}{? {temp}?}' | xargs)"
+	sleep 20
+	is "$before" "$(counts resumes) $(counts touches)"
+}
+
+# goes_idle GPU SECONDS OPTION...: ms from the end of its work to its sleep
+goes_idle() {
+	name=$1 seconds=$2 status=$(gpu "$1" dir)/power/runtime_status
+	shift 2
+	load "$name" compute=40 "compute=0@$seconds" "$@"
+	sleep "$seconds"
+	idle=$(uptime_now)
+	for _ in $(seq 600); do
+		read -r state <"$status"
+		[ "$state" != suspended ] || break
+		sleep 0.05
+	done
+	took="$took $(($(uptime_now) - idle))"
+}
+
+test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_3_s() {
+	for row in xe:5000 amdgpu:13000 i915-dg:23000; do
+		took=
+		for intervals in '1 2' '2 3' '0.7 1.5'; do
+			for seconds in 3 4.3 5.6 6.9; do
+				# shellcheck disable=SC2086 # two arguments
+				three_copies $intervals
+				# The client exits, or stays and holds the device open.
+				case $seconds in
+				3 | 5.6) goes_idle "${row%:*}" $seconds --seconds $seconds ;;
+				*) goes_idle "${row%:*}" $seconds ;;
+				esac
+				stop
+			done
+		done
+		# shellcheck disable=SC2086 # a list
+		between 0 "${row#*:}" $took
+		figure "${row%:*}, ms:$took"
+	done
+}
+
+test_work_that_wakes_a_device_shows_by_the_second_line() {
+	for name in xe amdgpu i915-dg amdxdna; do
+		for client in '--late 17.5 compute=40' 'compute=40@17.5'; do
+			after_a_tick
+			# shellcheck disable=SC2086 # arguments
+			load "$name" $client
+			three_copies 2 3
+			sleep 14
+			after_a_tick
+			# Work starts after the second line.
+			lines=$(as-user gpubar -d "$(gpu "$name" id)" -n 4 -f '{busy}' | xargs)
+			is 'off off 40%' "$(echo "$lines" | cut -d ' ' -f 1,2,4)"
+			stop
+		done
+	done
+}
+
+test_once_in_a_loop_lets_an_idle_card_sleep() {
+	load amdgpu
+	for _ in 1 2 3 4; do
+		as-user gpubar -1 -d amdgpu -f "$everything" >/dev/null
+		sleep 2
+	done
+	is suspended "$(gpu amdgpu state)"
+}

@@ -1,0 +1,113 @@
+# shellcheck shell=dash disable=SC2046 # lists of numbers
+# gpus: i915
+
+test_the_commands_that_list_gives_unlock_the_pmu() {
+	cp gpubar /tmp/gpubar
+	fixes=$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')
+	is "setcap cap_perfmon=ep '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
+	eval "$(echo "$fixes" | head -n 1)"
+	# On Debian that is not enough, and it is not advised again.
+	has '"source":"fdinfo"' "$(as-user /tmp/gpubar -1 -o json)"
+	is 'sysctl kernel.perf_event_paranoid=2' "$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')"
+	eval "$(echo "$fixes" | tail -n 1 | sed 's/sysctl/& -w/')"
+	load i915 render=37
+	sleep 0.2
+	is '["pmu",37,"gpuload"]' "$(as-user /tmp/gpubar -1 -o json |
+		jq -c '.devices[0] | [.source, (.busy | round), .processes[0].name]')"
+}
+
+test_the_capability_is_off_but_for_opening_counters() {
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	spawn as-user --perfmon gpubar -o json >"$scratch/out"
+	sleep 1
+	has '"source":"pmu"' "$(cat "$scratch/out")"
+	is 0000000000000000 "$(awk '/^Cap(Eff|Inh|Amb)/ { print $2 }' "/proc/$!/status" | uniq)"
+}
+
+test_the_users_own_hidden_compositor_is_named() {
+	cp /rig/bin/gpuload /tmp/sway
+	setcap cap_sys_nice=ep /tmp/sway
+	spawn as-user /tmp/sway "$(gpu i915 node)" render=25
+	load i915 render=10
+	sleep 0.2
+	is '10% 10%' "$(as-user gpubar -n 2 -f '{busy}' 2>&1 | xargs)"
+	has '"scope":"partial"' "$(as-user gpubar -1 -o json)"
+	has 'some of your own cannot be inspected: sway' "$(as-user gpubar -l)"
+}
+
+summary() {
+	jq -c '.devices[0] | [(.busy | if . then round else . end), .scope]'
+}
+
+test_hidepid_gives_a_partial_figure() {
+	load i915 render=10
+	spawn gpuload "$node" render=25
+	for mode in 1 2; do
+		mkdir -p /tmp/proc
+		mount -t proc -o hidepid=$mode proc /tmp/proc
+		is '[10,"partial"]' "$(as-user gpubar -1 -o json --proc /tmp/proc | summary)"
+		is '[35,"all"]' "$(gpubar -1 -o json -b fdinfo --proc /tmp/proc | summary)"
+		umount /tmp/proc
+	done
+}
+
+test_a_container_needs_the_hosts_procfs() {
+	load i915 render=37 --late 1
+	mkdir /tmp/host
+	mount -t proc proc /tmp/host
+	contained() { unshare -pf --mount-proc gpubar -o json -b fdinfo "$@" | tail -n 1 | summary; }
+	is '[37,"all"]' "$(contained -n 4 --proc /tmp/host)"
+	is '[null,"partial"]' "$(contained -1)"
+}
+
+test_a_container_without_sys_or_proc_says_so() {
+	is 'GPU n/a|gpubar: no GPU found: /sys is not mounted|GPU n/a' \
+		"$(unshare -m sh -c 'umount -l /sys; gpubar -n 2' 2>&1 | flat)"
+	is 'GPU n/a|GPU n/a' "$(unshare -m sh -c 'umount -l /proc; gpubar -n 2 -b fdinfo' 2>/dev/null | flat)"
+}
+
+test_a_stop_brings_a_fresh_baseline_and_no_burst() {
+	load i915 render=90 render=20@10
+	spawn gpubar -o json >"$scratch/out"
+	sleep 2
+	kill -STOP $!
+	sleep 10
+	: >"$scratch/out"
+	kill -CONT $!
+	sleep 0.6
+	is '[20,25]' "$(tr -d '\0' <"$scratch/out" | jq -c '[.busy, .interval * 100 | round]')"
+}
+
+test_system_sleep_brings_a_line_whatever_the_interval() {
+	load i915 render=20
+	spawn gpubar -o json -i 1h >"$scratch/out"
+	sleep 2
+	# The kernel's own test mode: it suspends all, clocks too, and resumes at once.
+	echo 0 >/sys/module/suspend/parameters/pm_test_delay
+	echo core >/sys/power/pm_test
+	echo mem >/sys/power/state || fail 'the VM did not sleep'
+	sleep 1
+	is '[20,true]|[20,true]' "$(jq -c '[(.busy | round), .interval < 0.3]' "$scratch/out" | flat)"
+}
+
+test_the_loop_does_not_drift() {
+	is 0 "$(gpubar -o json -i 0.1 -n 1002 | sed -n '2p; $p' | jq -s '(.[1].time - .[0].time - 100) * 100 | round | fabs')"
+}
+
+test_a_stalled_reader_stalls_it_quietly_and_it_still_stops() {
+	load i915 render=37
+	mkfifo "$scratch/pipe"
+	spawn gpubar -o json -i 0.05 >"$scratch/pipe" 2>"$scratch/errors"
+	exec 5<"$scratch/pipe"
+	sleep 10
+	before=$(cat "/proc/$!/schedstat")
+	sleep 10
+	is "$before" "$(cat "/proc/$!/schedstat")"
+	head -n 130 <&5 >"$scratch/out"
+	near 37 $(jq .busy "$scratch/out" | tail -n +2)
+	between 0.025 60 $(jq .interval "$scratch/out")
+	sleep 10
+	kill $!
+	wait $!
+	is '0 ' "$? $(cat "$scratch/errors")"
+}
