@@ -111,7 +111,18 @@ struct request {
 static inline const char *
 kind_name(enum kind kind)
 {
-	return (const char *const[]){ "igpu", "dgpu", "npu" }[kind];
+	static const char *const names[] = { "igpu", "dgpu", "npu" };
+
+	return names[kind];
+}
+
+/* NULL for an engine that has no class. */
+static inline const char *class_name(enum value class)
+{
+	static const char *const names[] = { NULL, "render", "compute", "video",
+		                             "copy" };
+
+	return names[class];
 }
 
 #endif

@@ -81,7 +81,7 @@ print_help(void)
 		else
 			printf("     --%-20s %s\n", both, flag->help);
 	}
-	puts("\nman gpubar has the placeholders, and a snippet for each bar.");
+	puts("\nman gpubar has the placeholders and examples.");
 	finish();
 }
 

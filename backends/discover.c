@@ -205,7 +205,8 @@ list_tasks(void)
 		if (pid != self)
 			listed[count++] = (struct task){ .pid = pid };
 	}
-	error = errno;
+	/* An empty folder is no sign of an idle GPU: procfs is not mounted. */
+	error = errno || listed ? errno : ESRCH;
 	closedir(dir);
 	if (error) {
 		free(listed);

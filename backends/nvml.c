@@ -8,8 +8,7 @@
 #include "backend.h"
 
 #define LIBRARY "libnvidia-ml.so.1"
-#define MEMORY_V2 0x02000028
-#define TEMPERATURE_V1 0x0100000C
+#define VERSIONED(value, version) (sizeof(value) | (version) << 24)
 #define SPARE_ROOM 16 /* for processes that start between two calls */
 
 enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, TOO_SMALL = 7 };
@@ -174,7 +173,7 @@ add_engine(struct gpu *gpu, struct engine engine)
 static void
 read_memory(struct device *dev)
 {
-	struct memory_v2 memory = { .version = MEMORY_V2 };
+	struct memory_v2 memory = { .version = VERSIONED(memory, 2) };
 	uint64_t total_free_used[3];
 	double *value = dev->gpu.value;
 
@@ -190,7 +189,8 @@ read_memory(struct device *dev)
 static void
 read_sensors(struct device *dev)
 {
-	struct temperature temperature = { .version = TEMPERATURE_V1 };
+	struct temperature temperature = { .version =
+		                                   VERSIONED(temperature, 1) };
 	double *value = dev->gpu.value;
 	unsigned wants = request->wants, number;
 

@@ -140,8 +140,8 @@ usage_sample(struct device *dev, uint64_t now_ns)
 
 	dev->clients.has_load = false;
 	if (sight->error) {
-		PRINT(gpu->note, "cannot list %s: %s", request->proc,
-		      strerror(sight->error));
+		PRINT(gpu->note, "cannot list the processes in %s: %s", request->proc,
+		      sight->error == ESRCH ? "procfs is not mounted there" : strerror(sight->error));
 		return -sight->error;
 	}
 	reading = clients_read(dev, now_ns);

@@ -137,30 +137,26 @@ format_parse(struct format *format, const char *source, enum markup markup,
              bool multiline)
 {
 	const char *wrong = check_characters(source, multiline);
-	size_t depth = 0, room = 0;
+	size_t depth = 0, count = 0;
+	struct token *tokens;
 
 	*format = (struct format){ .markup = markup };
 	if (wrong)
 		return wrong;
-	do {
-		struct token token = { .start = source, .precision = -1 },
-			     *last;
+	format->tokens = tokens = must(calloc(strlen(source) + 1, sizeof(*tokens)));
+	while (*source) {
+		struct token token = { .start = source, .precision = -1 };
 
-		format->tokens = reserve(format->tokens, &room,
-		                         format->count + 1, sizeof(token));
-		if (!*source)
-			break;
 		if (!parse_token(&token, tag_sign(markup), &depth))
 			return fault;
 		source += token.length;
 		if (token.kind == FIELD)
 			format->wants |= token.placeholder->wants;
-		last = format->count ? &format->tokens[format->count - 1]
-		                     : NULL;
-		if (last && last->kind == LITERAL && token.kind == LITERAL)
-			last->length++;
+		if (count && tokens[count - 1].kind == LITERAL && token.kind == LITERAL)
+			tokens[count - 1].length++;
 		else
-			format->tokens[format->count++] = token;
-	} while (*source);
+			tokens[count++] = token;
+	}
+	format->count = count;
 	return depth ? "a {? is never closed by ?}" : NULL;
 }

@@ -2,8 +2,6 @@
 #include "view.h"
 
 static const char *const states[] = { "unknown", "active", "asleep" };
-static const char *const classes[] = { NULL, "render", "compute", "video",
-	                               "copy" };
 
 /* clang-format off */
 static const struct {
@@ -47,7 +45,8 @@ add_engines(struct json_object *list, const struct gpu *gpu)
 			encode_add(list, NULL, encode_object());
 
 		add_text(engine, "name", gpu->engines[i].name);
-		encode_string(engine, "class", classes[gpu->engines[i].class]);
+		encode_string(engine, "class",
+		              class_name(gpu->engines[i].class));
 		encode_number(engine, "busy", gpu->engines[i].busy, 1);
 	}
 }

@@ -22,21 +22,38 @@ put_percent(struct text *text, double percent)
 	text_put(text, "%");
 }
 
+/* Its class goes before a name such as rcs0, which tells few people much. */
+static void
+put_engine(struct text *text, const struct engine *engine)
+{
+	const char *class = class_name(engine->class);
+	int width = NAME_WIDTH;
+
+	text_put(text, "\n<tt>");
+	if (class && strncmp(engine->name, class, strlen(class)) != 0 &&
+	    strlen(class) + strlen(engine->name) < NAME_WIDTH) {
+		text_put(text, class);
+		text_put(text, " ");
+		width -= (int)strlen(class) + 1;
+	}
+	escape_value(text, PANGO, engine->name, -width, SIZE_MAX);
+	put_percent(text, engine->busy);
+	text_put(text, "  ");
+	put_gauge(text, engine->busy, GAUGE_WIDTH);
+	text_put(text, "</tt>");
+}
+
 static void
 put_engines(struct text *text, const struct gpu *gpu)
 {
-	for (size_t i = 0; i < gpu->engine_count; i++) {
-		const struct engine *engine = &gpu->engines[i];
+	static const enum value order[] = { RENDER, COMPUTE, VIDEO, COPY,
+		                            BUSY };
 
-		if (isnan(engine->busy))
-			continue;
-		text_put(text, "\n<tt>");
-		escape_value(text, PANGO, engine->name, -NAME_WIDTH, SIZE_MAX);
-		put_percent(text, engine->busy);
-		text_put(text, "  ");
-		put_gauge(text, engine->busy, GAUGE_WIDTH);
-		text_put(text, "</tt>");
-	}
+	for (size_t i = 0; i < LENGTH(order); i++)
+		for (size_t j = 0; j < gpu->engine_count; j++)
+			if (gpu->engines[j].class == order[i] &&
+			    !isnan(gpu->engines[j].busy))
+				put_engine(text, &gpu->engines[j]);
 }
 
 static void
