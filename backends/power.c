@@ -121,6 +121,15 @@ find_rest_ns(struct device *dev, uint64_t now_ns)
 void
 power_saw_work(struct device *dev, uint64_t now_ns, bool by_touch)
 {
+	uint64_t interval_ns = request->interval_ns;
+
+	/*
+	 * Copies with ticks this far apart could take turns at keeping a quick
+	 * sleeper up after its work ends. They read it when rests end instead.
+	 */
+	if (by_touch && interval_ns > SECOND && interval_ns <= 3 * SECOND &&
+	    dev->power.rest_ns < 3 * interval_ns)
+		return;
 	dev->power.worked_ns = now_ns;
 	if (by_touch && !dev->power.reads_owed)
 		dev->power.reads_owed = 1;

@@ -143,7 +143,7 @@ feed_blocks(char c)
 	/* No block is an array: this was the endless one, or a line was cut. */
 	if (c == '[' && (place.depth == 1 || !place.in_line))
 		start_over();
-	place.in_line = c != '\n' && (place.in_line || !strchr(", \t\r", c));
+	place.in_line = c != '\n' && (place.in_line || (c != ',' && c != ' '));
 	if (!place.depth && c != '[')
 		return false;
 	text_add(&pending, &c, 1);
@@ -160,8 +160,8 @@ feed_lines(char c)
 
 	if (c == '\n')
 		start_over();
-	else if (c != '\r')
-		text_add(&pending, c == '\t' ? " " : &c, 1);
+	else
+		text_add(&pending, &c, 1);
 	return changed;
 }
 
@@ -172,7 +172,7 @@ feed_start(char c)
 	struct json_object *value = NULL;
 	bool may_be_header = true;
 
-	if (!pending.length && strchr(" \t\r\n", c))
+	if (!pending.length && (c == ' ' || c == '\n'))
 		return false;
 	if (c == '\n' || c == '}') {
 		text_add(&pending, &c, 1);
@@ -211,7 +211,9 @@ merge_feed(const char *bytes, size_t length)
 	for (size_t i = 0; i < length; i++) {
 		if (is_skipping)
 			is_skipping = bytes[i] != '\n';
-		else if (bytes[i])
+		else if (bytes[i] == '\t')
+			changed |= feed[mode](' ');
+		else if (bytes[i] && bytes[i] != '\r')
 			changed |= feed[mode](bytes[i]);
 		if (pending.length > MAX_INPUT) {
 			changed = show_text(

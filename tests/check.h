@@ -19,10 +19,12 @@ static const char *skip_reason;
 static inline void
 check_number(int line, double actual, double expected)
 {
-	if (isnan(expected) ? isnan(actual)
-	                    : actual - expected < 1e-6 && expected - actual < 1e-6)
+	if (isnan(expected)
+	            ? isnan(actual)
+	            : actual - expected < 1e-6 && expected - actual < 1e-6)
 		return;
-	printf("       line %d: expected %.15g, got %.15g\n", line, expected, actual);
+	printf("       line %d: expected %.15g, got %.15g\n", line, expected,
+	       actual);
 	has_failed = true;
 }
 
@@ -31,7 +33,8 @@ check_text(int line, const char *actual, const char *expected)
 {
 	if (!strcmp(actual, expected))
 		return;
-	printf("       line %d: expected '%s', got '%s'\n", line, expected, actual);
+	printf("       line %d: expected '%s', got '%s'\n", line, expected,
+	       actual);
 	has_failed = true;
 }
 

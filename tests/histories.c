@@ -28,13 +28,16 @@ static struct model_client {
 } clients[FDS], *fds[FDS];
 
 static uint64_t now_ns = SECOND;
-static struct request request = { .wants = WANT_PROCESSES | WANT(MEM), .interval_ns = SECOND, .source = "fdinfo" };
+static struct request request = { .wants = WANT_PROCESSES | WANT(MEM),
+	                          .interval_ns = SECOND,
+	                          .source = "fdinfo" };
 
 int
 clock_gettime(clockid_t clock, struct timespec *time)
 {
 	(void)clock;
-	*time = (struct timespec){ (time_t)(now_ns / SECOND), (long)(now_ns % SECOND) };
+	*time = (struct timespec){ (time_t)(now_ns / SECOND),
+		                   (long)(now_ns % SECOND) };
 	return 0;
 }
 
@@ -72,7 +75,8 @@ open_client(unsigned fd)
 	set_fd(fd, NULL);
 	while (client->holders)
 		client++;
-	*client = (struct model_client){ .id = ++id, .node = open(path, O_RDONLY) };
+	*client = (struct model_client){ .id = ++id,
+		                         .node = open(path, O_RDONLY) };
 	/* Hours of history. */
 	for (size_t i = 0; i < LENGTH(engines); i++)
 		client->busy_ns[i] = (3600 + random_below(99999)) * SECOND;
@@ -93,7 +97,8 @@ change_fds(void)
 		set_fd(fd, NULL);
 }
 
-/* Works or steps back; returns the work that is beyond the counter's maximum. */
+/* Works or steps back; returns the work that is beyond the counter's maximum.
+ */
 static uint64_t
 advance(struct model_client *client, size_t engine, uint64_t elapsed_ns)
 {
@@ -113,10 +118,15 @@ write_fdinfo(unsigned fd)
 {
 	FILE *file = must(fopen(path_of(fd, "fdinfo"), "w"));
 
-	fprintf(file, "drm-driver:\ti915\ndrm-client-id:\t%u\ndrm-resident-system0:\t1 KiB\n", fds[fd]->id);
+	fprintf(file,
+	        "drm-driver:\ti915\ndrm-client-id:\t%u\ndrm-resident-system0:\t1 KiB\n",
+	        fds[fd]->id);
 	for (size_t i = 0; i < LENGTH(engines); i++)
-		fprintf(file, "drm-engine-%s:\t%llu ns\ndrm-engine-capacity-%s:\t%u\n",
-		        engines[i].name, (unsigned long long)fds[fd]->busy_ns[i], engines[i].name, engines[i].capacity);
+		fprintf(file,
+		        "drm-engine-%s:\t%llu ns\ndrm-engine-capacity-%s:\t%u\n",
+		        engines[i].name,
+		        (unsigned long long)fds[fd]->busy_ns[i],
+		        engines[i].name, engines[i].capacity);
 	fclose(file);
 }
 
@@ -130,9 +140,12 @@ tick(void)
 	for (unsigned n = random_below(4); n; n--)
 		change_fds();
 	now_ns += elapsed_ns;
-	for (struct model_client *client = clients; client < clients + FDS; client++) {
+	for (struct model_client *client = clients; client < clients + FDS;
+	     client++) {
 		for (size_t i = 0; client->holders && i < LENGTH(engines); i++)
-			load[i] += 100.0 * (double)advance(client, i, elapsed_ns) / (double)elapsed_ns / engines[i].capacity;
+			load[i] += 100.0 *
+			           (double)advance(client, i, elapsed_ns) /
+			           (double)elapsed_ns / engines[i].capacity;
 		client->age++;
 		memory += client->holders ? 1024 : 0;
 	}
@@ -146,7 +159,10 @@ tick(void)
 	CHECK_EQ(gpu->value[BUSY], at_most(100, known_max(load[0], load[1])));
 	CHECK_EQ(known_sum(gpu->value[MEM], 0), memory);
 	for (size_t i = 0; i < gpu->process_count; i++)
-		CHECK_EQ(gpu->processes[i].busy < 0 || gpu->processes[i].busy > gpu->value[BUSY] + 1e-6, false);
+		CHECK_EQ(gpu->processes[i].busy < 0 ||
+		                 gpu->processes[i].busy >
+		                         gpu->value[BUSY] + 1e-6,
+		         false);
 }
 
 static void

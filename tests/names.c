@@ -14,7 +14,7 @@
 /* clang-format off */
 static const char *const name_parts[] = {
 	"<b>", "</b>", "&", "&amp;", "%", "{", "}", "%{F#f00}", "%{A:x:}", "#", "#[", "#{", "#(",
-	"\"", "'", "\\", "\\x", "\n", "\033", "\t", "ż", "😀", "\xc5", "\xed\xa0\x80", "\xe2\x80\xae", "a", " ",
+	"\"", "'", "\\", "\\x", "\n", "\033", "\t", "ż", "😀", "\xc5", "\xed\xa0\x80", "\xe2\x80\xa8", "a", " ",
 };
 static const char *const format_parts[] = {
 	"{top}", "{top:.3}", "{top:9}", "{top:-9.5}", "{busy}", "{busy:n}", "{bar:2}", "{? {temp}?}",
@@ -35,21 +35,26 @@ skip(const char **text, const char *prefix)
 static bool
 next_shown(const char **text, enum markup markup, char *shown)
 {
-	static const char *const entities[] = { "&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&#39;", "\\&#92;" };
-	static const char *const tags[] = { "%{O0}", "%{F#ff5555}", "%{F-}", "#[fg=#ff5555]", "#[default]" };
+	static const char *const entities[] = {
+		"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&#39;", "\\&#92;"
+	};
+	static const char *const tags[] = { "%{O0}", "%{F#ff5555}", "%{F-}",
+		                            "#[fg=#ff5555]", "#[default]" };
 	bool is_pango = markup == PANGO || markup == BARE_PANGO;
 
 	*shown = **text;
 	for (size_t i = 0; is_pango && i < LENGTH(entities); i++)
 		if (skip(text, entities[i] + 1))
 			return (*shown = entities[i][0]);
-	if ((markup == LEMONBAR && skip(text, "%%")) || (markup == TMUX && skip(text, "##")))
+	if ((markup == LEMONBAR && skip(text, "%%")) ||
+	    (markup == TMUX && skip(text, "##")))
 		return true;
 	for (size_t i = 0; i < LENGTH(tags); i++)
 		if (tags[i][0] == tag_sign(markup) && skip(text, tags[i]))
 			return false;
 	/* Anything else that the bar would act on. */
-	if ((is_pango && strchr("<&\\", *shown)) || (markup == TMUX && *shown == '#') ||
+	if ((is_pango && strchr("<&\\", *shown)) ||
+	    (markup == TMUX && *shown == '#') ||
 	    (tag_sign(markup) == '%' && !strncmp(*text, "%{", 2)))
 		*shown = '\a';
 	++*text;
@@ -100,7 +105,8 @@ check_line(const struct output *output, char *line, const char *plain)
 	} else if (output->markup == PANGO || output->markup == BARE_PANGO) {
 		if (output->render == render_i3bar)
 			block = json_object_array_get_idx(root, 0);
-		text = member(block, "text") ? member(block, "text") : member(block, "full_text");
+		text = member(block, "text") ? member(block, "text")
+		                             : member(block, "full_text");
 	}
 	if (output->markup == BARE_PANGO)
 		CHECK_EQ(strchr(line, '\\') != NULL, false);
@@ -119,7 +125,9 @@ check_outputs(const char *source, const struct snapshot *snapshot)
 	view.tick_ns += SECOND;
 	for (size_t i = 0; i < OUTPUT_COUNT; i++) {
 		style.output = &outputs[i];
-		CHECK_EQ(!format_parse(&view.formats[MAIN_FORMAT], source, outputs[i].markup, false), true);
+		CHECK_EQ(!format_parse(&view.formats[MAIN_FORMAT], source,
+		                       outputs[i].markup, false),
+		         true);
 		view_update(&view, snapshot);
 		text_cut(&line, 0);
 		outputs[i].render(&line, &view);
@@ -134,16 +142,23 @@ static void
 any_name_in_any_format_stays_text_in_every_bar(void)
 {
 	static struct process process = { .busy = 5 };
-	static struct gpu gpu = { .serial = 1, .value = { 95, [TEMP] = UNKNOWN }, .process_count = 1, .processes = &process };
-	static const struct snapshot snapshot = { .count = 1, .gpus = { &gpu } };
+	static struct gpu gpu = { .serial = 1,
+		                  .value = { 95, [TEMP] = UNKNOWN },
+		                  .process_count = 1,
+		                  .processes = &process };
+	static const struct snapshot snapshot = { .count = 1,
+		                                  .gpus = { &gpu } };
 
 	for (int round = 0; round < ROUNDS && !has_failed; round++) {
 		char source[256] = ">", name[16] = "";
 
 		for (unsigned n = random_below(8); n; n--)
-			APPEND(source, "%s", format_parts[random_below(LENGTH(format_parts))]);
+			APPEND(source, "%s",
+			       format_parts[random_below(
+				       LENGTH(format_parts))]);
 		for (unsigned n = random_below(8); n; n--)
-			APPEND(name, "%s", name_parts[random_below(LENGTH(name_parts))]);
+			APPEND(name, "%s",
+			       name_parts[random_below(LENGTH(name_parts))]);
 		if (name[0] && !random_below(4))
 			name[0] = (char)random_below(256);
 		COPY_STRING(process.name, name);

@@ -7,7 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { UNINITIALIZED = 1, NOT_SUPPORTED = 3, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, VERSION_MISMATCH = 25 };
+enum {
+	UNINITIALIZED = 1,
+	NOT_SUPPORTED = 3,
+	NOT_FOUND = 6,
+	INSUFFICIENT_SIZE = 7,
+	VERSION_MISMATCH = 25
+};
 
 typedef unsigned long long u64;
 
@@ -44,7 +50,8 @@ open_file(const char *name, const char *mode)
 {
 	char path[512];
 
-	snprintf(path, sizeof(path), "%s/nvml/%s", getenv("UMOCKDEV_DIR"), name);
+	snprintf(path, sizeof(path), "%s/nvml/%s", getenv("UMOCKDEV_DIR"),
+	         name);
 	return fopen(path, mode);
 }
 
@@ -154,7 +161,8 @@ nvmlDeviceGetMemoryInfo_v2(void *device, struct memory_v2 *memory)
 	(void)device;
 	if (memory->version != (sizeof(*memory) | 2 << 24))
 		return VERSION_MISMATCH;
-	*memory = (struct memory_v2){ memory->version, 8ULL << 30, 1, 2, (u64)mib << 20 };
+	*memory = (struct memory_v2){ memory->version, 8ULL << 30, 1, 2,
+		                      (u64)mib << 20 };
 	return error;
 }
 
@@ -184,14 +192,16 @@ list_process(unsigned *count, struct process_info *list, u64 bytes)
 }
 
 int
-nvmlDeviceGetGraphicsRunningProcesses_v3(void *device, unsigned *count, struct process_info *list)
+nvmlDeviceGetGraphicsRunningProcesses_v3(void *device, unsigned *count,
+                                         struct process_info *list)
 {
 	(void)device;
 	return list_process(count, list, 300 << 20);
 }
 
 int
-nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, struct process_info *list)
+nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count,
+                                        struct process_info *list)
 {
 	(void)device;
 	return list_process(count, list, ~0ULL);
@@ -199,7 +209,8 @@ nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count, struct pr
 
 /* Like the real one, it adds a stale sample and an impossible one. */
 int
-nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples, unsigned *count, u64 since)
+nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
+                                unsigned *count, u64 since)
 {
 	unsigned room = *count, pid, busy;
 

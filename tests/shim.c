@@ -77,10 +77,10 @@ ppoll(struct pollfd *fds, nfds_t count, const struct timespec *delay,
 	    NEXT(read)(9, &answer, 1) != 1)
 		_exit(99);
 	for (size_t i = 0; i < counter_count; i++)
-if (percent_in(counters[i].path) > 0)
-counters[i].busy_ns +=
-			(uint64_t)(delay_ns * percent_in(counters[i].path) /
-		                   100);
+		if (percent_in(counters[i].path) > 0)
+			counters[i].busy_ns +=
+				(uint64_t)(delay_ns *
+			                   percent_in(counters[i].path) / 100);
 	return 0;
 }
 

@@ -58,6 +58,10 @@ test-bars:
 	@$(MAKE) -s gpubar
 	@tests/bars/run $(CASES)
 
+test-package:
+	@scripts/need build demo
+	@tests/package/run $(CASES)
+
 bench:
 	@scripts/need build vm
 	@$(MAKE) -s gpubar
@@ -79,4 +83,5 @@ lint:
 	@$(MAKE) -s config.h
 	@scripts/lint $(GPUBAR_CPPFLAGS) -std=c11 $(WARNINGS)
 
-.PHONY: check test test-vm test-bars bench fuzz coverage lint $(FUZZERS)
+.PHONY: check test test-vm test-bars test-package bench fuzz coverage lint \
+	$(FUZZERS)

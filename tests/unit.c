@@ -20,15 +20,16 @@ summary(const char *text)
 	fdinfo_parse(&info, text);
 	if (!info.is_client)
 		return "no client";
-	PRINT(line, "%.*s %.*s %.0f |", (int)info.driver.length, info.driver.start,
-	      (int)info.pdev.length, info.pdev.start ? info.pdev.start : "",
-	      (double)info.client_id);
+	PRINT(line, "%.*s %.*s %.0f |", (int)info.driver.length,
+	      info.driver.start, (int)info.pdev.length,
+	      info.pdev.start ? info.pdev.start : "", (double)info.client_id);
 	for (size_t i = 0; i < info.engine_count; i++) {
 		const struct fdinfo_entry *engine = &info.engines[i];
 
 		if (!fdinfo_counter(engine, 0, &now))
 			continue;
-		APPEND(line, " %.*s=%.0f", (int)engine->name.length, engine->name.start, (double)now.busy);
+		APPEND(line, " %.*s=%.0f", (int)engine->name.length,
+		       engine->name.start, (double)now.busy);
 		if (now.clock)
 			APPEND(line, "/%.0f", (double)now.clock);
 		if (fdinfo_capacity(engine) != 1)
@@ -39,7 +40,9 @@ summary(const char *text)
 		const struct fdinfo_entry *region = &info.regions[i];
 
 		if (fdinfo_memory(region, RESIDENT) > 0)
-			APPEND(line, " %.*s=%.0f", (int)region->name.length, region->name.start, fdinfo_memory(region, RESIDENT));
+			APPEND(line, " %.*s=%.0f", (int)region->name.length,
+			       region->name.start,
+			       fdinfo_memory(region, RESIDENT));
 	}
 	return line;
 }
@@ -70,7 +73,9 @@ captures_parse_to_their_published_values(void)
 		return;
 	}
 	for (size_t i = 0; i < LENGTH(rows); i++) {
-		CHECK_EQ(read_text(NULL, captures, rows[i][0], text, sizeof(text)) > 0, true);
+		CHECK_EQ(read_text(NULL, captures, rows[i][0], text,
+		                   sizeof(text)) > 0,
+		         true);
 		CHECK_TEXT(summary(text), rows[i][1]);
 	}
 }
@@ -80,36 +85,43 @@ captures_parse_to_their_published_values(void)
 static void
 longer_keys_win_over_their_prefixes(void)
 {
-	CHECK_TEXT(summary(CLIENT "drm-engine-capacity-vcs:\t2\ndrm-cycles-vcs:\t5\n"
-	                          "drm-total-cycles-vcs:\t9\ndrm-total-gtt:\t1 KiB"),
+	CHECK_TEXT(summary(CLIENT
+	                   "drm-engine-capacity-vcs:\t2\ndrm-cycles-vcs:\t5\n"
+	                   "drm-total-cycles-vcs:\t9\ndrm-total-gtt:\t1 KiB"),
 	           "d  1 | vcs=5/9x2 | gtt=1024");
 }
 
 static void
 resident_memory_beats_the_old_name_and_the_total(void)
 {
-	CHECK_TEXT(summary(CLIENT "drm-total-a:\t3 MiB\ndrm-memory-a: \t2 KiB\ndrm-resident-a:\t1\n"
-	                          "drm-total-b:\t3 MiB\ndrm-memory-b: \t2 KiB\n"),
-	           "d  1 | | a=1 b=2048");
+	CHECK_TEXT(
+		summary(CLIENT
+	                "drm-total-a:\t3 MiB\ndrm-memory-a: \t2 KiB\ndrm-resident-a:\t1\n"
+	                "drm-total-b:\t3 MiB\ndrm-memory-b: \t2 KiB\n"),
+		"d  1 | | a=1 b=2048");
 }
 
 static void
 cycles_count_against_peak_speed_only_as_a_last_resort(void)
 {
-	CHECK_TEXT(summary(CLIENT "drm-cycles-a:\t400\ndrm-maxfreq-a:\t800 MHz\ndrm-cycles-b:\t1\n"
-	                          "drm-engine-c:\t7 ns\ndrm-cycles-c:\t400\ndrm-maxfreq-c:\t1 Hz\n"
-	                          "drm-engine-capacity-c:\t0\n"),
-	           "d  1 | a=500 c=7 |");
+	CHECK_TEXT(
+		summary(CLIENT
+	                "drm-cycles-a:\t400\ndrm-maxfreq-a:\t800 MHz\ndrm-cycles-b:\t1\n"
+	                "drm-engine-c:\t7 ns\ndrm-cycles-c:\t400\ndrm-maxfreq-c:\t1 Hz\n"
+	                "drm-engine-capacity-c:\t0\n"),
+		"d  1 | a=500 c=7 |");
 }
 
 static void
 a_value_that_cannot_be_read_is_left_out(void)
 {
-	CHECK_TEXT(summary(CLIENT "drm-engine-a:\t-5 ns\ndrm-engine-b:\t5 fortnights\n"
-	                          "drm-engine-c:\t18446744073709551616 ns\ndrm-engine-d:\n"
-	                          "drm-total-e:\t18446744073709551615 MiB\nno colon\n"
-	                          "drm-engine-:\t1 ns\ndrm-engine-f:\t1 ns\r\n"),
-	           "d  1 | f=1 |");
+	CHECK_TEXT(
+		summary(CLIENT
+	                "drm-engine-a:\t-5 ns\ndrm-engine-b:\t5 fortnights\n"
+	                "drm-engine-c:\t18446744073709551616 ns\ndrm-engine-d:\n"
+	                "drm-total-e:\t18446744073709551615 MiB\nno colon\n"
+	                "drm-engine-:\t1 ns\ndrm-engine-f:\t1 ns\r\n"),
+		"d  1 | f=1 |");
 	CHECK_TEXT(summary("drm-driver:\td\n"), "no client");
 }
 
@@ -127,10 +139,13 @@ counter_that_is_new_or_reset_or_timeless_starts_afresh(void)
 {
 	struct counter last = { 0 };
 
-	CHECK_EQ(counter_advance(&last, (struct counter){ 90000, 1000 }), UNKNOWN);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 100, 2000 }), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 90000, 1000 }),
+	         UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 100, 2000 }),
+	         UNKNOWN);
 	CHECK_EQ(counter_advance(&last, (struct counter){ 400, 3000 }), 30);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 500, 3000 }), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, (struct counter){ 500, 3000 }),
+	         UNKNOWN);
 	CHECK_EQ(counter_advance(&last, (struct counter){ 600, 10 }), UNKNOWN);
 	CHECK_EQ(counter_advance(&last, (struct counter){ 650, 110 }), 50);
 }
@@ -146,8 +161,13 @@ interval_ms(const char *text)
 static void
 intervals_are_read_as_people_type_them(void)
 {
-	static const char *const halves[] = { "0.5", "0,5", ".5", "500ms", "500 MS", " 0.5 s", "0.5sec" };
-	static const char *const wrong[] = { "", ".", "s", "-1", "0", "49ms", "61", "61m", "1e3", "0x10", "nan", "inf", "1.2.3", "2x" };
+	static const char *const halves[] = { "0.5",   "0,5",    ".5",
+		                              "500ms", "500 MS", " 0.5 s",
+		                              "0.5sec" };
+	static const char *const wrong[] = { "",      ".",    "s",   "-1",
+		                             "0",     "49ms", "61",  "61m",
+		                             "1e3",   "0x10", "nan", "inf",
+		                             "1.2.3", "2x" };
 
 	for (size_t i = 0; i < LENGTH(halves); i++)
 		CHECK_EQ(interval_ms(halves[i]), 500);
@@ -165,11 +185,21 @@ rendered(const char *source, enum markup markup, const char *name)
 	static struct text line;
 	static struct process process = { .busy = 30.4 };
 	static const struct gpu gpu = {
-		.label = "GPU", .process_count = 1, .processes = &process,
-		.value = { [BUSY] = 42.16, [MEM] = 512 << 20, [MEM_TOTAL] = 3 << 29,
-		           [TEMP] = 45, [POWER] = UNKNOWN, [FREQ] = -0.2, [FAN] = UNKNOWN, [FAN_PERCENT] = 35 },
+		.label = "GPU",
+		.process_count = 1,
+		.processes = &process,
+		.value = { [BUSY] = 42.16,
+		           [MEM] = 512 << 20,
+		           [MEM_TOTAL] = 3 << 29,
+		           [TEMP] = 45,
+		           [POWER] = UNKNOWN,
+		           [FREQ] = -0.2,
+		           [FAN] = UNKNOWN,
+		           [FAN_PERCENT] = 35 },
 	};
-	struct shown shown = { .gpu = &gpu, .history = { [MAX_WIDTH - 4] = -1, 0, 100, 42 } };
+	struct shown shown = {
+		.gpu = &gpu, .history = { [MAX_WIDTH - 4] = -1, 0, 100, 42 }
+	};
 	struct format format;
 	const char *fault = format_parse(&format, source, markup, false);
 
@@ -209,7 +239,12 @@ placeholders_take_widths_precisions_and_units(void)
 static void
 malformed_formats_are_refused(void)
 {
-	static const char *const wrong[] = { "{", "}", "{}", "{bus}", "{busy", "{? a", "?}", "{busy:x}", "{busy:F}", "{top:n}", "{busy:101}", "{busy:.7}", "{busy:.}", "{bar:.1}", "\xff", "a\nb" };
+	static const char *const wrong[] = {
+		"{",        "}",        "{}",         "{bus}",
+		"{busy",    "{? a",     "?}",         "{busy:x}",
+		"{busy:F}", "{top:n}",  "{busy:101}", "{busy:.7}",
+		"{busy:.}", "{bar:.1}", "\xff",       "a\nb"
+	};
 
 	for (size_t i = 0; i < LENGTH(wrong); i++)
 		CHECK_TEXT(rendered(wrong[i], PLAIN, ""), "refused");
@@ -218,13 +253,20 @@ malformed_formats_are_refused(void)
 static void
 the_format_is_markup_and_values_are_text(void)
 {
-	CHECK_TEXT(rendered("<b>{top}</b>", PANGO, "<b>&\"'\\x"), "<b>&lt;b&gt;&amp;&quot;&#39;&#92;x</b>");
-	CHECK_TEXT(rendered("<span color=\"red\">\"</span>", BARE_PANGO, ""), "<span color='red'>&quot;</span>");
-	CHECK_TEXT(rendered("%{F#0f0}{top}", POLYBAR, "%{A:x:}"), "%{F#0f0}%%{O0}{A:x:}");
-	CHECK_TEXT(rendered("{busy}{top}", POLYBAR, "{A:x:}"), "42%%{O0}{A:x:}");
-	CHECK_TEXT(rendered("{busy}%{F-}{busy:n}%", LEMONBAR, ""), "42%%%{F-}42%%");
-	CHECK_TEXT(rendered("#[bold]#{pid}{top}", TMUX, "#[x]"), "#[bold]#{pid}##[x]");
-	CHECK_TEXT(rendered("{top}", PLAIN, "a\n\033\xc5"), "a" REPLACEMENT REPLACEMENT REPLACEMENT);
+	CHECK_TEXT(rendered("<b>{top}</b>", PANGO, "<b>&\"'\\x"),
+	           "<b>&lt;b&gt;&amp;&quot;&#39;&#92;x</b>");
+	CHECK_TEXT(rendered("<span color=\"red\">\"</span>", BARE_PANGO, ""),
+	           "<span color='red'>&quot;</span>");
+	CHECK_TEXT(rendered("%{F#0f0}{top}", POLYBAR, "%{A:x:}"),
+	           "%{F#0f0}%%{O0}{A:x:}");
+	CHECK_TEXT(rendered("{busy}{top}", POLYBAR, "{A:x:}"),
+	           "42%%{O0}{A:x:}");
+	CHECK_TEXT(rendered("{busy}%{F-}{busy:n}%", LEMONBAR, ""),
+	           "42%%%{F-}42%%");
+	CHECK_TEXT(rendered("#[bold]#{pid}{top}", TMUX, "#[x]"),
+	           "#[bold]#{pid}##[x]");
+	CHECK_TEXT(rendered("{top}", PLAIN, "a\n\033\xc5"),
+	           "a" REPLACEMENT REPLACEMENT REPLACEMENT);
 }
 
 int

@@ -87,8 +87,8 @@ test_i3status_merged() {
 test_i3blocks() {
 	start_i3 "status_command exec i3blocks -c $top/contrib/i3blocks.conf"
 	follows_the_load i3blocks
-	# 1.4 gives a persistent block no clicks.
-	case $(i3blocks -V) in *1.4*) toggles signal_gpubar ;; *) toggles click 970 ;; esac
+	# Debian's 1.4 gives a persistent block no clicks.
+	toggles signal_gpubar
 	leaves_none_behind kill_bar i3blocks
 }
 

@@ -53,7 +53,7 @@ test_a_shared_client_is_charged_to_its_user() {
 	for pid in 1 50 60 900 2000; do holds $pid 5; done
 	at() {
 		for pid in 1 50 60 900 2000; do
-			fdinfo $pid 5 3 "engine-render:$(busy 20 "$1")" "engine-cpu:$(busy 90 "$1")"
+			fdinfo "$pid" 5 3 "engine-render:$(busy 20 "$1")" "engine-cpu:$(busy 90 "$1")"
 		done
 	}
 	is '[20,[[900,20]]]' "$(json '[.busy, [.processes[] | [.pid, .busy]]]' -1)"
@@ -95,7 +95,7 @@ test_processes_are_sorted_and_have_each_kind_of_memory() {
 	at() {
 		fdinfo 100 5 1 "engine-npu-amdxdna:$(busy 10 "$1")"
 		for fd in 5 6; do
-			fdinfo 101 $fd $fd "engine-npu-amdxdna:$(busy 20 "$1")" \
+			fdinfo 101 "$fd" "$fd" "engine-npu-amdxdna:$(busy 20 "$1")" \
 				'total-memory:4 KiB' 'shared-memory:2 KiB' 'active-memory:1 KiB'
 		done
 	}

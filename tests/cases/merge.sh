@@ -39,6 +39,7 @@ test_a_malformed_line_is_dropped_and_the_next_is_read() {
 test_plain_text_becomes_one_literal_block() {
 	is '[{"full_text":"[vol] <b> | 12:00"}]' "$(merged 'old\n[vol] <b> | 12:00\r\n')"
 	is '[{"full_text":"{a} b"}]' "$(merged '{a} b')"
+	is '[{"full_text":"a b"}]' "$(merged 'a\tb\r\n')"
 	is '[{"full_text":"12"}]' "$(merged '{"x":1}\n12\n')"
 	is '[]' "$(merged 'a\n\n')"
 }

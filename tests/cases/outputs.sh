@@ -95,10 +95,10 @@ test_the_line_follows_the_busiest_device_without_flicker() {
 	total=0
 	at() {
 		case $1 in 0 | 250) load=0 ;; 1250 | 3250) load=52 ;; 2250) load=48 ;; 4250) load=90 ;; *) load=45 ;; esac
-		[ $load = 0 ] || put "$dev" power/runtime_status=active
+		[ "$load" = 0 ] || put "$dev" power/runtime_status=active
 		total=$((total + load))
 		fdinfo 100 5 1 "engine-render:$(busy 50 "$1")"
-		fdinfo 200 5 2 "engine-gfx:$(busy $total 1000)"
+		fdinfo 200 5 2 "engine-gfx:$(busy "$total" 1000)"
 	}
 	is 'iGPU iGPU iGPU iGPU dGPU dGPU dGPU iGPU' "$(gpubar -n 8 -f '{label}' | xargs)"
 }

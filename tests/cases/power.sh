@@ -72,6 +72,14 @@ test_a_panel_holds_xe_up_only_while_it_is_lit() {
 	is '0 250 1250 2250 6250' "$(reads fdinfo/5)"
 }
 
+test_at_middling_intervals_busy_xe_is_read_when_rests_end() {
+	card xe
+	may_suspend active 1000
+	at() { fdinfo 100 5 1 "engine-rcs:$(busy 50 "$1")"; }
+	is '50%' "$(gpubar -i 2 -n 6 -f '{busy}' | uniq)"
+	is '0 250 3250 6250 9250' "$(reads fdinfo/5)"
+}
+
 test_once_touches_no_idle_card() {
 	card amdgpu
 	may_suspend active 5000

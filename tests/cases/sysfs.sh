@@ -29,7 +29,7 @@ test_rocm_work_counts_though_fdinfo_misses_it() {
 	process 1 init
 	at() {
 		case $1 in 0) percent=99 ;; 250) percent=97 ;; *) percent=100 ;; esac
-		put "$dev" gpu_busy_percent=$percent
+		put "$dev" gpu_busy_percent="$percent"
 		fdinfo 100 5 1 'engine-gfx:5 ns'
 	}
 	is '[0,"fdinfo"]' "$(json '[.busy, .source]' -1)"

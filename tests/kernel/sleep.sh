@@ -49,7 +49,7 @@ goes_idle() {
 test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_3_s() {
 	for row in xe:5000 amdgpu:13000 i915-dg:23000; do
 		took=
-		for intervals in '1 2' '2 3' '0.7 1.5'; do
+		for intervals in '1 2' '2 3' '1.5 2.5'; do
 			for seconds in 3 4.3 5.6 6.9; do
 				# shellcheck disable=SC2086 # two arguments
 				three_copies $intervals

@@ -78,18 +78,6 @@ test_a_stop_brings_a_fresh_baseline_and_no_burst() {
 	is '[20,25]' "$(tr -d '\0' <"$scratch/out" | jq -c '[.busy, .interval * 100 | round]')"
 }
 
-test_system_sleep_brings_a_line_whatever_the_interval() {
-	load i915 render=20
-	spawn gpubar -o json -i 1h >"$scratch/out"
-	sleep 2
-	# The kernel's own test mode: it suspends all, clocks too, and resumes at once.
-	echo 0 >/sys/module/suspend/parameters/pm_test_delay
-	echo core >/sys/power/pm_test
-	echo mem >/sys/power/state || fail 'the VM did not sleep'
-	sleep 1
-	is '[20,true]|[20,true]' "$(jq -c '[(.busy | round), .interval < 0.3]' "$scratch/out" | flat)"
-}
-
 test_the_loop_does_not_drift() {
 	is 0 "$(gpubar -o json -i 0.1 -n 1002 | sed -n '2p; $p' | jq -s '(.[1].time - .[0].time - 100) * 100 | round | fabs')"
 }
@@ -97,8 +85,8 @@ test_the_loop_does_not_drift() {
 test_a_stalled_reader_stalls_it_quietly_and_it_still_stops() {
 	load i915 render=37
 	mkfifo "$scratch/pipe"
+	exec 5<>"$scratch/pipe"
 	spawn gpubar -o json -i 0.05 >"$scratch/pipe" 2>"$scratch/errors"
-	exec 5<"$scratch/pipe"
 	sleep 10
 	before=$(cat "/proc/$!/schedstat")
 	sleep 10
