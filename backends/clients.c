@@ -119,8 +119,12 @@ advance(struct device *dev, struct holder *holder, const struct fdinfo *info,
 	if (busiest > 0)
 		holder->active_ns = read_ns;
 	client->is_measured = !isnan(busiest);
-	reading->measured += client->is_measured;
-	reading->dropped += client->read_ns && !client->is_measured;
+	reading->has_measured |= client->is_measured;
+	/* A new client whose counters are at 0 is known to have done nothing.
+	 */
+	for (size_t i = 0; !client->is_measured && i < FDINFO_ENGINES; i++)
+		reading->has_unmeasured |=
+			client->read_ns || client->counters[i].busy;
 	client->read_ns = read_ns;
 
 	for (enum memory which = 0; which < MEMORY_COUNT; which++)

@@ -76,8 +76,8 @@ void holder_close(struct holder *holder);
 /* What the reading of a device's holders came to. */
 struct reading {
 	size_t answered, counted; /* fds read; those that tell of load */
-	size_t measured, dropped; /* known clients with a load, and without */
-	int error;                /* errno of one that could not be read */
+	bool has_measured, has_unmeasured; /* clients with a load; without */
+	int error; /* errno of one that could not be read */
 };
 
 /* clients.c */

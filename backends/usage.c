@@ -110,7 +110,7 @@ knows_load(struct device *dev, const struct sight *sight,
 	if (reading.error)
 		explain_error(gpu, reading.error);
 	if (reading.counted)
-		return reading.measured || !reading.dropped;
+		return reading.has_measured || !reading.has_unmeasured;
 	if (reading.error)
 		return false;
 	if (profiling == 0)
@@ -140,8 +140,10 @@ usage_sample(struct device *dev, uint64_t now_ns)
 
 	dev->clients.has_load = false;
 	if (sight->error) {
-		PRINT(gpu->note, "cannot list the processes in %s: %s", request->proc,
-		      sight->error == ESRCH ? "procfs is not mounted there" : strerror(sight->error));
+		PRINT(gpu->note, "cannot list the processes in %s: %s",
+		      request->proc,
+		      sight->error == ESRCH ? "procfs is not mounted there"
+		                            : strerror(sight->error));
 		return -sight->error;
 	}
 	reading = clients_read(dev, now_ns);

@@ -135,6 +135,7 @@ tick(void)
 {
 	uint64_t elapsed_ns = (50 + random_below(3000)) * MS;
 	double load[LENGTH(engines)] = { 0 }, memory = 0;
+	bool has_new = false, has_old = false;
 	const struct gpu *gpu;
 
 	for (unsigned n = random_below(4); n; n--)
@@ -146,6 +147,8 @@ tick(void)
 			load[i] += 100.0 *
 			           (double)advance(client, i, elapsed_ns) /
 			           (double)elapsed_ns / engines[i].capacity;
+		has_new |= client->holders && !client->age;
+		has_old |= client->holders && client->age;
 		client->age++;
 		memory += client->holders ? 1024 : 0;
 	}
@@ -153,6 +156,8 @@ tick(void)
 		if (fds[fd])
 			write_fdinfo(fd);
 
+	if (has_new && !has_old)
+		load[0] = load[1] = UNKNOWN;
 	gpu = sample_take(now_ns)->gpus[0];
 	for (size_t i = 0; i < LENGTH(engines); i++)
 		CHECK_EQ(gpu->value[engines[i].class], at_most(100, load[i]));

@@ -20,7 +20,7 @@ $(addprefix $(TEST_DIR)/,unit histories names): $(TEST_DIR)/%: \
 	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 
 # These replace libc's functions by name, so they are built without its renames.
-STAND_IN = $(CC) -D_GNU_SOURCE -std=c11 -O1 -Wall -Wextra -shared -fPIC
+STAND_IN = $(CC) -D_GNU_SOURCE -U_FORTIFY_SOURCE -std=c11 -O1 -Wall -Wextra -shared -fPIC
 $(TEST_DIR)/%.so: tests/%.c
 	@mkdir -p $(@D)
 	$(STAND_IN) -o $@ $< -ldl

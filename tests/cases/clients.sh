@@ -74,7 +74,7 @@ test_a_reused_pid_is_a_new_client_with_a_new_name() {
 		[ "$1" != 2250 ] || { process 100 other 5000 && opened; }
 		fdinfo 100 5 $(($1 < 2250 ? 7 : 8)) "engine-render:$(busy 30 $(($1 < 2250 ? $1 : $1 + 9999999)))"
 	}
-	is '30% game|30% game|0% n/a|30% other' "$(gpubar -n 4 -f '{busy} {top}' | flat)"
+	is '30% game|30% game|n/a n/a|30% other' "$(gpubar -n 4 -f '{busy} {top}' | flat)"
 }
 
 test_a_client_with_no_event_is_found_by_the_sweep() {
@@ -84,7 +84,7 @@ test_a_client_with_no_event_is_found_by_the_sweep() {
 		[ "$1" != 2250 ] || holds 100 5
 		[ "$1" -lt 2250 ] || fdinfo 100 5 7 "engine-render:$(busy 30 "$1")"
 	}
-	is '11 0%|3 30%' "$(gpubar -n 14 -f '{busy}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '10 0%|1 n/a|3 30%' "$(gpubar -n 14 -f '{busy}' | uniq -c | awk '{ print $1, $2 }' | flat)"
 }
 
 test_processes_are_sorted_and_have_each_kind_of_memory() {

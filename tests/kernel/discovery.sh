@@ -12,14 +12,14 @@ lines() {
 }
 
 each_way_of_getting_a_client() {
-	is '0.0 0.0 0.0 40.0 40.0' "$(lines --late 1.4)"
-	is '40.0 40.0 0.0 40.0 40.0' "$(lines --reopen 1.4)"
-	is '40.0 40.0 0.0 40.0 40.0' "$(lines --reopen 1.4 --dup)"
+	is '0.0 0.0 n/a 40.0 40.0' "$(lines --late 1.4)"
+	is '40.0 40.0 n/a 40.0 40.0' "$(lines --reopen 1.4)"
+	is '40.0 40.0 n/a 40.0 40.0' "$(lines --reopen 1.4 --dup)"
 	is '40.0 40.0 0.0 0.0 0.0' "$(lines --close 1.4)"
 	is '40.0 40.0 40.0 40.0 40.0' "$(lines --orphan 1.4 --seconds 4.5)"
 	after_a_tick
 	spawn sh -c "sleep 1.4; exec as-user gpuload $(gpu i915 node) render=40"
-	is '0.0 0.0 0.0 40.0 40.0' "$(user_loads -n 5)"
+	is '0.0 0.0 n/a 40.0 40.0' "$(user_loads -n 5)"
 }
 
 test_a_client_that_opens_the_device_shows_by_the_second_line() {
@@ -40,7 +40,7 @@ test_so_it_does_with_no_inotify() {
 test_a_new_process_is_found() {
 	after_a_tick
 	spawn sh -c "sleep 1.4; as-user gpuload $(gpu i915 node) render=40 --seconds 4; :"
-	is '0.0 0.0 0.0 40.0 40.0' "$(user_loads -n 5)"
+	is '0.0 0.0 n/a 40.0 40.0' "$(user_loads -n 5)"
 	sleep 2
 }
 
@@ -71,7 +71,17 @@ test_a_client_is_found_among_opens_and_closes() {
 	spawn as-user sh -c "while :; do : <$(gpu i915 node); sleep 0.03; done"
 	after_a_tick
 	load i915 render=40 --late 1.4
-	is '0.0 0.0 0.0 40.0 40.0' "$(user_loads -n 5)"
+	is '0.0 0.0 n/a 40.0 40.0' "$(user_loads -n 5)"
+}
+
+test_a_storm_of_opens_brings_no_wake_up_and_hides_no_client() {
+	echo 64 >/proc/sys/fs/inotify/max_queued_events
+	spawn as-user sh -c "while :; do for i in \$(seq 100); do : <$(gpu i915 node); done; sleep 0.1; done"
+	after_a_tick
+	load i915 render=40 --late 1.4
+	near 40 $(as-user strace -o /tmp/storm -e trace=ppoll gpubar -n 5 -f '{busy:n}' | tail -n 2)
+	is 5 "$(grep -c ^ppoll /tmp/storm)"
+	echo 16384 >/proc/sys/fs/inotify/max_queued_events
 }
 
 test_2000_clients_sum_rightly_under_256_fds() {

@@ -15,13 +15,13 @@ prepare() {
 
 # try WHAT COMMAND...
 try() {
-	what=$1 runs=$((runs + 1))
+	what=$1 runs=$((runs + 1)) second=''
 	shift
 	"$@" >>"$scratch/out" 2>"$scratch/errors"
 	status=$?
 	{ read -r first && read -r second; } <"$scratch/errors"
 	case $status:$first in
-	0: | [01]:gpubar:* | 127:*'error while loading'*) [ -z "${second:-}" ] && return ;;
+	0: | [01]:gpubar:* | 127:*'error while loading'*) [ -z "$second" ] && return ;;
 	esac
 	fail "$what: exit $status: $(cat "$scratch/errors")"
 }
@@ -31,7 +31,7 @@ judge() {
 		select([.busy, (.devices[] | .busy, .processes[].busy) | near(40)] +
 		[.devices[] | (.memory_used_bytes | near(67108864)), (.temperature_c | near(56)),
 			(.power_w | near(45)), (.frequency_mhz | near(700)), .state != "asleep"] | all | not)' \
-		"$scratch/out" 2>&1 | head -n 3)"
+		"$scratch/out" 2>&1 | head -n 1)"
 	between $((runs / 3)) "$runs" "$(wc -l <"$scratch/out")"
 	figure "$runs runs"
 }
