@@ -117,7 +117,7 @@ struct device {
 	struct {
 		unsigned round;
 		int profiling_fd;
-		bool has_load; /* in the last sample */
+		bool has_load; /* fdinfo told of load in the last sample */
 		bool has_memory, has_shown_counters, lacks_counters;
 		size_t engine_count;
 		struct engine engines[FDINFO_ENGINES];
@@ -166,6 +166,17 @@ void watch_opens(void);
 
 /* discover.c: there is cause to look for new clients */
 void discover_soon(void);
+
+/* source.c */
+/* Takes the best source from `rank` on, if it beats the one in use. */
+void source_choose(struct device *dev, size_t rank);
+bool source_touches_hardware(struct device *dev, uint64_t now_ns);
+void source_read(struct device *dev, uint64_t now_ns);
+/* Forgets all that was measured. */
+void source_forget(struct device *dev);
+/* Gives the device, its engines and its processes all one load. */
+void source_set_loads(struct gpu *gpu, double load);
+void source_finish(struct device *dev);
 
 /* power.c */
 void power_read(struct device *dev);

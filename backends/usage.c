@@ -110,7 +110,7 @@ knows_load(struct device *dev, const struct sight *sight,
 	if (reading.error)
 		explain_error(gpu, reading.error);
 	if (reading.counted)
-		return reading.has_measured || !reading.has_unmeasured;
+		return true;
 	if (reading.error)
 		return false;
 	if (profiling == 0)
@@ -150,7 +150,8 @@ usage_sample(struct device *dev, uint64_t now_ns)
 	add_up(dev, total, !reading.answered && !sight->whole);
 	gpu->partial = !sight->whole || reading.error;
 	dev->clients.has_load = knows_load(dev, sight, reading);
-	if (!dev->clients.has_load)
+	if (!dev->clients.has_load ||
+	    (reading.has_unmeasured && !reading.has_measured))
 		return 0;
 	gpu->engine_count = dev->clients.engine_count;
 	for (size_t i = 0; i < gpu->engine_count; i++) {

@@ -13,6 +13,9 @@ test_an_apu_stuck_at_100_is_not_believed() {
 	put "$dev" gpu_busy_percent=100
 	at() { fdinfo 100 5 1 "engine-gfx:$(busy 2 "$1")"; }
 	is '[2,"fdinfo"]|[2,"fdinfo"]' "$(json '[.busy, .source]' -n 2)"
+	# Nor while its only client is new.
+	at() { fdinfo 100 5 $(($1 < 1250 ? 1 : 2)) "engine-gfx:$(busy 2 "$1")"; }
+	is '2|null|2' "$(json .busy -n 3)"
 }
 
 test_a_momentary_figure_does_not_make_the_load_jump() {
