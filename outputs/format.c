@@ -143,7 +143,8 @@ format_parse(struct format *format, const char *source, enum markup markup,
 	*format = (struct format){ .markup = markup };
 	if (wrong)
 		return wrong;
-	format->tokens = tokens = must(calloc(strlen(source) + 1, sizeof(*tokens)));
+	format->tokens = tokens =
+		must(calloc(strlen(source) + 1, sizeof(*tokens)));
 	while (*source) {
 		struct token token = { .start = source, .precision = -1 };
 
@@ -152,7 +153,8 @@ format_parse(struct format *format, const char *source, enum markup markup,
 		source += token.length;
 		if (token.kind == FIELD)
 			format->wants |= token.placeholder->wants;
-		if (count && tokens[count - 1].kind == LITERAL && token.kind == LITERAL)
+		if (count && tokens[count - 1].kind == LITERAL &&
+		    token.kind == LITERAL)
 			tokens[count - 1].length++;
 		else
 			tokens[count++] = token;
