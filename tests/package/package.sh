@@ -19,7 +19,7 @@ installs_and_uninstalls() {
 test_the_tarball_installs_with_the_packagers_flags() {
 	unpack
 	is '' "$(find . -name config.h -o -name '*.o')"
-	installs_and_uninstalls CFLAGS='-Ofast -g -flto' CPPFLAGS=-D_FORTIFY_SOURCE=2 LDFLAGS=-Wl,-z,now
+	installs_and_uninstalls CFLAGS='-Ofast -g -flto=auto' CPPFLAGS=-D_FORTIFY_SOURCE=2 LDFLAGS=-Wl,-z,now
 	has BIND_NOW "$(readelf -d gpubar)"
 }
 
