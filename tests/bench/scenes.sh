@@ -1,4 +1,4 @@
-# shellcheck shell=dash disable=SC2034 # run reads $missed
+# shellcheck shell=dash disable=SC2034,SC3045 # run reads $missed; busybox has ulimit -u
 # The scenes of the benchmark. Each runs in a VM of its own.
 
 seconds=600
@@ -83,7 +83,8 @@ growth() {
 	alone bare '5 clients'
 	as-user crowd 400 30
 	alone base '5 clients, 400 processes'
-	as-user crowd 3600 30
+	ulimit -u 8192
+	as-user crowd 3600 30 || missed=1
 	alone processes '5 clients, 4000 processes'
 	# Each process may cost a little more where there are many: lookups deepen.
 	bound "growth of the sweep's share" "($(cpu processes) - $(cpu bare)) / ($(cpu base) - $(cpu bare))" '<=' 11
