@@ -107,9 +107,10 @@ memory() {
 		sleep "${step#*:}"
 		private=$(awk '/^Anonymous/ { print $2 }' /proc/$!/smaps_rollup)
 		echo "  private KiB after ${step%:*} samples: $private"
-		first=${first:-$private}
+		# By then the slowest periodic work has run, and touched its pages.
+		[ "${step%:*}" != 10000 ] || settled=$private
 	done
-	bound 'KiB gained' "$private - $first" '<=' 16
+	bound 'KiB gained after the first 10000' "$private - $settled" '<=' 16
 }
 
 now_ns() {
