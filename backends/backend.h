@@ -153,6 +153,8 @@ void devices_explain(char *note, size_t size);
 bool device_has_number(const struct device *dev, dev_t number);
 bool device_is_pci(const struct device *dev);
 struct process *device_add_process(struct device *dev, pid_t pid);
+/* The pid stands in for a name that cannot be read. */
+void read_process_name(pid_t pid, char name[NAME_SIZE]);
 bool retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns);
 
 /* identify.c: sets kinds, labels and names, and applies -d */

@@ -63,6 +63,16 @@ device_add_process(struct device *dev, pid_t pid)
 	return &gpu->processes[gpu->process_count++];
 }
 
+void
+read_process_name(pid_t pid, char name[NAME_SIZE])
+{
+	char path[32];
+
+	PRINT(path, "%d/comm", pid);
+	if (read_text(NULL, request->proc, path, name, NAME_SIZE) <= 0)
+		print_at(name, NAME_SIZE, 0, "%d", pid);
+}
+
 static bool
 read_driver(const char *dir, char name[NAME_SIZE])
 {
@@ -79,20 +89,23 @@ static struct device *
 create(const char *dir, const char *presence)
 {
 	static unsigned serial;
-	char driver[NAME_SIZE], gpu_dir[PATH_SIZE];
+	char name[NAME_SIZE], gpu_dir[PATH_SIZE];
+	const struct driver *driver;
 	struct device *dev;
 	struct stat status;
 
-	if (!read_driver(dir, driver) || lstat(presence, &status) < 0 ||
-	    driver_find(driver)->traits & NOT_A_GPU)
+	if (!read_driver(dir, name) || lstat(presence, &status) < 0)
+		return NULL;
+	driver = driver_find(name);
+	if (driver->traits & NOT_A_GPU)
 		return NULL;
 	dev = must(calloc(1, sizeof(*dev)));
-	dev->driver = driver_find(driver);
+	dev->driver = driver;
 	dev->gpu.serial = ++serial;
 	dev->presence_inode = status.st_ino;
 	COPY_STRING(dev->presence, presence);
 	COPY_STRING(dev->gpu.id, basename(dir));
-	COPY_STRING(dev->gpu.driver, driver);
+	COPY_STRING(dev->gpu.driver, name);
 	if (dev->driver->gpu_dir &&
 	    find_path(gpu_dir, "/sys", dev->driver->gpu_dir, NULL))
 		dir = gpu_dir;

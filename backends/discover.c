@@ -70,10 +70,7 @@ describe(struct holder *holder)
 	const char *field;
 	bool is_alive;
 
-	PRINT(path, "%d/comm", holder->pid);
-	if (read_text(NULL, request->proc, path, holder->name,
-	              sizeof(holder->name)) <= 0)
-		PRINT(holder->name, "%d", holder->pid);
+	read_process_name(holder->pid, holder->name);
 	holder->is_broker = holder->pid == 1;
 	for (size_t i = 0; i < LENGTH(brokers); i++)
 		holder->is_broker |= !strcmp(holder->name, brokers[i]);

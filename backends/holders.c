@@ -164,6 +164,12 @@ holder_check(struct holder *holder)
 	return !holder->gone;
 }
 
+static bool
+is_pinned(const struct holder *holder, uint64_t now_ns)
+{
+	return holder->active_ns && holder->active_ns + PINNED_NS >= now_ns;
+}
+
 /* Makes room for an active holder at the cost of the least recently active. */
 static bool
 make_room(const struct holder *holder, uint64_t now_ns)
@@ -173,15 +179,13 @@ make_room(const struct holder *holder, uint64_t now_ns)
 
 	if (kept_count < kept_limit)
 		return true;
-	if (!holder->active_ns || holder->active_ns + PINNED_NS < now_ns ||
-	    now_ns < all_pinned_until_ns)
+	if (!is_pinned(holder, now_ns) || now_ns < all_pinned_until_ns)
 		return false;
 	for (size_t i = 0; i < holder_count; i++)
 		if (holders[i].file &&
 		    (!oldest || holders[i].active_ns < oldest->active_ns))
 			oldest = &holders[i];
-	if (!oldest ||
-	    (oldest->active_ns && oldest->active_ns + PINNED_NS >= now_ns)) {
+	if (!oldest || is_pinned(oldest, now_ns)) {
 		all_pinned_until_ns = now_ns + SECOND;
 		return false;
 	}

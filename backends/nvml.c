@@ -212,16 +212,12 @@ static struct process *
 find_process(struct device *dev, unsigned pid)
 {
 	struct process *process;
-	char name[32];
 
 	for (size_t i = 0; i < dev->gpu.process_count; i++)
 		if (dev->gpu.processes[i].pid == (pid_t)pid)
 			return &dev->gpu.processes[i];
 	process = device_add_process(dev, (pid_t)pid);
-	PRINT(name, "%u/comm", pid);
-	if (read_text(NULL, request->proc, name, process->name,
-	              sizeof(process->name)) <= 0)
-		PRINT(process->name, "%u", pid);
+	read_process_name(process->pid, process->name);
 	return process;
 }
 

@@ -34,6 +34,16 @@ encode_string(struct json_object *parent, const char *key, const char *string)
 }
 
 void
+encode_text(struct json_object *parent, const char *key, const char *string)
+{
+	static struct text mended;
+
+	text_cut(&mended, 0);
+	escape_text(&mended, PLAIN, string);
+	encode_string(parent, key, mended.length ? mended.data : NULL);
+}
+
+void
 encode_number(struct json_object *parent, const char *key, double number,
               int decimals)
 {

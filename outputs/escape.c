@@ -4,7 +4,7 @@
 
 #include "text.h"
 
-bool
+static bool
 is_control(uint32_t code)
 {
 	/* Also line breaks, and what would reverse the rest of the line. */

@@ -26,17 +26,6 @@ static const char *const memory_keys[MEMORY_COUNT] = {
 };
 /* clang-format on */
 
-/* Outside text, mended; null if it is empty. */
-static void
-add_text(struct json_object *parent, const char *key, const char *string)
-{
-	static struct text mended;
-
-	text_cut(&mended, 0);
-	escape_text(&mended, PLAIN, string);
-	encode_string(parent, key, mended.length ? mended.data : NULL);
-}
-
 static void
 add_engines(struct json_object *list, const struct gpu *gpu)
 {
@@ -44,7 +33,7 @@ add_engines(struct json_object *list, const struct gpu *gpu)
 		struct json_object *engine =
 			encode_add(list, NULL, encode_object());
 
-		add_text(engine, "name", gpu->engines[i].name);
+		encode_text(engine, "name", gpu->engines[i].name);
 		encode_string(engine, "class",
 		              class_name(gpu->engines[i].class));
 		encode_number(engine, "busy", gpu->engines[i].busy, 1);
@@ -60,7 +49,7 @@ add_processes(struct json_object *list, const struct gpu *gpu)
 			encode_add(list, NULL, encode_object());
 
 		encode_number(entry, "pid", process->pid, 0);
-		add_text(entry, "name", process->name);
+		encode_text(entry, "name", process->name);
 		encode_number(entry, "busy", process->busy, 1);
 		for (size_t j = 0; j < MEMORY_COUNT; j++)
 			encode_number(entry, memory_keys[j], process->memory[j],
@@ -74,14 +63,14 @@ add_device(struct json_object *list, const struct gpu *gpu)
 	struct json_object *device = encode_add(list, NULL, encode_object());
 	struct json_object *nodes;
 
-	add_text(device, "id", gpu->id);
+	encode_text(device, "id", gpu->id);
 	encode_string(device, "kind", kind_name(gpu->kind));
-	add_text(device, "driver", gpu->driver);
-	add_text(device, "name", gpu->name);
+	encode_text(device, "driver", gpu->driver);
+	encode_text(device, "name", gpu->name);
 	nodes = encode_add(device, "nodes", encode_array());
 	for (size_t i = 0; i < MAX_NODES; i++)
 		if (gpu->nodes[i][0])
-			add_text(nodes, NULL, gpu->nodes[i]);
+			encode_text(nodes, NULL, gpu->nodes[i]);
 	encode_string(device, "state", states[gpu->state]);
 	encode_string(device, "source", gpu->source);
 	encode_string(device, "scope", gpu->partial ? "partial" : "all");
@@ -92,7 +81,7 @@ add_device(struct json_object *list, const struct gpu *gpu)
 		              gpu->value[sensors[i].value],
 		              sensors[i].decimals);
 	add_processes(encode_add(device, "processes", encode_array()), gpu);
-	add_text(device, "note", gpu->note);
+	encode_text(device, "note", gpu->note);
 }
 
 void
@@ -107,6 +96,6 @@ render_json(struct text *line, const struct view *view)
 	list = encode_add(root, "devices", encode_array());
 	for (size_t i = 0; i < snapshot->count; i++)
 		add_device(list, snapshot->gpus[i]);
-	add_text(root, "note", snapshot->note);
+	encode_text(root, "note", snapshot->note);
 	encode_finish(line, root);
 }

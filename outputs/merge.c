@@ -92,14 +92,11 @@ show(struct json_object *array)
 static bool
 show_text(const char *string)
 {
-	static struct text mended;
 	struct json_object *array = encode_array();
 
-	text_cut(&mended, 0);
-	escape_text(&mended, PLAIN, string);
-	if (mended.length)
-		encode_string(encode_add(array, NULL, encode_object()),
-		              "full_text", mended.data);
+	if (*string)
+		encode_text(encode_add(array, NULL, encode_object()),
+		            "full_text", string);
 	return show(array);
 }
 

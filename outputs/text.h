@@ -37,7 +37,6 @@ bool text_update(struct text *kept, const struct text *text);
 size_t utf8_decode(const char *string, uint32_t *code);
 
 /* escape.c */
-bool is_control(uint32_t code);
 /*
  * Adds outside text: mended, cut to `most` characters, padded to `width` as in
  * printf, and escaped. SIZE_MAX and 0 leave its length alone.

@@ -99,6 +99,9 @@ struct json_object *encode_add(struct json_object *parent, const char *key,
                                struct json_object *value);
 void encode_string(struct json_object *parent, const char *key,
                    const char *string);
+/* Outside text, mended; null if it is empty. */
+void encode_text(struct json_object *parent, const char *key,
+                 const char *string);
 void encode_number(struct json_object *parent, const char *key, double number,
                    int decimals);
 /* Adds the value to the line, and frees it. */
