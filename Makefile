@@ -2,8 +2,21 @@
 # targets offer to install what they lack.
 include config.mk
 
-SOURCES = gpubar.c options.c util.c $(sort $(wildcard backends/*.c outputs/*.c))
-HEADERS = config.h $(wildcard *.h backends/*.h outputs/*.h)
+# The other files that an output needs.
+NEEDS_waybar = bars/tooltip encode
+NEEDS_i3bar = bars/block encode
+NEEDS_i3blocks = bars/block encode
+NEEDS_i3status-rs = bars/block encode
+NEEDS_merge = bars/block bars/upstream encode
+NEEDS_json = encode
+
+# FILES is every file of gpubar, and CHOSEN those that config.mk asks for.
+FILES = $(sort $(wildcard *.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
+CHOSEN = $(sort backends/sources/table.c $(SOURCES:%=backends/sources/%.c) \
+	$(filter-out backends/sources/% outputs/bars/% outputs/encode.c,$(FILES)) \
+	$(foreach name,$(OUTPUTS),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))
+PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
+HEADERS = config.h $(wildcard *.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
 DIST = gpubar-$(VERSION)
 
@@ -16,7 +29,7 @@ build/%.o: %.c $(HEADERS) config.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-gpubar: $(SOURCES:%.c=build/%.o)
+gpubar: $(CHOSEN:%.c=build/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 
 install: gpubar

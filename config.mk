@@ -1,5 +1,11 @@
 VERSION = 0.1.0
 
+# What is built. The smallest gpubar for i915 has "pmu fdinfo" and "plain".
+SOURCES = pmu fdinfo sysfs amdgpu nvml
+# The names that -o takes, then the options --merge and --list.
+OUTPUTS = plain waybar i3bar i3blocks i3status-rs polybar lemonbar tmux json \
+	merge list
+
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 MANPREFIX ?= $(PREFIX)/share/man
@@ -12,7 +18,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes
 GPUBAR_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DVERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags json-c libdrm))
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 # An unknown value is a NaN, which -Ofast would make a number.
 GPUBAR_CFLAGS = -std=c11 $(WARNINGS) $(CFLAGS) -fno-finite-math-only
-GPUBAR_LIBS = $(shell $(PKG_CONFIG) --libs json-c libdrm) -ldl
+GPUBAR_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -ldl

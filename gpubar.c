@@ -1,7 +1,7 @@
 /*
  * gpubar prints how busy a machine's GPUs and NPUs are, for a status bar.
  *
- * Data flows one way: at each tick backends/ fill a snapshot (gpubar.h) and
+ * Data flows one way: at each tick backends/ fill a snapshot (snapshot.h) and
  * outputs/ print it. All that flows back is the set of values that the output
  * uses, worked out once. There is one thread, and it waits in one place.
  */
@@ -9,31 +9,20 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdint.h>
-#include <string.h>
 #include <sys/timerfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "backends/sample.h"
 #include "options.h"
-#include "util.h"
+#include "outputs/output.h"
 
 #define FIRST_LINE_NS (250 * MS)
 
-enum { READER, INPUT, SYSTEM_SLEEP };
+enum { READER, INPUT, SYSTEM_SLEEP, WAIT_COUNT };
 
-static struct pollfd waits[] = {
-	/* No events: a hang-up is reported unasked. */
-	[READER] = { STDOUT_FILENO, 0, 0 },
-	[INPUT] = { -1, POLLIN, 0 },
-	[SYSTEM_SLEEP] = { -1, POLLIN, 0 },
-};
-static sigset_t mask_while_waiting;
 static volatile sig_atomic_t toggled, interrupted;
 
-/* There is nothing to save, so not even a scan or a stalled write is awaited.
- */
+/* There is nothing to save, so an exit does not wait for a scan or a write. */
 static void
 on_signal(int signal)
 {
@@ -53,7 +42,6 @@ catch_signals(void)
 	struct sigaction action = { .sa_handler = on_signal };
 	sigset_t deferred;
 
-	sigemptyset(&mask_while_waiting);
 	sigemptyset(&deferred);
 	sigaddset(&deferred, SIGUSR1);
 	sigaddset(&deferred, SIGCONT);
@@ -74,10 +62,9 @@ fill_closed_streams(void)
 
 /* Waking from system sleep sets the wall clock, which cancels this timer. */
 static void
-watch_system_sleep(void)
+watch_system_sleep(int *timer)
 {
 	struct itimerspec never = { 0 };
-	int *timer = &waits[SYSTEM_SLEEP].fd;
 
 	if (*timer >= 0)
 		close(*timer);
@@ -88,24 +75,27 @@ watch_system_sleep(void)
 
 /* Waits for the time or an event, and answers events; false if all is over. */
 static bool
-wait_for(uint64_t delay_ns)
+wait_for(struct printer *printer, struct pollfd *waits, uint64_t delay_ns)
 {
 	struct timespec delay = { (time_t)(delay_ns / SECOND),
 		                  (long)(delay_ns % SECOND) };
-	int ready = ppoll(waits, LENGTH(waits), &delay, &mask_while_waiting);
+	sigset_t none;
+	int ready;
 
+	sigemptyset(&none);
+	ready = ppoll(waits, WAIT_COUNT, &delay, &none);
 	if (ready < 0 && errno != EINTR)
 		die("cannot wait: %s", strerror(errno));
 	if (toggled)
-		output_toggle();
+		printer_toggle(printer);
 	toggled = false;
 	if (ready <= 0)
 		return true;
 	if (waits[SYSTEM_SLEEP].revents) {
-		watch_system_sleep();
+		watch_system_sleep(&waits[SYSTEM_SLEEP].fd);
 		interrupted = true;
 	}
-	if (waits[INPUT].revents && !output_read_input())
+	if (waits[INPUT].revents && !printer_read_input(printer))
 		waits[INPUT].fd = -1;
 	return !waits[READER].revents;
 }
@@ -119,53 +109,61 @@ next_tick(uint64_t line_ns, uint64_t interval_ns)
 	return earliest_ns - earliest_ns % interval_ns + interval_ns;
 }
 
-static int
-run(const struct options *options)
+/* Exits instead of returning: what main owns is left to the kernel to free. */
+static _Noreturn void
+run(const struct options *options, struct sampler *sampler,
+    struct printer *printer)
 {
+	struct pollfd waits[WAIT_COUNT] = {
+		/* No events: a hang-up is reported unasked. */
+		[READER] = { STDOUT_FILENO, 0, 0 },
+		[INPUT] = { printer_takes_input(printer) ? STDIN_FILENO : -1,
+		            POLLIN, 0 },
+		[SYSTEM_SLEEP] = { -1, POLLIN, 0 },
+	};
 	uint64_t tick_ns = 0, due_ns = 0, samples = 0;
 
-	interrupted = true;
-	for (bool goes_on = true; goes_on && !output_has_ended();) {
+	watch_system_sleep(&waits[SYSTEM_SLEEP].fd);
+	for (interrupted = true; !printer_has_ended(printer);) {
 		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
 		if (interrupted) {
 			interrupted = false;
-			output_restart();
-			sample_restart(now_ns);
+			printer_restart(printer);
+			sampler_restart(sampler, now_ns);
 			tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		} else if (now_ns >= tick_ns) {
-			bool found =
-				output_sample(sample_take(now_ns), tick_ns);
+			bool found = printer_sample(
+				printer, sampler_tick(sampler, now_ns),
+				tick_ns);
 
 			if (++samples == options->count)
-				return samples == 1 && !found;
+				exit(samples == 1 && !found);
 			tick_ns = next_tick(clock_ns(CLOCK_MONOTONIC),
 			                    options->request.interval_ns);
 		} else if (now_ns >= due_ns) {
-			sample_rested(due_ns, now_ns);
+			sampler_end_rests(sampler, due_ns, now_ns);
 		}
 		now_ns = clock_ns(CLOCK_MONOTONIC);
-		due_ns = sample_due(now_ns, tick_ns);
-		if (!output_has_ended())
-			goes_on =
-				wait_for(due_ns > now_ns ? due_ns - now_ns : 0);
+		due_ns = sampler_due(sampler, now_ns, tick_ns);
+		if (printer_has_ended(printer) ||
+		    !wait_for(printer, waits,
+		              due_ns > now_ns ? due_ns - now_ns : 0))
+			break;
 	}
-	return 0;
+	exit(0);
 }
 
 int
 main(int argc, char **argv)
 {
-	static struct options options;
+	struct options options;
+	struct printer *printer;
 
 	catch_signals();
 	fill_closed_streams();
 	options_parse(&options, argc, argv);
-	options.request.wants =
-		output_init(&options.style, options.request.selector_count > 0);
-	sample_init(&options.request);
-	if (output_takes_input())
-		waits[INPUT].fd = STDIN_FILENO;
-	watch_system_sleep();
-	return run(&options);
+	printer = printer_create(&options.style);
+	options.request.wants = printer_wants(printer);
+	run(&options, sampler_create(&options.request), printer);
 }

@@ -1,15 +1,14 @@
-/* The command line. */
 #include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "backends/sources/table.h"
 #include "options.h"
-#include "util.h"
+#include "outputs/table.h"
 
+#define MAX_NAMES 32 /* of outputs, or of sources */
 #define SHORTEST_INTERVAL_NS (50 * MS)
 #define LONGEST_INTERVAL_NS (3600 * SECOND)
 
@@ -20,8 +19,7 @@ static const struct flag {
 	int code;
 	const char *name, *argument, *help;
 } flags[] = {
-	{ 'o',    "output",        "NAME",   "plain, waybar, i3bar, i3blocks, i3status-rs,\n"
-	          "                            polybar, lemonbar, tmux or json" },
+	{ 'o',    "output",        "NAME",   "which bar to print for: see below" },
 	{ 'i',    "interval",      "TIME",   "between samples: 2, 0.5, 500ms, 1m" },
 	{ '1',    "once",          NULL,     "print one line and exit" },
 	{ 'n',    "count",         "N",      "exit after N samples" },
@@ -36,7 +34,7 @@ static const struct flag {
 	{ 'c',    "critical",      "LIMITS", "likewise" },
 	{ COLOR,  "color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
 	{ EVERY,  "every",         NULL,     "print every sample, changed or not" },
-	{ 'b',    "backend",       "NAME",   "use only pmu, fdinfo, sysfs or nvml" },
+	{ 'b',    "backend",       "NAME",   "the one source of load to use: see below" },
 	{ 'l',    "list",          NULL,     "list devices, their sources, and fixes" },
 	{ MERGE,  "merge",         NULL,     "add a block to the i3bar stream on stdin" },
 	{ PROC,   "proc",          "DIR",    "where procfs is mounted" },
@@ -52,7 +50,6 @@ static const struct {
 	{ "m", 60 * SECOND }, { "min", 60 * SECOND }, { "h", 3600 * SECOND },
 };
 
-static const char *const backends[] = { "pmu", "fdinfo", "sysfs", "nvml" };
 static const char *const limit_names[LIMIT_COUNT] = { "busy", "temp", "mem" };
 /* clang-format on */
 
@@ -62,6 +59,17 @@ finish(void)
 	if (fflush(stdout) != 0)
 		die("cannot write to stdout");
 	exit(0);
+}
+
+static void
+print_names(const char *heading, size_t (*list)(const char **, size_t))
+{
+	const char *names[MAX_NAMES];
+	size_t count = list(names, MAX_NAMES);
+
+	fputs(heading, stdout);
+	for (size_t i = 0; i < count; i++)
+		printf(" %s", names[i]);
 }
 
 static _Noreturn void
@@ -81,7 +89,9 @@ print_help(void)
 		else
 			printf("     --%-20s %s\n", both, flag->help);
 	}
-	puts("\nman gpubar has the placeholders and examples.");
+	print_names("\n-o:", outputs_names);
+	print_names("\n-b:", sources_names);
+	puts("\n\nman gpubar has the placeholders and examples.");
 	finish();
 }
 
@@ -132,27 +142,28 @@ parse_decimal(const char **text)
 	}
 }
 
-const char *
-parse_interval(const char *text, uint64_t *interval_ns)
+bool
+parse_interval(const char *text, uint64_t *interval_ns, char fault[NOTE_SIZE])
 {
-	static char ambiguous[96];
 	double number = parse_decimal(&text), ns = UNKNOWN;
 
 	for (size_t i = 0; i < LENGTH(time_units); i++)
 		if (!strcasecmp(text, time_units[i].name))
 			ns = number * (double)time_units[i].ns + 0.5;
+	fault[0] = '\0';
 	if (isnan(ns))
-		return "is not a time such as 2, 0.5, 500ms or 1m";
-	if (!*text && number > 60) {
-		PRINT(ambiguous, "is ambiguous: write %.15gms or %.15gs",
-		      number, number);
-		return ambiguous;
-	}
-	if (ns < (double)SHORTEST_INTERVAL_NS ||
-	    ns >= (double)LONGEST_INTERVAL_NS + 1)
-		return "is not from 50ms to 1h";
-	*interval_ns = (uint64_t)ns;
-	return NULL;
+		copy_string(fault, NOTE_SIZE,
+		            "is not a time such as 2, 0.5, 500ms or 1m");
+	else if (!*text && number > 60)
+		print_at(fault, NOTE_SIZE, 0,
+		         "is ambiguous: write %.15gms or %.15gs", number,
+		         number);
+	else if (ns < (double)SHORTEST_INTERVAL_NS ||
+	         ns >= (double)LONGEST_INTERVAL_NS + 1)
+		copy_string(fault, NOTE_SIZE, "is not from 50ms to 1h");
+	else
+		*interval_ns = (uint64_t)ns;
+	return !fault[0];
 }
 
 static void
@@ -237,29 +248,40 @@ parse_devices(struct request *request, char *list)
 	}
 }
 
-static const struct output *
-find_output(const char *name)
+static const char *
+choose_from(const char *option, const char *word,
+            size_t (*list)(const char **, size_t))
 {
-	const char *names[OUTPUT_COUNT];
+	const char *names[MAX_NAMES];
 
-	for (size_t i = 0; i < OUTPUT_COUNT; i++)
-		names[i] = outputs[i].name;
-	return &outputs[choose("--output", name, names, OUTPUT_COUNT)];
+	return names[choose(option, word, names, list(names, MAX_NAMES))];
 }
 
-/* The lists are cut up in place, and ps should go on showing them whole. */
-static char *
-copy_argument(const char *argument)
+static const struct output *
+find_bar(const char *name)
 {
-	static char store[8192];
-	static size_t used;
-	size_t size = strlen(argument) + 1;
+	return outputs_find(choose_from("--output", name, outputs_names));
+}
 
-	if (size > sizeof(store) - used)
+static const struct output *
+find_mode(const char *option)
+{
+	if (!outputs_find(option))
+		die_usage("this gpubar was built without %s", option);
+	return outputs_find(option);
+}
+
+static char *
+copy_list(struct options *options, const char *list)
+{
+	size_t size = strlen(list) + 1;
+
+	if (size > sizeof(options->lists) - options->lists_length)
 		die_usage("the lists in the options are over %zu bytes",
-		          sizeof(store));
-	used += size;
-	return memcpy(store + used - size, argument, size);
+		          sizeof(options->lists));
+	options->lists_length += size;
+	return memcpy(options->lists + options->lists_length - size, list,
+	              size);
 }
 
 static void
@@ -267,15 +289,16 @@ apply(struct options *options, int code, const char *argument)
 {
 	struct request *request = &options->request;
 	struct style *style = &options->style;
-	const char *rest = argument, *fault;
+	const char *rest = argument;
+	char fault[NOTE_SIZE];
 	struct stat status;
 
 	switch (code) {
 	case 'o':
-		style->output = find_output(argument);
+		style->bar = find_bar(argument);
 		break;
 	case 'i':
-		if ((fault = parse_interval(argument, &request->interval_ns)))
+		if (!parse_interval(argument, &request->interval_ns, fault))
 			die_usage("--interval: '%s' %s", argument, fault);
 		break;
 	case '1':
@@ -288,11 +311,11 @@ apply(struct options *options, int code, const char *argument)
 			          argument);
 		break;
 	case 'd':
-		parse_devices(request, copy_argument(argument));
+		parse_devices(request, copy_list(options, argument));
 		break;
 	case 'b':
-		request->source = backends[choose("--backend", argument,
-		                                  backends, LENGTH(backends))];
+		request->source =
+			choose_from("--backend", argument, sources_names);
 		break;
 	case PROC:
 		if (stat(argument, &status) < 0 || !S_ISDIR(status.st_mode) ||
@@ -303,15 +326,15 @@ apply(struct options *options, int code, const char *argument)
 		request->proc = argument;
 		break;
 	case 'w':
-		parse_limits("--warning", copy_argument(argument),
+		parse_limits("--warning", copy_list(options, argument),
 		             style->warning);
 		break;
 	case 'c':
-		parse_limits("--critical", copy_argument(argument),
+		parse_limits("--critical", copy_list(options, argument),
 		             style->critical);
 		break;
 	case COLOR:
-		parse_colors(style, copy_argument(argument));
+		parse_colors(style, copy_list(options, argument));
 		break;
 	/* clang-format off */
 	case 'f':    style->formats[MAIN_FORMAT] = argument; break;
@@ -320,9 +343,9 @@ apply(struct options *options, int code, const char *argument)
 	case IDLE:   style->formats[IDLE_FORMAT] = argument; break;
 	case ASLEEP: style->formats[ASLEEP_FORMAT] = argument; break;
 	case 'a':    style->all = true; break;
-	case 'l':    style->list = true; break;
+	case 'l':    style->output = find_mode("--list"); break;
 	case EVERY:  style->every = true; break;
-	case MERGE:  style->merge = true; break;
+	case MERGE:  options->merges = true; break;
 	/* clang-format on */
 	case 'h':
 		print_help();
@@ -400,15 +423,21 @@ options_parse(struct options *options, int argc, char **argv)
 		           .critical = { UNKNOWN, UNKNOWN, UNKNOWN } },
 	};
 	if (COLORS[0])
-		parse_colors(style, copy_argument(COLORS));
+		parse_colors(style, copy_list(options, COLORS));
 	read_flags(options, argc, argv);
 	default_limits(style);
-	if (!style->output)
-		style->output = find_output(style->merge ? "i3bar" : OUTPUT);
-	if (style->merge && style->output != find_output("i3bar"))
+	if (options->merges && style->bar &&
+	    strcmp(style->bar->name, "i3bar") != 0)
 		die_usage("--merge prints for i3bar, not for -o %s",
-		          style->output->name);
-	if (style->list)
-		options->count = 1;
+		          style->bar->name);
+	if (options->merges)
+		style->bar = find_mode("--merge");
+	if (!style->bar)
+		style->bar = find_bar(OUTPUT);
+	if (!style->output)
+		style->output = style->bar;
+	if (style->output->samples)
+		options->count = style->output->samples;
+	style->names_devices = options->request.selector_count;
 	options->request.once = options->count == 1;
 }

@@ -1,60 +1,23 @@
-/* Errors, memory, strings and small files. */
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
+/* Errors, memory, strings and time. */
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "util.h"
-
-__attribute__((format(printf, 1, 0))) static void
-report(const char *format, va_list arguments)
-{
-	char line[1200];
-
-	vsnprintf(line, sizeof(line), format, arguments);
-	/* An argument that is quoted back must not start a second line. */
-	for (char *c = line; *c; c++)
-		if ((unsigned char)*c < ' ')
-			*c = '?';
-	fprintf(stderr, "gpubar: %s\n", line);
-}
 
 void
 complain(const char *format, ...)
 {
 	va_list arguments;
+	char line[1200];
 
 	va_start(arguments, format);
-	report(format, arguments);
+	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
-}
-
-void
-die(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	report(format, arguments);
-	va_end(arguments);
-	exit(1);
-}
-
-void
-die_usage(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	report(format, arguments);
-	va_end(arguments);
-	exit(2);
+	/* An argument that is quoted back must not start a second line. */
+	for (char *c = line; *c; c++)
+		if ((unsigned char)*c < ' ')
+			*c = '?';
+	fprintf(stderr, "gpubar: %s\n", line);
 }
 
 void *
@@ -108,102 +71,12 @@ parse_u64(const char **text, uint64_t *number)
 	return c != start;
 }
 
-void
-close_kept(int *kept)
+const char *
+last_part(const char *path)
 {
-	if (*kept > 0)
-		close(*kept);
-	*kept = 0;
-}
+	const char *slash = strrchr(path, '/');
 
-ssize_t
-read_text(int *kept, const char *dir, const char *name, char *text, size_t size)
-{
-	int fd = kept ? *kept : 0;
-	ssize_t length = -1;
-
-	if (!fd) {
-		char path[PATH_SIZE];
-
-		PRINT(path, "%s/%s", dir, name);
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	}
-	if (fd > 0)
-		length = pread(fd, text, size - 1, 0);
-	if (length < 0)
-		length = -errno;
-	if (length < 0 || !kept)
-		close_kept(&fd);
-	if (kept)
-		*kept = fd;
-	if (length > 0 && text[length - 1] == '\n')
-		length--;
-	text[length > 0 ? length : 0] = '\0';
-	return length;
-}
-
-double
-read_number(int *kept, const char *dir, const char *name)
-{
-	char text[32], *end;
-	long long number;
-
-	if (read_text(kept, dir, name, text, sizeof(text)) <= 0)
-		return UNKNOWN;
-	errno = 0;
-	number = strtoll(text, &end, 0);
-	return errno || end == text ? UNKNOWN : (double)number;
-}
-
-static void *
-open_folder(const char *path)
-{
-	return opendir(path);
-}
-
-static struct dirent *
-read_folder(void *folder)
-{
-	return readdir(folder);
-}
-
-static void
-close_folder(void *folder)
-{
-	closedir(folder);
-}
-
-bool
-find_paths(glob_t *found, const char *dir, const char *pattern)
-{
-	char path[PATH_SIZE];
-
-	/* glob's own calls stay inside libc, out of umockdev's reach. */
-	*found = (glob_t){ .gl_opendir = open_folder,
-		           .gl_readdir = read_folder,
-		           .gl_closedir = close_folder,
-		           .gl_stat = stat,
-		           .gl_lstat = lstat };
-	PRINT(path, "%s/%s", dir, pattern);
-	if (glob(path, GLOB_ALTDIRFUNC, NULL, found) == 0)
-		return true;
-	*found = (glob_t){ 0 };
-	return false;
-}
-
-bool
-find_path(char path[PATH_SIZE], const char *dir, const char *pattern,
-          bool (*accept)(const char *path))
-{
-	glob_t found;
-
-	find_paths(&found, dir, pattern);
-	path[0] = '\0';
-	for (size_t i = 0; i < found.gl_pathc && !path[0]; i++)
-		if (!accept || accept(found.gl_pathv[i]))
-			copy_string(path, PATH_SIZE, found.gl_pathv[i]);
-	globfree(&found);
-	return path[0];
+	return slash ? slash + 1 : path;
 }
 
 uint64_t
@@ -214,4 +87,16 @@ clock_ns(clockid_t clock)
 	if (clock_gettime(clock, &now) < 0)
 		return 0;
 	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+bool
+retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns)
+{
+	if (now_ns < retry->due_ns)
+		return false;
+	retry->pause_ns = retry->pause_ns ? 8 * retry->pause_ns : 200 * MS;
+	if (retry->pause_ns > longest_ns)
+		retry->pause_ns = longest_ns;
+	retry->due_ns = now_ns + retry->pause_ns;
+	return true;
 }

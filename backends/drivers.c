@@ -1,65 +1,36 @@
-/* What is known of each driver. One that is not here is read through fdinfo. */
 #include <fnmatch.h>
-#include <string.h>
 
-#include "backend.h"
+#include "drivers.h"
 
-#define R WANT(RENDER)
-#define RVC (WANT(RENDER) | WANT(VIDEO) | WANT(COPY))
-#define ALL (RVC | WANT(COMPUTE))
-#define ADRENO "bus/platform/drivers/adreno/*.gpu"
-#define HW "hwmon/hwmon*/"
+#define R WANT(VALUE_RENDER)
+#define RVC (R | WANT(VALUE_VIDEO) | WANT(VALUE_COPY))
+#define ALL (RVC | WANT(VALUE_COMPUTE))
 
 /* clang-format off */
 static const struct driver drivers[] = {
-	/* name         sources                                  classes  traits  profiling  GPU's folder */
-	{ "i915",       { &pmu_source, &fdinfo_source },         RVC, 0,            NULL, NULL },
-	{ "xe",         { &fdinfo_source },                      ALL, FDINFO_WAKES, NULL, NULL },
-	{ "amdgpu",     { &fdinfo_source, &percent_source },     ALL, HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED, NULL, NULL },
-	{ "nvidia",     { &nvml_source },                        0,   0,            NULL, NULL },
-	{ "intel_vpu",  { &busy_time_source, &fdinfo_source },   0,   0,            NULL, NULL },
-	{ "v3d",        { &queue_stats_source, &fdinfo_source }, 0,   0,            NULL, NULL },
-	{ "panfrost",   { &fdinfo_source },                      R,   0,            "1",  NULL },
-	{ "panthor",    { &fdinfo_source },                      R,   0,            "2",  NULL },
-	{ "msm*",       { &fdinfo_source },                      R,   0,            NULL, ADRENO },
-	{ "adreno",     { &fdinfo_source },                      R,   0,            NULL, NULL },
+	{ "i915",       .classes = RVC },
+	{ "xe",         .classes = ALL, .traits = FDINFO_WAKES },
+	{ "amdgpu",     .classes = ALL, .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED,
+	                .igpu_file = "hwmon/hwmon*/in1_label" }, /* a northbridge voltage */
+	{ "nvidia",     .classes = 0 },
+	{ "panfrost",   .classes = R, .profiling_on = "1" },
+	{ "panthor",    .classes = R, .profiling_on = "2" },
+	{ "msm*",       .classes = R, .gpu_dir = "bus/platform/drivers/adreno/*.gpu" },
+	{ "adreno",     .classes = R },
 	/* These have a render node and no GPU. */
-	{ "vgem",       { NULL },                                0,   NOT_A_GPU,    NULL, NULL },
-	{ "exynos-drm", { NULL },                                0,   NOT_A_GPU,    NULL, NULL },
-	{ "omapdrm",    { NULL },                                0,   NOT_A_GPU,    NULL, NULL },
-	{ "loongson",   { NULL },                                0,   NOT_A_GPU,    NULL, NULL },
-	{ "*",          { &fdinfo_source },                      0,   0,            NULL, NULL },
-};
-
-/* For each value, the first row whose file exists is used. */
-const struct sensor_file sensor_files[] = {
-	/* driver      value      file under the device          scale */
-	{ "amdgpu",    MEM,       "mem_info_vram_used",          1,    0 },
-	{ "amdgpu",    MEM_TOTAL, "mem_info_vram_total",         1,    0 },
-	{ "amdgpu",    GTT_USED,  "mem_info_gtt_used",           1,    IGPU_ONLY },
-	{ "amdgpu",    GTT_TOTAL, "mem_info_gtt_total",          1,    IGPU_ONLY },
-	{ "i915",      FREQ,      "drm/card*/gt_act_freq_mhz",   1,    0 },
-	{ "xe",        FREQ,      "tile0/gt0/freq0/act_freq",    1,    TOUCHES },
-	{ "xe",        TEMP,      HW "temp2_input",              1e-3, TOUCHES },
-	{ "intel_vpu", MEM,       "npu_memory_utilization",      1,    0 },
-	{ "intel_vpu", FREQ,      "npu_current_frequency_mhz",   1,    TOUCHES },
-	{ "*",         FREQ,      "devfreq/*/cur_freq",          1e-6, 0 },
-	{ "*",         FREQ,      HW "freq1_input",              1e-6, TOUCHES },
-	{ "*",         TEMP,      HW "temp1_input",              1e-3, TOUCHES },
-	{ "*",         POWER,     HW "power1_average",           1e-6, TOUCHES },
-	{ "*",         POWER,     HW "power1_input",             1e-6, TOUCHES },
-	{ "*",         POWER,     HW "energy1_input",            1e-6, TOUCHES | IS_TOTAL },
-	{ "xe",        POWER,     HW "energy2_input",            1e-6, TOUCHES | IS_TOTAL },
-	{ "*",         FAN,       HW "fan1_input",               1,    TOUCHES },
-	{ 0 },
+	{ "vgem",       .traits = NOT_A_GPU },
+	{ "exynos-drm", .traits = NOT_A_GPU },
+	{ "omapdrm",    .traits = NOT_A_GPU },
+	{ "loongson",   .traits = NOT_A_GPU },
+	{ "*",          .classes = 0 },
 };
 
 /* Engine names less any instance number. No two drivers disagree on one. */
 static const char *const class_names[] = {
-	[RENDER]  = " render rcs gfx gpu fragment vertex-tiler panthor bin ",
-	[COMPUTE] = " compute ccs csd ",
-	[VIDEO]   = " video video-enhance vcs vecs dec enc jpeg vpe ",
-	[COPY]    = " copy bcs dma tfu ",
+	[VALUE_RENDER]  = " render rcs gfx gpu fragment vertex-tiler panthor bin ",
+	[VALUE_COMPUTE] = " compute ccs csd ",
+	[VALUE_VIDEO]   = " video video-enhance vcs vecs dec enc jpeg vpe ",
+	[VALUE_COPY]    = " copy bcs dma tfu ",
 };
 /* clang-format on */
 
@@ -78,35 +49,36 @@ driver_find(const char *name)
 }
 
 static bool
-is_among(const char *words, struct span name)
+is_among(const char *words, const char *name, size_t length)
 {
 	char word[NAME_SIZE + 2] = " ";
 
-	while (name.length &&
-	       strchr("0123456789_", name.start[name.length - 1]))
-		name.length--;
-	memcpy(word + 1, name.start, name.length);
-	word[name.length + 1] = ' ';
+	while (length && strchr("0123456789_", name[length - 1]))
+		length--;
+	memcpy(word + 1, name, length);
+	word[length + 1] = ' ';
 	return strstr(words, word);
 }
 
 bool
-engine_init(struct engine *engine, struct span name, enum kind kind)
+engine_init(struct engine *engine, const char *name, size_t length,
+            enum kind kind)
 {
-	if (name.length >= NAME_SIZE || is_among(not_gpu_work, name))
+	if (length >= NAME_SIZE || is_among(not_gpu_work, name, length))
 		return false;
-	*engine = (struct engine){ .busy = UNKNOWN,
-		                   .class = kind == NPU ? COMPUTE : BUSY };
-	memcpy(engine->name, name.start, name.length);
-	for (enum value each = RENDER; kind != NPU && each <= COPY; each++)
-		if (is_among(class_names[each], name))
+	*engine = (struct engine){ .busy = UNKNOWN, .class = VALUE_BUSY };
+	memcpy(engine->name, name, length);
+	for (enum value each = VALUE_RENDER; each <= VALUE_COPY; each++)
+		if (is_among(class_names[each], name, length))
 			engine->class = each;
+	if (kind == KIND_NPU)
+		engine->class = VALUE_COMPUTE;
 	return true;
 }
 
 bool
-region_counts(struct span name, enum kind kind)
+region_counts(const char *name, size_t length, enum kind kind)
 {
-	return kind == DGPU ? is_among(video_memory, name)
-	                    : !is_among(not_gpu_memory, name);
+	return kind == KIND_DGPU ? is_among(video_memory, name, length)
+	                         : !is_among(not_gpu_memory, name, length);
 }

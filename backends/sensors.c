@@ -1,22 +1,62 @@
-/* Memory, clock, temperature, power and fan, from the files in drivers.c. */
 #include <fnmatch.h>
-#include <string.h>
-#include <time.h>
 
-#include "backend.h"
+#include "fs.h"
+#include "sensors.h"
 
+#define HW "hwmon/hwmon*/"
 /* Intel's energy register wraps unless it is read: in 14 minutes at 300 W. */
 #define LONGEST_TOTAL_GAP_NS (600 * SECOND)
 
-static bool
-is_wanted(const struct device *dev, const struct sensor_file *file)
-{
-	bool is_memory =
-		file->value >= VALUE_COUNT || WANT(file->value) & WANT_MEMORY;
+enum {
+	TOUCHES = 1 << 0,
+	IS_TOTAL = 1 << 1,     /* the value is its growth in a second */
+	ADDS_ON_IGPU = 1 << 2, /* an APU's VRAM is only what was set aside */
+};
 
-	return request->wants & (is_memory ? WANT_MEMORY : WANT(file->value)) &&
-	       (!(file->flags & IGPU_ONLY) || dev->gpu.kind == IGPU) &&
-	       fnmatch(file->driver, dev->gpu.driver, 0) == 0;
+/* clang-format off */
+/* For each value, the first row whose file exists is used. */
+static const struct row {
+	const char *driver;
+	const char *pattern; /* under the device */
+	double scale;
+	enum value value;
+	unsigned flags;
+} rows[] = {
+	{ "amdgpu",    "mem_info_vram_used",        1,    VALUE_MEM,       0 },
+	{ "amdgpu",    "mem_info_gtt_used",         1,    VALUE_MEM,       ADDS_ON_IGPU },
+	{ "amdgpu",    "mem_info_vram_total",       1,    VALUE_MEM_TOTAL, 0 },
+	{ "amdgpu",    "mem_info_gtt_total",        1,    VALUE_MEM_TOTAL, ADDS_ON_IGPU },
+	{ "intel_vpu", "npu_memory_utilization",    1,    VALUE_MEM,       0 },
+	{ "i915",      "drm/card*/gt_act_freq_mhz", 1,    VALUE_FREQ,      0 },
+	{ "xe",        "tile0/gt0/freq0/act_freq",  1,    VALUE_FREQ,      TOUCHES },
+	{ "intel_vpu", "npu_current_frequency_mhz", 1,    VALUE_FREQ,      TOUCHES },
+	{ "*",         "devfreq/*/cur_freq",        1e-6, VALUE_FREQ,      0 },
+	{ "*",         HW "freq1_input",            1e-6, VALUE_FREQ,      TOUCHES },
+	{ "xe",        HW "temp2_input",            1e-3, VALUE_TEMP,      TOUCHES },
+	{ "*",         HW "temp1_input",            1e-3, VALUE_TEMP,      TOUCHES },
+	{ "*",         HW "power1_average",         1e-6, VALUE_POWER,     TOUCHES },
+	{ "*",         HW "power1_input",           1e-6, VALUE_POWER,     TOUCHES },
+	{ "*",         HW "energy1_input",          1e-6, VALUE_POWER,     TOUCHES | IS_TOTAL },
+	{ "xe",        HW "energy2_input",          1e-6, VALUE_POWER,     TOUCHES | IS_TOTAL },
+	{ "*",         HW "fan1_input",             1,    VALUE_FAN,       TOUCHES },
+};
+/* clang-format on */
+
+struct sensor {
+	const struct row *row;
+	char name[96];
+	int fd;
+	double reading, total;
+	uint64_t total_ns;
+};
+
+static bool
+is_wanted(const struct row *row, const struct device *dev, unsigned wants)
+{
+	return wants & (WANT(row->value) & WANT_MEMORY ? WANT_MEMORY
+	                                               : WANT(row->value)) &&
+	       (!(row->flags & ADDS_ON_IGPU) || dev->is.kind == KIND_IGPU) &&
+	       fnmatch(row->driver, dev->is.driver, 0) == 0;
 }
 
 /* i915 has a hwmon for each of its parts, beside the one for the card. */
@@ -25,39 +65,54 @@ is_whole_device(const char *path)
 {
 	char dir[PATH_SIZE], name[NAME_SIZE];
 
-	COPY_STRING(dir, path);
-	dir[strlen(dir) - strlen(basename(dir))] = '\0';
-	read_text(NULL, dir, "name", name, sizeof(name));
+	copy_string(dir, (size_t)(last_part(path) - path), path);
+	fs_read(NULL, dir, "name", name, sizeof(name));
 	return !strstr(name, "_gt");
 }
 
-void
-sensors_find(struct device *dev)
+bool
+sensors_have(const struct sensors *sensors, enum value value)
 {
-	for (const struct sensor_file *file = sensor_files; file->driver;
-	     file++) {
-		struct sensor *sensor = &dev->sensors[file->value];
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].row->value == value)
+			return true;
+	return false;
+}
+
+static bool
+has_row(const struct sensors *sensors, const struct row *row)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].row == row)
+			return true;
+	return false;
+}
+
+void
+sensors_find(struct sensors *sensors, const struct device *dev, unsigned wants)
+{
+	for (const struct row *row = rows; row < rows + LENGTH(rows); row++) {
+		struct sensor *sensor;
 		char path[PATH_SIZE];
 
-		if (sensor->file || !is_wanted(dev, file) ||
-		    !find_path(path, dev->dir, file->pattern, is_whole_device))
+		if (has_row(sensors, row) || !is_wanted(row, dev, wants) ||
+		    sensors_have(sensors, row->value) !=
+		            !!(row->flags & ADDS_ON_IGPU) ||
+		    !fs_find(path, dev->dir, row->pattern, is_whole_device))
 			continue;
-		*sensor = (struct sensor){ .file = file, .reading = UNKNOWN };
+		sensors->each = reserve(sensors->each, &sensors->room,
+		                        sensors->count + 1, sizeof(*sensor));
+		sensor = &sensors->each[sensors->count++];
+		*sensor = (struct sensor){ .row = row, .reading = UNKNOWN };
 		COPY_STRING(sensor->name, path + strlen(dev->dir) + 1);
 	}
 }
 
-static bool
-touches(const struct sensor *sensor)
-{
-	return sensor->file && sensor->file->flags & TOUCHES;
-}
-
 bool
-sensors_touch_hardware(const struct device *dev)
+sensors_touch(const struct sensors *sensors)
 {
-	for (size_t i = 0; i < SENSOR_COUNT; i++)
-		if (touches(&dev->sensors[i]))
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].row->flags & TOUCHES)
 			return true;
 	return false;
 }
@@ -78,56 +133,56 @@ rate(struct sensor *sensor, double total)
 }
 
 void
-sensors_read(struct device *dev, bool touching)
+sensors_read(struct sensors *sensors, const struct device *dev, bool touching)
 {
-	for (size_t i = 0; i < SENSOR_COUNT; i++) {
-		struct sensor *sensor = &dev->sensors[i];
+	for (size_t i = 0; i < sensors->count; i++) {
+		struct sensor *sensor = &sensors->each[i];
 
-		if (!sensor->file || touches(sensor) != touching)
+		if (!!(sensor->row->flags & TOUCHES) != touching)
 			continue;
 		sensor->reading =
-			read_number(&sensor->fd, dev->dir, sensor->name) *
-			sensor->file->scale;
-		if (sensor->file->flags & IS_TOTAL)
+			fs_number(&sensor->fd, dev->dir, sensor->name) *
+			sensor->row->scale;
+		if (sensor->row->flags & IS_TOTAL)
 			sensor->reading = rate(sensor, sensor->reading);
 	}
 }
 
-/* What was read before a sleep says nothing of the time after it. */
 void
-sensors_forget(struct device *dev)
+sensors_forget(struct sensors *sensors)
 {
-	for (size_t i = 0; i < SENSOR_COUNT; i++) {
-		if (touches(&dev->sensors[i])) {
-			dev->sensors[i].reading = UNKNOWN;
-			dev->sensors[i].total_ns = 0;
+	for (size_t i = 0; i < sensors->count; i++) {
+		if (sensors->each[i].row->flags & TOUCHES) {
+			sensors->each[i].reading = UNKNOWN;
+			sensors->each[i].total_ns = 0;
 		}
 	}
 }
 
 void
-sensors_report(struct device *dev)
+sensors_report(const struct sensors *sensors, struct reading *reading)
 {
-	const struct sensor *sensors = dev->sensors;
-	double *value = dev->gpu.value;
+	double *value = reading->value;
 
-	for (size_t i = MEM; i < VALUE_COUNT; i++)
-		if (sensors[i].file)
-			value[i] = sensors[i].reading;
-	/* An APU's VRAM is only the part set aside at boot. */
-	if (sensors[MEM].file && sensors[GTT_USED].file)
-		value[MEM] += sensors[GTT_USED].reading;
-	if (sensors[MEM_TOTAL].file && sensors[GTT_TOTAL].file)
-		value[MEM_TOTAL] += sensors[GTT_TOTAL].reading;
-	value[MEM_PERCENT] =
-		value[MEM_TOTAL] > 0
-			? at_most(100, 100 * value[MEM] / value[MEM_TOTAL])
+	for (size_t i = 0; i < sensors->count; i++) {
+		const struct sensor *sensor = &sensors->each[i];
+
+		if (sensor->row->flags & ADDS_ON_IGPU)
+			value[sensor->row->value] += sensor->reading;
+		else
+			value[sensor->row->value] = sensor->reading;
+	}
+	value[VALUE_MEM_PERCENT] =
+		value[VALUE_MEM_TOTAL] > 0
+			? at_most(100, 100 * value[VALUE_MEM] /
+	                                       value[VALUE_MEM_TOTAL])
 			: UNKNOWN;
 }
 
 void
-sensors_finish(struct device *dev)
+sensors_finish(struct sensors *sensors)
 {
-	for (size_t i = 0; i < SENSOR_COUNT; i++)
-		close_kept(&dev->sensors[i].fd);
+	for (size_t i = 0; i < sensors->count; i++)
+		fs_close(&sensors->each[i].fd);
+	free(sensors->each);
 }

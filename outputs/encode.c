@@ -1,8 +1,7 @@
-/* Building JSON with json-c. */
 #include <errno.h>
-#include <json.h>
 
-#include "view.h"
+#include "encode.h"
+#include "escape.h"
 
 struct json_object *
 encode_object(void)
@@ -36,27 +35,27 @@ encode_string(struct json_object *parent, const char *key, const char *string)
 void
 encode_text(struct json_object *parent, const char *key, const char *string)
 {
-	static struct text mended;
+	struct text mended = { 0 };
 
-	text_cut(&mended, 0);
 	escape_text(&mended, PLAIN, string);
-	encode_string(parent, key, mended.length ? mended.data : NULL);
+	encode_string(parent, key, mended.data);
+	free(mended.data);
 }
 
 void
 encode_number(struct json_object *parent, const char *key, double number,
               int decimals)
 {
-	static struct text digits;
+	struct text digits = { 0 };
 
 	if (isnan(number)) {
 		encode_add(parent, key, NULL);
 		return;
 	}
-	text_cut(&digits, 0);
 	text_number(&digits, number, decimals);
 	encode_add(parent, key,
 	           must(json_object_new_double_s(number, digits.data)));
+	free(digits.data);
 }
 
 void

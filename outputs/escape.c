@@ -1,8 +1,4 @@
-/* Text from outside stays text: in polybar, a tag can run a command. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "text.h"
+#include "escape.h"
 
 static bool
 is_control(uint32_t code)

@@ -1,85 +1,63 @@
-/* The table of outputs, and when and how a line is written. */
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "view.h"
+#include "output.h"
+#include "protocol.h"
 
-static void
-render_text(struct text *line, const struct view *view)
-{
-	view_line(line, view, false);
-}
-
-/* clang-format off */
-const struct output outputs[OUTPUT_COUNT] = {
-	/* name          render              markup      bar    longest  around a colour, and after the text */
-	{ "plain",       render_text,        PLAIN,      false, 0,    NULL, NULL, NULL },
-	{ "waybar",      render_waybar,      PANGO,      true,  0,    NULL, NULL, NULL },
-	{ "i3bar",       render_i3bar,       PANGO,      true,  0,    NULL, NULL, NULL },
-	{ "i3blocks",    render_i3blocks,    BARE_PANGO, true,  1000, NULL, NULL, NULL },
-	{ "i3status-rs", render_i3status_rs, PANGO,      true,  0,    NULL, NULL, NULL },
-	{ "polybar",     render_text,        POLYBAR,    true,  0,    "%{F", "}", "%{F-}" },
-	{ "lemonbar",    render_text,        LEMONBAR,   true,  4000, "%{F", "}", "%{F-}" },
-	{ "tmux",        render_text,        TMUX,       true,  0,    "#[fg=", "]", "#[default]" },
-	{ "json",        render_json,        PLAIN,      false, 0,    NULL, NULL, NULL },
+struct printer {
+	const struct output *output;
+	void *state;
+	struct layout layout;
+	bool has_snapshot, input_is_over, has_explained;
+	struct text line, last, header, last_note;
+	uint64_t repeat_ns;
 };
 
-static const char *const format_flags[FORMAT_COUNT] = {
-	"--format", "--alt-format", "--format-idle", "--format-asleep",
-	"SHORT_FORMAT", "--tooltip",
-};
-/* clang-format on */
-
-static struct view view;
-static bool input_is_over;
-
-static bool
-renders_with(void (*render)(struct text *line, const struct view *view))
+struct printer *
+printer_create(const struct style *style)
 {
-	return !view.style->list && view.style->output->render == render;
+	static const char *const flags[FORMAT_COUNT] = {
+		"--format",        "--alt-format", "--format-idle",
+		"--format-asleep", "SHORT_FORMAT", "--tooltip",
+	};
+	struct printer *printer = must(calloc(1, sizeof(*printer)));
+	char fault[FAULT_SIZE];
+
+	printer->output = style->output;
+	printer->state = must(calloc(1, style->output->size + 1));
+	printer->layout.view.style = style;
+	for (size_t i = 0; i < FORMAT_COUNT; i++) {
+		bool is_tooltip = i == TOOLTIP_FORMAT;
+
+		if (style->formats[i] &&
+		    !format_parse(
+			    &printer->layout.formats[i], style->formats[i],
+			    is_tooltip ? PANGO : style->bar->markup,
+			    is_tooltip || !(style->bar->flags & IS_BAR), fault))
+			die_usage("%s: %s", flags[i], fault);
+	}
+	return printer;
 }
 
 unsigned
-output_init(const struct style *style, bool names_devices)
+printer_wants(const struct printer *printer)
 {
+	const struct layout *layout = &printer->layout;
+	const struct style *style = layout->view.style;
+	const struct format *tooltip = &layout->formats[TOOLTIP_FORMAT];
 	unsigned wants = style->all ? WANT_NPUS : 0;
-	unsigned everything =
-		WANT_VALUES | WANT_PROCESSES | WANT_NAME | WANT_NPUS;
 
-	view.style = style;
-	view.npus_lead = names_devices || style->all;
-	for (size_t i = 0; i < FORMAT_COUNT; i++) {
-		bool is_tooltip = i == TOOLTIP_FORMAT;
-		const char *fault;
-
-		if (!style->formats[i])
-			continue;
-		fault = format_parse(&view.formats[i], style->formats[i],
-		                     is_tooltip ? PANGO : style->output->markup,
-		                     is_tooltip || !style->output->is_bar);
-		if (fault)
-			die_usage("%s: %s", format_flags[i], fault);
-		if (!is_tooltip || renders_with(render_waybar))
-			wants |= view.formats[i].wants;
-	}
-	if (!isnan(known_max(style->warning[LIMIT_TEMP],
-	                     style->critical[LIMIT_TEMP])))
-		wants |= WANT(TEMP);
-	if (!isnan(known_max(style->warning[LIMIT_MEM],
-	                     style->critical[LIMIT_MEM])))
-		wants |= WANT(MEM_PERCENT);
-	if (style->list)
-		return WANT_NAME | WANT_NPUS | WANT_HOLDERS | WANT_ADVICE;
-	if (renders_with(render_json))
-		return everything;
-	if (renders_with(render_waybar) && !style->formats[TOOLTIP_FORMAT])
-		return everything | WANT_HOLDERS;
-	if (renders_with(render_waybar) && view.formats[TOOLTIP_FORMAT].count)
-		wants |= WANT_NPUS;
-	return wants;
+	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
+		wants |= layout->formats[i].wants;
+	for (size_t i = LIMIT_BUSY + 1; i < LIMIT_COUNT; i++)
+		if (!isnan(known_max(style->warning[i], style->critical[i])))
+			wants |= WANT(limited_values[i]);
+	if (printer->output->flags & HAS_TOOLTIP && !tooltip->tokens)
+		wants = WANT_EVERYTHING | WANT_HOLDERS;
+	else if (printer->output->flags & HAS_TOOLTIP && tooltip->count)
+		wants |= tooltip->wants | WANT_NPUS;
+	return printer->output->wants ? printer->output->wants : wants;
 }
 
 static void
@@ -103,16 +81,19 @@ write_all(const char *bytes, size_t length)
 }
 
 static void
-render(struct text *line)
+render(struct printer *printer)
 {
-	const struct output *output = view.style->output;
+	const struct output *output = printer->output;
+	struct text *line = &printer->line;
 	char message[80];
 
 	text_cut(line, 0);
-	(view.style->list ? render_list : output->render)(line, &view);
+	if (output->render)
+		output->render(printer->state, line, &printer->layout);
+	else
+		line_render(line, &printer->layout, &output->tags, false);
 	/* The bar would cut it, perhaps inside a character or a tag. */
-	if (!view.style->list && output->longest &&
-	    line->length >= output->longest) {
+	if (output->longest && line->length >= output->longest) {
 		PRINT(message,
 		      output->markup == BARE_PANGO
 		              ? "{\"full_text\":\"gpubar: the line is over %zu bytes\"}"
@@ -129,106 +110,106 @@ render(struct text *line)
  * and tmux can sit on a line until another comes. Then nothing is repainted.
  */
 static void
-print(bool at_tick)
+print(struct printer *printer, bool at_tick)
 {
-	static struct text line, last, header;
-	static uint64_t repeat_ns = NEVER;
-	const struct style *style = view.style;
-	bool is_first = !last.length;
+	const struct output *output = printer->output;
+	const struct view *view = &printer->layout.view;
+	bool is_first = !printer->last.length;
 
-	render(&line);
-	if (text_update(&last, &line))
-		/* tmux draws once in each second of the clock. */
-		repeat_ns = view.tick_ns +
-		            (style->output->markup == TMUX ? SECOND : 1);
-	else if (at_tick && view.tick_ns >= repeat_ns)
-		repeat_ns = NEVER;
-	else if (!at_tick || (style->output->is_bar && !style->every))
+	if (!printer->has_snapshot)
 		return;
-	if (is_first && renders_with(render_i3bar)) {
-		i3bar_header(&header, &view);
-		write_all(header.data, header.length);
+	render(printer);
+	if (text_update(&printer->last, &printer->line))
+		printer->repeat_ns = view->tick_ns + output->draws_every_ns;
+	else if (at_tick && view->tick_ns >= printer->repeat_ns)
+		printer->repeat_ns = NEVER;
+	else if (!at_tick || (output->flags & IS_BAR && !view->style->every))
+		return;
+	if (is_first && output->header) {
+		output->header(printer->state, &printer->header);
+		write_all(printer->header.data, printer->header.length);
 	}
-	write_all(line.data, line.length);
+	write_all(printer->line.data, printer->line.length);
 }
 
-/* plain and --list have no place for the reason why there is no load. */
+/* What is no bar has no place for the reason why there is no load. */
 static void
-explain(void)
+explain(struct printer *printer)
 {
-	static char last[sizeof(view.snapshot->note)];
-	static bool has_started;
-	const char *note = view.snapshot->note;
+	const struct view *view = &printer->layout.view;
+	const char *note = view->snapshot->note;
 
-	if (!has_started && !note[0] && !view.style->list &&
-	    view.lead->level == LEVEL_UNKNOWN)
-		note = view.lead->gpu->note;
-	has_started = true;
-	if (!note[0] || !strcmp(note, last))
+	if (!printer->has_explained && !note[0] &&
+	    !(printer->output->flags & LISTS_DEVICES) &&
+	    view->lead->level == LEVEL_UNKNOWN)
+		note = view->lead->gpu->note;
+	printer->has_explained = true;
+	if (!note[0] || !strcmp(note, text_string(&printer->last_note)))
 		return;
-	COPY_STRING(last, note);
+	text_cut(&printer->last_note, 0);
+	text_put(&printer->last_note, note);
 	complain("%s", note);
 }
 
 bool
-output_sample(const struct snapshot *snapshot, uint64_t tick_ns)
+printer_sample(struct printer *printer, const struct snapshot *snapshot,
+               uint64_t tick_ns)
 {
-	bool is_bar = view.style->output->is_bar && !view.style->list;
+	unsigned flags = printer->output->flags;
 
-	view.tick_ns = tick_ns;
-	view_update(&view, snapshot);
-	if (snapshot->count || !view.style->list)
-		print(true);
-	if (!is_bar)
-		explain();
-	return is_bar || snapshot->count;
+	view_update(&printer->layout.view, snapshot, tick_ns);
+	printer->has_snapshot = true;
+	if (snapshot->count || !(flags & LISTS_DEVICES))
+		print(printer, true);
+	if (!(flags & IS_BAR))
+		explain(printer);
+	return flags & IS_BAR || snapshot->count;
 }
 
 void
-output_toggle(void)
+printer_toggle(struct printer *printer)
 {
-	view.toggled = !view.toggled;
-	if (view.snapshot)
-		print(false);
+	printer->layout.toggled = !printer->layout.toggled;
+	print(printer, false);
+}
+
+void
+printer_restart(struct printer *printer)
+{
+	printer->has_snapshot = false;
 }
 
 bool
-output_takes_input(void)
+printer_takes_input(const struct printer *printer)
 {
-	/* Elsewhere stdin is the user's terminal, or the whole bar's clicks. */
-	if (renders_with(render_i3bar))
-		return view.style->merge || !isatty(STDIN_FILENO);
-	return renders_with(render_i3blocks) && is_i3blocks_1_5();
+	const struct output *output = printer->output;
+
+	return output->takes_input ? output->takes_input()
+	                           : output->feed != NULL;
 }
 
 bool
-output_read_input(void)
+printer_read_input(struct printer *printer)
 {
 	char bytes[4096];
 	ssize_t length = read(STDIN_FILENO, bytes, sizeof(bytes));
+	enum response response;
 
 	if (length < 0 && (errno == EAGAIN || errno == EINTR))
 		return true;
-	input_is_over = length <= 0;
-	if (!view.style->merge) {
-		if (!input_is_over && clicks_feed(bytes, (size_t)length) % 2)
-			output_toggle();
-	} else if ((input_is_over ? merge_end()
-	                          : merge_feed(bytes, (size_t)length)) &&
-	           view.snapshot) {
-		print(false);
-	}
-	return !input_is_over;
-}
-
-void
-output_restart(void)
-{
-	view.snapshot = NULL;
+	printer->input_is_over = length <= 0;
+	response = printer->output->feed(printer->state, bytes,
+	                                 length < 0 ? 0 : (size_t)length);
+	if (response == TOGGLE)
+		printer_toggle(printer);
+	else if (response == REDRAW)
+		print(printer, false);
+	return !printer->input_is_over;
 }
 
 bool
-output_has_ended(void)
+printer_has_ended(const struct printer *printer)
 {
-	return input_is_over && view.style->merge && view.snapshot;
+	return printer->input_is_over && printer->has_snapshot &&
+	       printer->output->flags & ENDS_WITH_INPUT;
 }

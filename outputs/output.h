@@ -1,70 +1,23 @@
-/* The outputs, as the command line and the main loop see them. */
-#ifndef OUTPUT_H
-#define OUTPUT_H
+/* The outputs, as the main loop sees them: when and how a line is written. */
+#pragma once
 
-#include "gpubar.h"
-#include "text.h"
+#include "style.h"
 
-#define OUTPUT_COUNT 9
+struct printer;
 
-/* The classes for styling, mildest first. */
-enum level {
-	LEVEL_ASLEEP,
-	LEVEL_UNKNOWN,
-	LEVEL_IDLE,
-	LEVEL_NORMAL,
-	LEVEL_WARNING,
-	LEVEL_CRITICAL,
-	LEVEL_COUNT,
-};
-
-enum limit { LIMIT_BUSY, LIMIT_TEMP, LIMIT_MEM, LIMIT_COUNT };
-
-enum format_role {
-	MAIN_FORMAT,
-	OTHER_FORMAT,
-	IDLE_FORMAT,
-	ASLEEP_FORMAT,
-	NARROW_FORMAT,
-	TOOLTIP_FORMAT,
-	FORMAT_COUNT,
-};
-
-struct view;
-
-struct output {
-	const char *name;
-	/* Adds one update to `line`, less its newline. */
-	void (*render)(struct text *line, const struct view *view);
-	enum markup markup;
-	bool is_bar;
-	size_t longest; /* line that the bar takes, in bytes; 0 for any */
-	const char *color_start, *color_end, *color_reset;
-};
-
-struct style {
-	const struct output *output;
-	const char *formats[FORMAT_COUNT]; /* NULL where none is set */
-	double warning[LIMIT_COUNT], critical[LIMIT_COUNT]; /* or NAN */
-	char colors[LEVEL_COUNT][sizeof("#rrggbb")];
-	bool all, every, merge, list;
-};
-
-extern const struct output outputs[OUTPUT_COUNT];
-extern const char *const level_names[LEVEL_COUNT];
-
-/* Checks the formats and returns the WANT bits. The style must outlive it. */
-unsigned output_init(const struct style *style, bool names_devices);
+/* Checks the formats. The style must outlive it; it lasts until the end. */
+struct printer *printer_create(const struct style *style);
+/* The WANT bits of all that it will print. */
+unsigned printer_wants(const struct printer *printer);
 /* Prints a sample; false if a lone line of this output should exit with 1. */
-bool output_sample(const struct snapshot *snapshot, uint64_t tick_ns);
-void output_toggle(void);
+bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
+                    uint64_t tick_ns);
+void printer_toggle(struct printer *printer);
 /* The snapshot is no longer valid: print nothing until the next. */
-void output_restart(void);
+void printer_restart(struct printer *printer);
 
-bool output_takes_input(void);
+bool printer_takes_input(const struct printer *printer);
 /* Answers what is waiting on stdin; false at its end. */
-bool output_read_input(void);
+bool printer_read_input(struct printer *printer);
 /* The stream that was being merged is over, and its last line is printed. */
-bool output_has_ended(void);
-
-#endif
+bool printer_has_ended(const struct printer *printer);

@@ -1,7 +1,4 @@
-/* What each placeholder prints, and a parsed format filled in. */
-#include <stdlib.h>
-
-#include "view.h"
+#include "placeholder.h"
 
 #define MIB (1024.0 * 1024)
 
@@ -10,21 +7,21 @@ enum { TOP_BUSY = VALUE_COUNT, ENGINE, TOP, LABEL, NAME, DRIVER };
 /* clang-format off */
 const struct placeholder placeholders[] = {
 	/* name        type     index        unit   what must be read */
-	{ "busy",      LOAD,    BUSY,        "%",   0 },
+	{ "busy",      LOAD,    VALUE_BUSY,        "%",   0 },
 	{ "engine",    STRING,  ENGINE,      "",    0 },
-	{ "render",    NUMBER,  RENDER,      "%",   0 },
-	{ "compute",   NUMBER,  COMPUTE,     "%",   0 },
-	{ "video",     NUMBER,  VIDEO,       "%",   0 },
-	{ "copy",      NUMBER,  COPY,        "%",   0 },
-	{ "graph",     GRAPH,   BUSY,        "",    0 },
-	{ "bar",       GAUGE,   BUSY,        "",    0 },
-	{ "mem",       BYTES,   MEM,         "",    WANT(MEM) },
-	{ "mem_total", BYTES,   MEM_TOTAL,   "",    WANT(MEM_TOTAL) },
-	{ "mem_pct",   NUMBER,  MEM_PERCENT, "%",   WANT(MEM_PERCENT) },
-	{ "freq",      NUMBER,  FREQ,        "MHz", WANT(FREQ) },
-	{ "temp",      DEGREES, TEMP,        "°C",  WANT(TEMP) },
-	{ "power",     NUMBER,  POWER,       "W",   WANT(POWER) },
-	{ "fan",       NUMBER,  FAN,         "rpm", WANT(FAN) },
+	{ "render",    NUMBER,  VALUE_RENDER,      "%",   0 },
+	{ "compute",   NUMBER,  VALUE_COMPUTE,     "%",   0 },
+	{ "video",     NUMBER,  VALUE_VIDEO,       "%",   0 },
+	{ "copy",      NUMBER,  VALUE_COPY,        "%",   0 },
+	{ "graph",     GRAPH,   VALUE_BUSY,        "",    0 },
+	{ "bar",       GAUGE,   VALUE_BUSY,        "",    0 },
+	{ "mem",       BYTES,   VALUE_MEM,         "",    WANT(VALUE_MEM) },
+	{ "mem_total", BYTES,   VALUE_MEM_TOTAL,   "",    WANT(VALUE_MEM_TOTAL) },
+	{ "mem_pct",   NUMBER,  VALUE_MEM_PERCENT, "%",   WANT(VALUE_MEM_PERCENT) },
+	{ "freq",      NUMBER,  VALUE_FREQ,        "MHz", WANT(VALUE_FREQ) },
+	{ "temp",      DEGREES, VALUE_TEMP,        "°C",  WANT(VALUE_TEMP) },
+	{ "power",     NUMBER,  VALUE_POWER,       "W",   WANT(VALUE_POWER) },
+	{ "fan",       NUMBER,  VALUE_FAN,         "rpm", WANT(VALUE_FAN) },
 	{ "top",       STRING,  TOP,         "",    WANT_PROCESSES },
 	{ "top_busy",  NUMBER,  TOP_BUSY,    "%",   WANT_PROCESSES },
 	{ "label",     STRING,  LABEL,       "",    0 },
@@ -99,11 +96,11 @@ find_string(const struct gpu *gpu, unsigned which)
 	case TOP:
 		return top_process(gpu) ? gpu->processes->name : "";
 	case LABEL:
-		return gpu->label;
+		return gpu->is.label;
 	case NAME:
-		return gpu->name;
+		return gpu->is.name;
 	default:
-		return gpu->driver;
+		return gpu->is.driver;
 	}
 }
 
@@ -112,20 +109,19 @@ find_number(const struct gpu *gpu, unsigned which, const char **unit)
 {
 	if (which == TOP_BUSY)
 		return top_process(gpu) ? gpu->processes->busy : UNKNOWN;
-	if (which == FAN && isnan(gpu->value[FAN])) {
+	if (which == VALUE_FAN && isnan(gpu->value[VALUE_FAN])) {
 		*unit = "%";
-		return gpu->value[FAN_PERCENT];
+		return gpu->value[VALUE_FAN_PERCENT];
 	}
 	return gpu->value[which];
 }
 
-/* Adds nothing when the value is not known. */
-static void
-put_value(struct text *text, const struct token *token,
+void
+put_value(struct text *text, const struct field *field,
           const struct shown *shown)
 {
-	const struct placeholder *row = token->placeholder;
-	size_t width = token->width ? (size_t)abs(token->width) : GAUGE_WIDTH;
+	const struct placeholder *row = field->placeholder;
+	size_t width = field->width ? (size_t)abs(field->width) : GAUGE_WIDTH;
 	const char *unit = row->unit;
 	double number;
 
@@ -140,80 +136,20 @@ put_value(struct text *text, const struct token *token,
 		put_graph(text, shown, width);
 	} else if (row->type == GAUGE) {
 		put_gauge(text, number, width);
-	} else if (row->type == BYTES && !token->bare) {
-		put_bytes(text, number, token->precision);
-	} else if (row->type == LOAD && !token->bare &&
+	} else if (row->type == BYTES && !field->bare) {
+		put_bytes(text, number, field->precision);
+	} else if (row->type == LOAD && !field->bare &&
 	           shown->gpu->state == STATE_ASLEEP) {
 		text_put(text, "off");
 	} else {
 		if (row->type == BYTES)
 			number /= MIB;
-		if (token->fahrenheit) {
+		if (field->fahrenheit) {
 			number = number * 9 / 5 + 32;
 			unit = "°F";
 		}
 		text_number(text, number,
-		            token->precision < 0 ? 0 : token->precision);
-		text_put(text, token->bare ? "" : unit);
-	}
-}
-
-static bool
-put_field(struct text *text, enum markup markup, const struct token *token,
-          const struct shown *shown)
-{
-	static struct text value;
-	size_t most = SIZE_MAX;
-
-	text_cut(&value, 0);
-	put_value(&value, token, shown);
-	if (value.length && token->placeholder->type == STRING &&
-	    token->precision >= 0)
-		most = (size_t)token->precision;
-	escape_value(text, markup, value.length ? value.data : "n/a",
-	             token->width, most);
-	return value.length;
-}
-
-void
-format_render(struct text *text, const struct format *format,
-              const struct shown *shown)
-{
-	/* Each takes four bytes of the format. The first is the whole format.
-	 */
-	static struct {
-		size_t start;
-		bool is_known;
-	} groups[MAX_FORMAT / 4 + 1];
-	size_t depth = 0;
-
-	for (size_t i = 0; i < format->count; i++) {
-		const struct token *token = &format->tokens[i];
-
-		switch (token->kind) {
-		case LITERAL:
-			escape_literal(text, format->markup, token->start,
-			               token->length);
-			break;
-		case TEXT:
-			escape_value(text, format->markup, token->start, 0, 1);
-			break;
-		case TAG:
-			text_add(text, token->start, token->length);
-			break;
-		case FIELD:
-			groups[depth].is_known &=
-				put_field(text, format->markup, token, shown);
-			break;
-		case GROUP:
-			groups[++depth].start = text->length;
-			groups[depth].is_known = true;
-			break;
-		case GROUP_END:
-			if (!groups[depth].is_known)
-				text_cut(text, groups[depth].start);
-			depth--;
-			break;
-		}
+		            field->precision < 0 ? 0 : field->precision);
+		text_put(text, field->bare ? "" : unit);
 	}
 }

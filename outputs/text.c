@@ -1,7 +1,4 @@
-#include <string.h>
-
 #include "text.h"
-#include "util.h"
 
 const char *
 text_string(const struct text *text)

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/fdinfo.h"
+#include "backends/proc/fdinfo.h"
 #include "options.h"
-#include "outputs/view.h"
+#include "outputs/bars/block.h"
+#include "outputs/bars/upstream.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
@@ -38,7 +39,8 @@ fuzz_fdinfo(const char *text, size_t size)
 			REQUIRE(!(counter_advance(&last, now) < 0));
 	}
 	for (size_t i = 0; i < info.region_count; i++)
-		REQUIRE(!(fdinfo_memory(&info.regions[i], RESIDENT) < 0));
+		REQUIRE(!(fdinfo_memory(&info.regions[i], MEMORY_RESIDENT) <
+		          0));
 }
 
 /* The input is the format, and its end is also a process's name. */
@@ -48,30 +50,33 @@ fuzz_format(const char *text, size_t size)
 	static struct text line;
 	static struct process process = { .busy = 1 };
 	static struct gpu gpu = {
-		.value = { 99.5, UNKNOWN, [MEM] = 1e18, [TEMP] = -4 },
+		.value = { 99.5,
+		           UNKNOWN, [VALUE_MEM] = 1e18, [VALUE_TEMP] = -4 },
 		.process_count = 1,
 		.processes = &process
 	};
 	struct format format;
+	char fault[FAULT_SIZE];
 
 	COPY_STRING(process.name, text + (size > 15 ? size - 15 : 0));
-	if (!format_parse(&format, text, (enum markup)(size % (TMUX + 1)),
-	                  false)) {
+	if (format_parse(&format, text, (enum markup)(size % (TMUX + 1)), false,
+	                 fault)) {
 		text_cut(&line, 0);
 		format_render(&line, &format, &(struct shown){ .gpu = &gpu });
 		require_utf8(text_string(&line));
 		REQUIRE(!strchr(text_string(&line), '\n'));
 	}
-	free(format.tokens);
+	format_finish(&format);
 }
 
 __attribute__((unused)) static void
 fuzz_interval(const char *text, size_t size)
 {
+	char fault[NOTE_SIZE];
 	uint64_t interval_ns;
 
 	(void)size;
-	if (!parse_interval(text, &interval_ns))
+	if (parse_interval(text, &interval_ns, fault))
 		REQUIRE(interval_ns >= 50 * MS && interval_ns <= 3600 * SECOND);
 }
 
@@ -80,18 +85,20 @@ __attribute__((unused)) static void
 fuzz_i3bar(const char *text, size_t size)
 {
 	static const char header[] = "{\"version\":1}\n[\n";
+	static struct block block;
+	struct upstream up = { 0 };
 	struct json_tokener *strict = json_tokener_new();
 	struct json_object *again;
 	const char *passed_on;
 
-	clicks_feed(text, size);
-	clicks_feed("\n", 1);
+	block_feed(&block, text, size);
+	block_feed(&block, "\n", 1);
 	if (size % 2)
-		merge_feed(header, strlen(header));
-	merge_feed(text, size);
-	merge_end();
-	if (merge_blocks()) {
-		passed_on = json_object_to_json_string(merge_blocks());
+		upstream_feed(&up, header, strlen(header));
+	upstream_feed(&up, text, size);
+	upstream_feed(&up, "", 0);
+	if (up.blocks) {
+		passed_on = json_object_to_json_string(up.blocks);
 		require_utf8(passed_on);
 		json_tokener_set_flags(strict, JSON_TOKENER_STRICT);
 		again = json_tokener_parse_ex(strict, passed_on, -1);
@@ -103,6 +110,10 @@ fuzz_i3bar(const char *text, size_t size)
 		json_object_put(again);
 	}
 	json_tokener_free(strict);
+	json_object_put(up.header);
+	json_object_put(up.blocks);
+	free(up.pending.data);
+	free(up.mended.data);
 }
 
 int

@@ -19,7 +19,7 @@ static const struct {
 	const char *name;
 	enum value class;
 	unsigned capacity;
-} engines[] = { { "render", RENDER, 1 }, { "video", VIDEO, 2 } };
+} engines[] = { { "render", VALUE_RENDER, 1 }, { "video", VALUE_VIDEO, 2 } };
 
 static struct model_client {
 	unsigned id, holders, age;
@@ -27,8 +27,9 @@ static struct model_client {
 	uint64_t busy_ns[LENGTH(engines)], highest_ns[LENGTH(engines)];
 } clients[FDS], *fds[FDS];
 
+static struct sampler *sampler;
 static uint64_t now_ns = SECOND;
-static struct request request = { .wants = WANT_PROCESSES | WANT(MEM),
+static struct request request = { .wants = WANT_PROCESSES | WANT(VALUE_MEM),
 	                          .interval_ns = SECOND,
 	                          .source = "fdinfo" };
 
@@ -158,23 +159,24 @@ tick(void)
 
 	if (has_new && !has_old)
 		load[0] = load[1] = UNKNOWN;
-	gpu = sample_take(now_ns)->gpus[0];
+	gpu = sampler_tick(sampler, now_ns)->gpus[0];
 	for (size_t i = 0; i < LENGTH(engines); i++)
 		CHECK_EQ(gpu->value[engines[i].class], at_most(100, load[i]));
-	CHECK_EQ(gpu->value[BUSY], at_most(100, known_max(load[0], load[1])));
-	CHECK_EQ(known_sum(gpu->value[MEM], 0), memory);
+	CHECK_EQ(gpu->value[VALUE_BUSY],
+	         at_most(100, known_max(load[0], load[1])));
+	CHECK_EQ(known_sum(gpu->value[VALUE_MEM], 0), memory);
 	for (size_t i = 0; i < gpu->process_count; i++)
 		CHECK_EQ(gpu->processes[i].busy < 0 ||
 		                 gpu->processes[i].busy >
-		                         gpu->value[BUSY] + 1e-6,
+		                         gpu->value[VALUE_BUSY] + 1e-6,
 		         false);
 }
 
 static void
 any_history_of_clients_reads_as_the_model_does(void)
 {
-	sample_init(&request);
-	sample_restart(now_ns);
+	sampler = sampler_create(&request);
+	sampler_restart(sampler, now_ns);
 	for (int i = 0; i < TICKS && !has_failed; i++)
 		tick();
 }

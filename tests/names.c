@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "outputs/view.h"
+#include "outputs/table.h"
 
 #define ROUNDS 3000
 
@@ -99,11 +99,11 @@ check_line(const struct output *output, char *line, const char *plain)
 	const char *text = line;
 
 	CHECK_EQ(is_one_line_of_utf8(line), true);
-	if (output->render == render_json) {
+	if (output == outputs_find("json")) {
 		CHECK_EQ(root != NULL, true);
 		text = plain;
 	} else if (output->markup == PANGO || output->markup == BARE_PANGO) {
-		if (output->render == render_i3bar)
+		if (output == outputs_find("i3bar"))
 			block = json_object_array_get_idx(root, 0);
 		text = member(block, "text") ? member(block, "text")
 		                             : member(block, "full_text");
@@ -118,23 +118,32 @@ static void
 check_outputs(const char *source, const struct snapshot *snapshot)
 {
 	static struct text line, plain;
-	static struct view view;
+	static struct layout layout;
 	static struct style style = { .colors[LEVEL_CRITICAL] = "#ff5555" };
+	static void *states[32];
+	const char *names[LENGTH(states)];
+	size_t count = outputs_names(names, LENGTH(names));
+	char fault[FAULT_SIZE];
 
-	view.style = &style;
-	view.tick_ns += SECOND;
-	for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-		style.output = &outputs[i];
-		CHECK_EQ(!format_parse(&view.formats[MAIN_FORMAT], source,
-		                       outputs[i].markup, false),
+	layout.view.style = &style;
+	view_update(&layout.view, snapshot, layout.view.tick_ns + SECOND);
+	for (size_t i = 0; i < count; i++) {
+		const struct output *output = outputs_find(names[i]);
+
+		if (!states[i])
+			states[i] = must(calloc(1, output->size + 1));
+		CHECK_EQ(format_parse(&layout.formats[MAIN_FORMAT], source,
+		                      output->markup, false, fault),
 		         true);
-		view_update(&view, snapshot);
 		text_cut(&line, 0);
-		outputs[i].render(&line, &view);
+		if (output->render)
+			output->render(states[i], &line, &layout);
+		else
+			line_render(&line, &layout, &output->tags, false);
 		if (i == 0)
 			text_update(&plain, &line);
-		check_line(&outputs[i], line.data, text_string(&plain));
-		free(view.formats[MAIN_FORMAT].tokens);
+		check_line(output, line.data, text_string(&plain));
+		format_finish(&layout.formats[MAIN_FORMAT]);
 	}
 }
 
@@ -142,8 +151,8 @@ static void
 any_name_in_any_format_stays_text_in_every_bar(void)
 {
 	static struct process process = { .busy = 5 };
-	static struct gpu gpu = { .serial = 1,
-		                  .value = { 95, [TEMP] = UNKNOWN },
+	static struct gpu gpu = { .is.serial = 1,
+		                  .value = { 95, [VALUE_TEMP] = UNKNOWN },
 		                  .process_count = 1,
 		                  .processes = &process };
 	static const struct snapshot snapshot = { .count = 1,

@@ -192,7 +192,7 @@ list_process(unsigned *count, struct process_info *list, u64 bytes)
 }
 
 int
-nvmlDeviceGetGraphicsRunningProcesses_v3(void *device, unsigned *count,
+nvmlDeviceGetGraphicsRunningProcesses_v2(void *device, unsigned *count,
                                          struct process_info *list)
 {
 	(void)device;

@@ -2,7 +2,7 @@
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 TEST_DIR ?= build/test
 TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g
-TEST_OBJECTS = $(SOURCES:%.c=$(TEST_DIR)/%.o)
+TEST_OBJECTS = $(FILES:%.c=$(TEST_DIR)/%.o)
 TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar unit histories names shim.so \
 	libnvidia-ml.so.1)
 FUZZ_SECONDS ?= 600
@@ -29,11 +29,11 @@ $(TEST_DIR)/libnvidia-ml.so.1: tests/nvml.c
 	@mkdir -p $(@D)
 	$(STAND_IN) -o $@ $<
 
-build/fuzz/%: tests/fuzz.c $(SOURCES) $(HEADERS)
+build/fuzz/%: tests/fuzz.c $(FILES) $(HEADERS)
 	@mkdir -p $@.corpus
 	clang $(GPUBAR_CPPFLAGS) $(TEST_FLAGS) -DTARGET=fuzz_$* -o $@ $< \
 		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		options.c util.c backends/fdinfo.c outputs/*.c $(GPUBAR_LIBS)
+		$(filter-out gpubar.c,$(FILES)) $(GPUBAR_LIBS)
 
 $(FUZZERS): fuzz-%: build/fuzz/%
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -dict=tests/fuzz.dict \
@@ -76,7 +76,7 @@ coverage:
 	@rm -rf build/coverage
 	@$(MAKE) -s -j"$$(nproc)" check CC=gcc TEST_DIR=build/coverage \
 		SANITIZE='--coverage -O0'
-	@gcov -n $(SOURCES:%.c=build/coverage/%.o) | tail -n 1
+	@gcov -n $(FILES:%.c=build/coverage/%.o) | tail -n 1
 
 lint:
 	@scripts/need build lint

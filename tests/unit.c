@@ -2,10 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "backends/fdinfo.h"
+#include "backends/fs.h"
+#include "backends/proc/fdinfo.h"
 #include "check.h"
 #include "options.h"
-#include "outputs/view.h"
+#include "outputs/format.h"
 
 static const char *captures;
 
@@ -39,10 +40,10 @@ summary(const char *text)
 	for (size_t i = 0; i < info.region_count; i++) {
 		const struct fdinfo_entry *region = &info.regions[i];
 
-		if (fdinfo_memory(region, RESIDENT) > 0)
+		if (fdinfo_memory(region, MEMORY_RESIDENT) > 0)
 			APPEND(line, " %.*s=%.0f", (int)region->name.length,
 			       region->name.start,
-			       fdinfo_memory(region, RESIDENT));
+			       fdinfo_memory(region, MEMORY_RESIDENT));
 	}
 	return line;
 }
@@ -73,8 +74,8 @@ captures_parse_to_their_published_values(void)
 		return;
 	}
 	for (size_t i = 0; i < LENGTH(rows); i++) {
-		CHECK_EQ(read_text(NULL, captures, rows[i][0], text,
-		                   sizeof(text)) > 0,
+		CHECK_EQ(fs_read(NULL, captures, rows[i][0], text,
+		                 sizeof(text)) > 0,
 		         true);
 		CHECK_TEXT(summary(text), rows[i][1]);
 	}
@@ -153,9 +154,10 @@ counter_that_is_new_or_reset_or_timeless_starts_afresh(void)
 static double
 interval_ms(const char *text)
 {
+	char fault[NOTE_SIZE];
 	uint64_t ns;
 
-	return parse_interval(text, &ns) ? UNKNOWN : (double)ns / 1e6;
+	return parse_interval(text, &ns, fault) ? (double)ns / 1e6 : UNKNOWN;
 }
 
 static void
@@ -185,30 +187,31 @@ rendered(const char *source, enum markup markup, const char *name)
 	static struct text line;
 	static struct process process = { .busy = 30.4 };
 	static const struct gpu gpu = {
-		.label = "GPU",
+		.is.label = "GPU",
 		.process_count = 1,
 		.processes = &process,
-		.value = { [BUSY] = 42.16,
-		           [MEM] = 512 << 20,
-		           [MEM_TOTAL] = 3 << 29,
-		           [TEMP] = 45,
-		           [POWER] = UNKNOWN,
-		           [FREQ] = -0.2,
-		           [FAN] = UNKNOWN,
-		           [FAN_PERCENT] = 35 },
+		.value = { [VALUE_BUSY] = 42.16,
+		           [VALUE_MEM] = 512 << 20,
+		           [VALUE_MEM_TOTAL] = 3 << 29,
+		           [VALUE_TEMP] = 45,
+		           [VALUE_POWER] = UNKNOWN,
+		           [VALUE_FREQ] = -0.2,
+		           [VALUE_FAN] = UNKNOWN,
+		           [VALUE_FAN_PERCENT] = 35 },
 	};
 	struct shown shown = {
 		.gpu = &gpu, .history = { [MAX_WIDTH - 4] = -1, 0, 100, 42 }
 	};
 	struct format format;
-	const char *fault = format_parse(&format, source, markup, false);
+	char fault[FAULT_SIZE];
+	bool parses = format_parse(&format, source, markup, false, fault);
 
 	COPY_STRING(process.name, name);
 	text_cut(&line, 0);
-	if (!fault)
+	if (parses)
 		format_render(&line, &format, &shown);
-	free(format.tokens);
-	return fault ? "refused" : text_string(&line);
+	format_finish(&format);
+	return parses ? text_string(&line) : "refused";
 }
 
 static void
@@ -227,6 +230,7 @@ placeholders_take_widths_precisions_and_units(void)
 		{ "a{? {power}?}{? {temp}?}",       "a 45°C" },
 		{ "{?{temp}{?/{power}?}!?}",        "45°C!" },
 		{ "{?{power}{?/{temp}?}?}",         "" },
+		{ "{?{?{power}?}{power}?}a{?b?}",   "ab" },
 		{ "{{{busy}}} why?",                "{42%} why?" },
 		{ "{graph:4} {graph:1} {bar:5}",    " ▁█▄ ▄ ██░░░" },
 	};

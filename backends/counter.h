@@ -1,0 +1,15 @@
+/* From a running total of work to a load. No I/O. */
+#pragma once
+
+#include "util.h"
+
+/* Work done and time gone by, in one unit. */
+struct counter {
+	uint64_t busy, clock;
+};
+
+/*
+ * Moves `last` on to `now` and returns the load between them in percent, not
+ * clamped. UNKNOWN if `last` was zeroed, was reset, or no time went by.
+ */
+double counter_advance(struct counter *last, struct counter now);

@@ -1,0 +1,176 @@
+#include <fcntl.h>
+#include <strings.h>
+
+#include "backends/fs.h"
+#include "identify.h"
+
+bool
+device_has_number(const struct device *dev, dev_t number)
+{
+	for (size_t i = 0; i < LENGTH(dev->numbers); i++)
+		if (dev->numbers[i] == number)
+			return number != 0;
+	return false;
+}
+
+static bool
+is_pci(const struct device *dev)
+{
+	const char *colon = strchr(dev->is.id, ':');
+
+	return colon && strlen(colon) == strlen(":00:02.0") && colon[3] == ':';
+}
+
+static enum kind
+find_kind(const struct device *dev)
+{
+	char path[PATH_SIZE];
+
+	if (!strncmp(dev->is.nodes[0], "accel", strlen("accel")))
+		return KIND_NPU;
+	if (!is_pci(dev) ||
+	    !strncmp(dev->is.id, "0000:00:02.", strlen("0000:00:02.")))
+		return KIND_IGPU;
+	if (dev->driver->igpu_file &&
+	    fs_find(path, dev->dir, dev->driver->igpu_file, NULL))
+		return KIND_IGPU;
+	return KIND_DGPU;
+}
+
+static void
+set_label(struct identity *is, const struct devices *devices)
+{
+	static const char *const labels[] = { "iGPU", "dGPU", "NPU" };
+	unsigned count[KIND_COUNT] = { 0 }, number = 0;
+
+	for (size_t i = 0; i < devices->count; i++) {
+		if (&devices->each[i]->is == is)
+			number = count[is->kind];
+		count[devices->each[i]->is.kind]++;
+	}
+	COPY_STRING(is->label, labels[is->kind]);
+	if (count[is->kind] > 1)
+		APPEND(is->label, "%u", number);
+	else if (is->kind != KIND_NPU &&
+	         count[KIND_IGPU] + count[KIND_DGPU] == 1)
+		COPY_STRING(is->label, "GPU");
+}
+
+/* Takes the name after `key`, from among the indented lines of `section`. */
+static bool
+look_up(struct identity *is, const char *path, const char *section,
+        const char *key)
+{
+	FILE *file = fs_stream(path);
+	bool inside = !section;
+	char line[256];
+
+	if (!file)
+		return false;
+	while (!is->name[0] && fgets(line, sizeof(line), file)) {
+		char *name = line + strlen(key), *bracket;
+
+		if (section && line[0] != '\t' && line[0] != '#')
+			inside = !strncmp(line, section, strlen(section));
+		if (!inside || strncmp(line, key, strlen(key)) != 0)
+			continue;
+		/* The chip comes first, and the retail name in brackets. */
+		if ((bracket = strchr(name, '[')))
+			name = bracket + 1;
+		name[strcspn(name, "]\n")] = '\0';
+		COPY_STRING(is->name, name);
+	}
+	fclose(file);
+	return is->name[0];
+}
+
+static unsigned
+read_id(const struct device *dev, const char *name)
+{
+	double id = fs_number(NULL, dev->dir, name);
+
+	return id >= 0 && id <= 0xffff ? (unsigned)id : 0;
+}
+
+static void
+set_pci_name(struct device *dev)
+{
+	static const char *const lists[] = { PCI_IDS };
+	unsigned vendor = read_id(dev, "vendor"), id = read_id(dev, "device");
+	char section[16], key[32];
+
+	PRINT(key, "%04X,\t%02X,\t", id, read_id(dev, "revision"));
+	if (vendor == 0x1002 && look_up(&dev->is, AMDGPU_IDS, NULL, key))
+		return;
+	PRINT(section, "%04x  ", vendor);
+	PRINT(key, "\t%04x  ", id);
+	for (size_t i = 0; i < LENGTH(lists); i++)
+		if (look_up(&dev->is, lists[i], section, key))
+			return;
+	PRINT(dev->is.name, "%s %04x:%04x", dev->is.driver, vendor, id);
+}
+
+static void
+set_name(struct device *dev)
+{
+	struct identity *is = &dev->is;
+
+	if (fs_read(NULL, dev->dir, is_pci(dev) ? "vbnv" : "of_node/compatible",
+	            is->name, sizeof(is->name)) > 0)
+		return;
+	if (is_pci(dev))
+		set_pci_name(dev);
+	else
+		COPY_STRING(is->name, is->driver);
+}
+
+/* The domain may be left out, or have eight digits as in nvidia-smi. */
+static bool
+is_pci_address(const char *id, const char *text)
+{
+	char *id_rest, *text_rest;
+	unsigned long domain = strtoul(id, &id_rest, 16);
+
+	if (domain == 0 && !strcasecmp(id_rest + 1, text))
+		return true;
+	return strtoul(text, &text_rest, 16) == domain &&
+	       !strcasecmp(id_rest, text_rest);
+}
+
+static bool
+matches(const struct device *dev, const char *text)
+{
+	const struct identity *is = &dev->is;
+	dev_t number;
+
+	if (text[0] == '/' && fs_node(AT_FDCWD, text, &number) == 0 && number)
+		return device_has_number(dev, number);
+	for (size_t i = 0; i < MAX_NODES; i++)
+		if (is->nodes[i][0] &&
+		    !strcasecmp(last_part(text), is->nodes[i]))
+			return true;
+	return !strcasecmp(text, is->id) || !strcasecmp(text, is->driver) ||
+	       !strcasecmp(text, kind_name(is->kind)) ||
+	       !strcasecmp(text, is->label) ||
+	       (is_pci(dev) && is_pci_address(is->id, text));
+}
+
+void
+identify_devices(struct devices *devices, const struct request *request)
+{
+	for (size_t i = 0; i < devices->count; i++)
+		devices->each[i]->is.kind = find_kind(devices->each[i]);
+	for (size_t i = 0; i < devices->count; i++) {
+		struct device *dev = devices->each[i];
+
+		set_label(&dev->is, devices);
+		dev->selected = !request->selector_count &&
+		                (dev->is.kind != KIND_NPU ||
+		                 request->wants & WANT_NPUS);
+		for (size_t j = 0; j < request->selector_count; j++)
+			dev->selected |= matches(dev, request->selectors[j]);
+		if (dev->selected && request->wants & WANT_NAME &&
+		    !dev->is.name[0])
+			set_name(dev);
+	}
+}

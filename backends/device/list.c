@@ -1,0 +1,230 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sysmacros.h>
+#include <xf86drm.h>
+
+#include "backends/fs.h"
+#include "list.h"
+
+#define CHECK_NS (10 * SECOND)
+#define LONGEST_PAUSE_NS (300 * SECOND)
+
+static struct device *
+create(const char *dir, const char *presence, unsigned serial)
+{
+	char link[PATH_SIZE];
+	const struct driver *driver;
+	struct device *dev;
+	struct stat status;
+
+	if (fs_link(dir, "driver", link) < 0 ||
+	    fs_status(AT_FDCWD, presence, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return NULL;
+	driver = driver_find(last_part(link));
+	if (driver->traits & NOT_A_GPU)
+		return NULL;
+	dev = must(calloc(1, sizeof(*dev)));
+	dev->driver = driver;
+	dev->is.serial = serial;
+	dev->presence_inode = status.st_ino;
+	COPY_STRING(dev->presence, presence);
+	COPY_STRING(dev->is.id, last_part(dir));
+	COPY_STRING(dev->is.driver, last_part(link));
+	if (!driver->gpu_dir ||
+	    !fs_find(dev->dir, "/sys", driver->gpu_dir, NULL))
+		COPY_STRING(dev->dir, dir);
+	return dev;
+}
+
+/* The device that `link` leads to, which is added if it is new. */
+static struct device *
+find_or_add(struct device_list *list, const char *link, const char *presence)
+{
+	struct device **each = list->devices.each, *dev = NULL;
+	size_t at = 0, count = list->devices.count;
+	char dir[PATH_SIZE];
+
+	if (!fs_resolve(link, dir))
+		return NULL;
+	while (at < count && strcmp(each[at]->is.id, last_part(dir)) < 0)
+		at++;
+	if (at < count && !strcmp(each[at]->is.id, last_part(dir)))
+		return each[at];
+	if (count == MAX_DEVICES) {
+		list->too_many = true;
+	} else if ((dev = create(dir, presence, ++list->last_serial))) {
+		for (size_t i = list->devices.count++; i > at; i--)
+			each[i] = each[i - 1];
+		each[at] = dev;
+	}
+	return dev;
+}
+
+static void
+add_node(struct device_list *list, const char *class, const char *path,
+         size_t slot)
+{
+	char dir[PATH_SIZE], link[PATH_SIZE], text[32], *end;
+	struct device *dev;
+	unsigned long major;
+
+	PRINT(dir, "/sys/class/%s/%s", class, last_part(path));
+	PRINT(link, "%s/device", dir);
+	fs_read(NULL, dir, "dev", text, sizeof(text));
+	major = strtoul(text, &end, 10);
+	if (*end != ':' || !(dev = find_or_add(list, link, dir)))
+		return;
+	dev->numbers[slot] =
+		makedev((unsigned)major, (unsigned)strtoul(end + 1, NULL, 10));
+	COPY_STRING(dev->is.nodes[slot], last_part(path));
+}
+
+/* With no render node it is a display, unless a container withholds that. */
+static bool
+can_render(const drmDevice *drm)
+{
+	char path[PATH_SIZE], dir[PATH_SIZE];
+
+	if (drm->available_nodes & 1 << DRM_NODE_RENDER)
+		return true;
+	PRINT(dir, "/sys/class/drm/%s",
+	      last_part(drm->nodes[DRM_NODE_PRIMARY]));
+	return fs_find(path, dir, "device/drm/renderD*", NULL);
+}
+
+static void
+add_drm_devices(struct device_list *list)
+{
+	drmDevicePtr found[256]; /* libdrm's own limit */
+	int count = drmGetDevices2(0, found, LENGTH(found));
+
+	list->error = count < 0 && count != -ENOENT ? -count : 0;
+	for (int i = 0; i < count; i++) {
+		const drmDevice *drm = found[i];
+
+		if (drm->available_nodes & 1 << DRM_NODE_PRIMARY &&
+		    can_render(drm))
+			add_node(list, "drm", drm->nodes[DRM_NODE_PRIMARY], 0);
+		if (drm->available_nodes & 1 << DRM_NODE_RENDER)
+			add_node(list, "drm", drm->nodes[DRM_NODE_RENDER], 1);
+	}
+	if (count > 0)
+		drmFreeDevices(found, count);
+}
+
+/* libdrm lists neither NPUs, nor NVIDIA's GPUs without nvidia-drm. */
+static void
+add_other_devices(struct device_list *list)
+{
+	struct paths found = fs_list("/sys/class/accel", "accel*");
+
+	for (size_t i = 0; i < found.count; i++)
+		add_node(list, "accel", found.path[i], 0);
+	free(found.path);
+
+	found = fs_list("/sys/bus/pci/drivers/nvidia", "*:*");
+	for (unsigned i = 0; i < found.count; i++) {
+		struct device *dev =
+			find_or_add(list, found.path[i], found.path[i]);
+
+		/* The usual order; NVML says for sure once it is up. */
+		if (dev && !dev->numbers[MAX_NODES])
+			dev->numbers[MAX_NODES] = makedev(NVIDIA_MAJOR, i);
+	}
+	free(found.path);
+}
+
+/* A rebind leaves the same paths, but sysfs gives them new inodes. */
+static bool
+remove_departed(struct devices *devices)
+{
+	size_t before = devices->count;
+
+	devices->count = 0;
+	for (size_t i = 0; i < before; i++) {
+		struct device *dev = devices->each[i];
+		struct stat status;
+		int error = fs_status(AT_FDCWD, dev->presence, &status,
+		                      AT_SYMLINK_NOFOLLOW);
+
+		if (error ? error != -ENOENT
+		          : status.st_ino == dev->presence_inode)
+			devices->each[devices->count++] = dev;
+		else
+			free(dev);
+	}
+	return devices->count < before;
+}
+
+static bool
+any_is_selected(const struct devices *devices)
+{
+	for (size_t i = 0; i < devices->count; i++)
+		if (devices->each[i]->selected)
+			return true;
+	return false;
+}
+
+bool
+list_update(struct device_list *list, const struct request *request,
+            unsigned events, uint64_t now_ns)
+{
+	bool changed = events & NODES_CHANGED, is_settled;
+
+	/* A container's own /dev sends no events, so check now and then too. */
+	if (events || now_ns >= list->check_ns) {
+		list->check_ns = now_ns + CHECK_NS;
+		changed |= remove_departed(&list->devices);
+	}
+	if (changed)
+		list->listing = (struct retry){ 0 };
+	if (events & EVENTS_LOST && list->listing.due_ns > now_ns + CHECK_NS)
+		list->listing.due_ns = now_ns;
+	is_settled = !events && any_is_selected(&list->devices);
+	if (!retry_due(&list->listing, now_ns,
+	               is_settled ? LONGEST_PAUSE_NS : CHECK_NS))
+		return false;
+	list->too_many = false;
+	add_drm_devices(list);
+	add_other_devices(list);
+	identify_devices(&list->devices, request);
+	return true;
+}
+
+void
+list_explain(const struct device_list *list, const struct request *request,
+             char *note, size_t size)
+{
+	size_t count = list->devices.count;
+
+	note[0] = '\0';
+	if (list->too_many)
+		print_at(note, size, 0, "only %d devices are read",
+		         MAX_DEVICES);
+	if (any_is_selected(&list->devices))
+		return;
+	if (list->error)
+		print_at(note, size, 0, "cannot list /dev/dri: %s",
+		         strerror(list->error));
+	else if (!count && fs_check("/sys", "class") < 0)
+		print_at(note, size, 0, "no GPU found: /sys is not mounted");
+	else if (!count || !request->selector_count)
+		print_at(note, size, 0, "no GPU found");
+	else
+		print_at(note, size, 0, "no device matches");
+	for (size_t i = 0; count && i < request->selector_count; i++)
+		print_at(note, size, strlen(note), " '%s'",
+		         request->selectors[i]);
+	for (size_t i = 0; i < count; i++) {
+		const struct identity *is = &list->devices.each[i]->is;
+
+		print_at(note, size, strlen(note), "%s %s (%s, %s",
+		         i ? "," : "; -d can name", is->id, kind_name(is->kind),
+		         is->driver);
+		for (size_t j = 0; j < MAX_NODES; j++)
+			if (is->nodes[j][0])
+				print_at(note, size, strlen(note), ", %s",
+				         is->nodes[j]);
+		print_at(note, size, strlen(note), ")");
+	}
+}

@@ -1,0 +1,133 @@
+#include <errno.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "backends/fs.h"
+#include "watch.h"
+
+#define CHANGES (IN_CREATE | IN_DELETE | IN_MOVE)
+#define USES (IN_OPEN | IN_CLOSE)
+#define READS_PER_TICK 128 /* enough for the kernel's default queue */
+
+static int
+add(struct watch *watch, const char *path, uint32_t mask)
+{
+	int added = inotify_add_watch(watch->inotify, path, mask);
+
+	watch->incomplete |= added < 0 && errno != ENOENT;
+	return added;
+}
+
+static void
+add_watches(struct watch *watch)
+{
+	static const char *const folders[] = { "/dev/dri", "/dev/accel" };
+	uint32_t uses = watch->counts_opens ? USES : 0;
+
+	if (watch->inotify <= 0)
+		watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	if ((watch->incomplete = watch->inotify < 0))
+		return;
+	/* The folders come with their first node and go with their last. */
+	watch->dev_watch = add(watch, "/dev", CHANGES);
+	for (size_t i = 0; i < LENGTH(folders); i++) {
+		struct paths nodes;
+
+		if (add(watch, folders[i], CHANGES | uses) < 0 || !uses)
+			continue;
+		/*
+		 * inotify merges an event with an equal one before it. With
+		 * the nodes watched too, no two of a folder's are adjacent.
+		 */
+		nodes = fs_list(folders[i], "*[0-9]");
+		for (size_t j = 0; j < nodes.count; j++)
+			add(watch, nodes.path[j], uses);
+		free(nodes.path);
+	}
+}
+
+void
+watch_count_opens(struct watch *watch)
+{
+	watch->counts_opens = true;
+	add_watches(watch);
+}
+
+unsigned
+watch_opens(const struct watch *watch, const struct device *dev)
+{
+	for (size_t i = 0; i < watch->used_count; i++)
+		if (watch->used[i].serial == dev->is.serial)
+			return watch->used[i].opens;
+	return 0;
+}
+
+static void
+count_use(struct watch *watch, const struct devices *devices,
+          const struct inotify_event *event)
+{
+	for (size_t i = 0; i < devices->count; i++) {
+		const struct identity *is = &devices->each[i]->is;
+
+		if (strcmp(event->name, is->nodes[0]) != 0 &&
+		    strcmp(event->name, is->nodes[1]) != 0)
+			continue;
+		if (event->mask & IN_OPEN)
+			watch->used[i].opens++;
+		else if (watch->used[i].opens)
+			watch->used[i].opens--;
+	}
+}
+
+static unsigned
+handle(struct watch *watch, const struct devices *devices,
+       const struct inotify_event *event)
+{
+	if (event->mask & IN_Q_OVERFLOW)
+		return NODES_CHANGED | EVENTS_LOST;
+	/* A node's own event, or a listing of the folder, has no name. */
+	if (!event->len)
+		return 0;
+	if (event->mask & USES) {
+		count_use(watch, devices, event);
+		return 0;
+	}
+	if (event->wd != watch->dev_watch || !strcmp(event->name, "dri") ||
+	    !strcmp(event->name, "accel") ||
+	    !strncmp(event->name, "nvidia", strlen("nvidia")))
+		return NODES_CHANGED;
+	return 0;
+}
+
+unsigned
+watch_read(struct watch *watch, const struct devices *devices)
+{
+	_Alignas(struct inotify_event) char buffer[4096];
+	unsigned seen = watch->incomplete ? EVENTS_LOST : 0;
+
+	watch->used_count = devices->count;
+	for (size_t i = 0; i < devices->count; i++) {
+		watch->used[i].serial = devices->each[i]->is.serial;
+		watch->used[i].opens = 0;
+	}
+	for (int i = 0; watch->inotify > 0; i++) {
+		ssize_t length = read(watch->inotify, buffer, sizeof(buffer));
+
+		if (length < 0 && errno == EAGAIN)
+			break;
+		for (ssize_t at = 0; at < length;) {
+			const struct inotify_event *event =
+				(const void *)(buffer + at);
+
+			seen |= handle(watch, devices, event);
+			at += (ssize_t)(sizeof(*event) + event->len);
+		}
+		if (length <= 0 || i == READS_PER_TICK) {
+			seen |= EVENTS_LOST;
+			break;
+		}
+	}
+	if (!watch->inotify || seen)
+		add_watches(watch);
+	return seen;
+}

@@ -1,0 +1,27 @@
+/* What is known of each driver, and of the names that drivers use. */
+#pragma once
+
+#include "snapshot.h"
+
+enum trait {
+	NOT_A_GPU = 1 << 0,
+	FDINFO_WAKES = 1 << 1,
+	HIDES_IDLE_ENGINES = 1 << 2,
+	UP_WHILE_CONNECTED = 1 << 3, /* to a display, lit or not */
+};
+
+struct driver {
+	const char *pattern; /* of its name in sysfs */
+	unsigned classes;    /* of the engines that its fdinfo surely counts */
+	unsigned traits;
+	const char *profiling_on; /* what switches its statistics on */
+	const char *gpu_dir;      /* where the node is a display controller's */
+	const char *igpu_file;    /* what only its integrated GPUs have */
+};
+
+/* Never NULL: the last row takes any name. */
+const struct driver *driver_find(const char *name);
+/* Names an engine and gives it its class; false if it is no GPU work. */
+bool engine_init(struct engine *engine, const char *name, size_t length,
+                 enum kind kind);
+bool region_counts(const char *name, size_t length, enum kind kind);

@@ -1,0 +1,44 @@
+/* The only code that opens paths. A failure is a negative errno. */
+#pragma once
+
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "util.h"
+
+struct paths {
+	size_t count, room;
+	char (*path)[PATH_SIZE];
+};
+
+/*
+ * Reads the small file dir/name as a string, less its last newline, and returns
+ * its length. With `kept` the file stays open there for the next call. No file
+ * of ours is fd 0, so 0 stands for a closed one.
+ */
+ssize_t fs_read(int *kept, const char *dir, const char *name, char *text,
+                size_t size);
+/* The same for a file that holds a number; UNKNOWN on failure. */
+double fs_number(int *kept, const char *dir, const char *name);
+void fs_close(int *kept);
+/* 0 if the file may be read. It is not opened, so this wakes nothing. */
+int fs_check(const char *dir, const char *name);
+/* Where a link points; "" on failure. */
+int fs_link(const char *dir, const char *name, char target[PATH_SIZE]);
+/* The path with no link left in it. */
+bool fs_resolve(const char *path, char real[PATH_SIZE]);
+/* The paths that match a shell pattern, sorted. The caller frees `path`. */
+struct paths fs_list(const char *dir, const char *pattern);
+/* The first of them that `accept`, if given, takes; "" if none. */
+bool fs_find(char path[PATH_SIZE], const char *dir, const char *pattern,
+             bool (*accept)(const char *path));
+
+/* For procfs and the lists of names. `at` is a folder's fd, or AT_FDCWD. */
+int fs_open(int at, const char *name, int flags);
+int fs_status(int at, const char *name, struct stat *status, int flags);
+/* The character device that a path leads to, or 0. */
+int fs_node(int at, const char *name, dev_t *number);
+/* These two give NULL and errno on failure. */
+DIR *fs_folder(int at, const char *name);
+FILE *fs_stream(const char *path);

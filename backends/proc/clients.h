@@ -1,0 +1,39 @@
+/*
+ * A device's clients. A client is one open of a node, which dup, fork and
+ * sockets can put behind many holders. It is read and counted once, at the
+ * holder that owns it.
+ */
+#pragma once
+
+#include "backends/reading.h"
+#include "client.h"
+#include "scan.h"
+
+/* Set the first three, and zero the rest. */
+struct clients {
+	const struct device *dev;
+	const struct devices *devices;
+	struct scan *scan;
+	struct slot *slots;
+	size_t count, room;
+	unsigned round;
+	bool has_memory;
+	struct engine_set engines;
+};
+
+/* What a reading of them all came to. */
+struct tally {
+	size_t answered, counted; /* fds read; those that tell of load */
+	bool has_measured, has_uncounted; /* clients with a load; without */
+	int error;                   /* errno of one that could not be read */
+	double load[FDINFO_ENGINES]; /* in the order of `engines` */
+};
+
+/*
+ * Gives the reading its processes and memory. With `sees_all`, no client at all
+ * means no memory in use.
+ */
+struct tally clients_read(struct clients *clients, struct reading *reading,
+                          bool sees_all, uint64_t now_ns);
+/* Does not use `dev`, which may have been freed. */
+void clients_finish(struct clients *clients);

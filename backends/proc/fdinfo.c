@@ -1,0 +1,188 @@
+#include <string.h>
+
+#include "fdinfo.h"
+
+#define WORD(text) text, sizeof(text) - 1
+#define HAS(entry, key) ((entry)->keys & 1U << (key))
+
+/* clang-format off */
+/* A prefix stands before any shorter one that it starts with. */
+static const struct key {
+	const char *prefix;
+	size_t length;
+	bool is_engine;
+	unsigned index;
+} keys[] = {
+	{ WORD("engine-capacity-"), true,  CAPACITY },
+	{ WORD("engine-"),          true,  TIME_NS },
+	{ WORD("total-cycles-"),    true,  TOTAL_CYCLES },
+	{ WORD("total-"),           false, MEMORY_ALLOCATED },
+	{ WORD("resident-"),        false, MEMORY_RESIDENT },
+	{ WORD("shared-"),          false, MEMORY_SHARED },
+	{ WORD("active-"),          false, MEMORY_ACTIVE },
+	{ WORD("cycles-"),          true,  CYCLES },
+	{ WORD("memory-"),          false, OLD_RESIDENT },
+	{ WORD("maxfreq-"),         true,  MAX_HZ },
+};
+
+static const struct unit {
+	const char *name;
+	uint64_t scale;
+} units[] = {
+	{ "", 1 }, { "ns", 1 },
+	{ "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { "GiB", 1 << 30 },
+	{ "Hz", 1 }, { "KHz", 1000 }, { "kHz", 1000 }, { "MHz", 1000000 },
+};
+/* clang-format on */
+
+bool
+span_is(struct span span, const char *text)
+{
+	for (size_t i = 0; i < span.length; i++)
+		if (span.start[i] != text[i])
+			return false;
+	return !text[span.length];
+}
+
+static struct span
+trimmed(const char *start, const char *end)
+{
+	while (start < end && (unsigned char)*start <= ' ')
+		start++;
+	while (start < end && (unsigned char)end[-1] <= ' ')
+		end--;
+	return (struct span){ start, (size_t)(end - start) };
+}
+
+/* A number in a unit that is not known is no number. */
+static bool
+parse_value(struct span text, uint64_t *value)
+{
+	const char *rest = text.start;
+	struct span unit;
+
+	if (!text.length || !parse_u64(&rest, value))
+		return false;
+	unit = trimmed(rest, text.start + text.length);
+	for (size_t i = 0; i < LENGTH(units); i++)
+		if (span_is(unit, units[i].name))
+			return !__builtin_mul_overflow(*value, units[i].scale,
+			                               value);
+	return false;
+}
+
+static struct fdinfo_entry *
+find_entry(struct fdinfo_entry *entries, size_t *count, size_t limit,
+           struct span name)
+{
+	/* Backwards, since an entry's keys mostly come together. */
+	for (size_t i = *count; i-- > 0;)
+		if (entries[i].name.length == name.length &&
+		    !memcmp(entries[i].name.start, name.start, name.length))
+			return &entries[i];
+	if (*count == limit || name.length >= NAME_SIZE)
+		return NULL;
+	entries[*count] = (struct fdinfo_entry){ .name = name };
+	return &entries[(*count)++];
+}
+
+static void
+parse_statistic(struct fdinfo *info, struct span name, struct span text)
+{
+	const struct key *key = keys;
+	struct fdinfo_entry *entry;
+	uint64_t value;
+
+	while (name.start[0] != key->prefix[0] || name.length <= key->length ||
+	       memcmp(name.start, key->prefix, key->length) != 0)
+		if (++key == keys + LENGTH(keys))
+			return;
+	if (!parse_value(text, &value))
+		return;
+	name.start += key->length;
+	name.length -= key->length;
+	entry = key->is_engine ? find_entry(info->engines, &info->engine_count,
+	                                    FDINFO_ENGINES, name)
+	                       : find_entry(info->regions, &info->region_count,
+	                                    FDINFO_REGIONS, name);
+	if (!entry) {
+		info->too_many = true;
+		return;
+	}
+	entry->keys |= 1U << key->index;
+	entry->value[key->index] = value;
+}
+
+void
+fdinfo_parse(struct fdinfo *info, const char *text)
+{
+	bool has_id = false;
+
+	memset(info, 0, offsetof(struct fdinfo, engines));
+	for (const char *end; *text; text = end + (*end != '\0')) {
+		const char *colon;
+		struct span key, value;
+
+		end = strchrnul(text, '\n');
+		colon = memchr(text, ':', (size_t)(end - text));
+		if (!colon)
+			continue;
+		key = (struct span){ text, (size_t)(colon - text) };
+		value = trimmed(colon + 1, end);
+		if (key.length < 4 || memcmp(text, "drm-", 4) != 0) {
+			if (span_is(key, "ino"))
+				parse_value(value, &info->inode);
+			continue;
+		}
+		key = (struct span){ text + 4, key.length - 4 };
+		if (span_is(key, "driver"))
+			info->driver = value;
+		else if (span_is(key, "pdev"))
+			info->pdev = value;
+		else if (span_is(key, "client-id"))
+			has_id = parse_value(value, &info->client_id);
+		else
+			parse_statistic(info, key, value);
+	}
+	info->is_client = has_id && info->driver.length;
+}
+
+bool
+fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns,
+               struct counter *counter)
+{
+	const uint64_t *value = engine->value;
+
+	if (HAS(engine, TIME_NS)) {
+		*counter = (struct counter){ value[TIME_NS], now_ns };
+	} else if (HAS(engine, CYCLES) && HAS(engine, TOTAL_CYCLES)) {
+		*counter =
+			(struct counter){ value[CYCLES], value[TOTAL_CYCLES] };
+	} else if (HAS(engine, CYCLES) && value[MAX_HZ]) {
+		/* A share of peak speed, not of time: the last resort. */
+		double ns = (double)value[CYCLES] / (double)value[MAX_HZ] * 1e9;
+
+		*counter =
+			(struct counter){ (uint64_t)at_most(1e19, ns), now_ns };
+	} else {
+		return false;
+	}
+	return true;
+}
+
+double
+fdinfo_capacity(const struct fdinfo_entry *engine)
+{
+	return engine->value[CAPACITY] ? (double)engine->value[CAPACITY] : 1;
+}
+
+double
+fdinfo_memory(const struct fdinfo_entry *region, enum memory which)
+{
+	unsigned key = which;
+
+	if (which == MEMORY_RESIDENT && !HAS(region, MEMORY_RESIDENT))
+		key = HAS(region, OLD_RESIDENT) ? OLD_RESIDENT
+		                                : MEMORY_ALLOCATED;
+	return HAS(region, key) ? (double)region->value[key] : UNKNOWN;
+}

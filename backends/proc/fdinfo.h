@@ -1,0 +1,44 @@
+/* The kernel's DRM usage-stats format, as text and as counters. No I/O. */
+#pragma once
+
+#include "backends/counter.h"
+#include "snapshot.h"
+
+#define FDINFO_SIZE 16384
+#define FDINFO_ENGINES 16
+#define FDINFO_REGIONS 16
+
+/* A stretch of the parsed text, which must outlive it. */
+struct span {
+	const char *start;
+	size_t length;
+};
+
+enum engine_key { TIME_NS, CYCLES, TOTAL_CYCLES, MAX_HZ, CAPACITY };
+/* The memory keys are those of enum memory, and amdgpu's old name for one. */
+enum { OLD_RESIDENT = MEMORY_COUNT, KEY_COUNT };
+
+/* An engine or a memory region. */
+struct fdinfo_entry {
+	struct span name;
+	unsigned keys; /* a bit for each value that the text gave */
+	uint64_t value[KEY_COUNT];
+};
+
+struct fdinfo {
+	struct span driver, pdev;
+	bool is_client; /* it has a driver and an id */
+	bool too_many;  /* engines or regions were left out */
+	uint64_t client_id, inode;
+	size_t engine_count, region_count;
+	struct fdinfo_entry engines[FDINFO_ENGINES], regions[FDINFO_REGIONS];
+};
+
+bool span_is(struct span span, const char *text);
+void fdinfo_parse(struct fdinfo *info, const char *text);
+/* False if the engine's keys tell nothing of load. */
+bool fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns,
+                    struct counter *counter);
+double fdinfo_capacity(const struct fdinfo_entry *engine);
+/* In bytes, or UNKNOWN. */
+double fdinfo_memory(const struct fdinfo_entry *region, enum memory which);

@@ -1,0 +1,27 @@
+/* What is measured of a device: sources and sensors fill it in. */
+#pragma once
+
+#include "snapshot.h"
+
+struct reading {
+	const char *source;
+	bool partial;      /* some processes could not be inspected */
+	bool has_counters; /* fdinfo tells of load, now or at the next read */
+	double value[VALUE_COUNT];
+	size_t engine_count, process_count, process_room;
+	struct engine engines[MAX_ENGINES];
+	struct process *processes;
+	char note[NOTE_SIZE];
+	/* What a source knows better than sysfs. reading_clear leaves these. */
+	char name[PRODUCT_SIZE];
+	dev_t node;
+};
+
+void reading_clear(struct reading *reading, const char *source);
+void reading_add_engine(struct reading *reading, struct engine engine);
+/* The pointer is valid until the next process is added. */
+struct process *reading_add_process(struct reading *reading, pid_t pid);
+/* Works out the loads from the engines, and sorts the processes. */
+void reading_sum_up(struct reading *reading);
+/* Gives the device, its engines and its processes all one load. */
+void reading_set_loads(struct reading *reading, double load);

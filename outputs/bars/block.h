@@ -1,0 +1,19 @@
+/* What the i3 family shares: blocks of JSON out, and clicks in. */
+#pragma once
+
+#include "outputs/encode.h"
+#include "outputs/protocol.h"
+
+/* An output's state. */
+struct block {
+	struct text full, narrow, click;
+};
+
+/* Renders the line into the two texts; returns its class. */
+enum level block_render(struct block *block, const struct layout *layout);
+struct json_object *block_encode(const struct block *block, const char *color);
+/* An array with a block for each segment. */
+struct json_object *block_encode_each(struct block *block,
+                                      const struct layout *layout);
+/* Clicks from i3bar, swaybar and i3blocks 1.5: one to a line. */
+enum response block_feed(void *block, const char *bytes, size_t length);

@@ -1,0 +1,27 @@
+/* -o i3status-rs: a custom block with json = true. */
+#include "block.h"
+
+static void
+render(void *state, struct text *line, const struct layout *layout)
+{
+	static const char *const states[LEVEL_COUNT] = {
+		[LEVEL_WARNING] = "Warning",
+		[LEVEL_CRITICAL] = "Critical",
+	};
+	struct block *block = state;
+	const char *name = states[block_render(block, layout)];
+	struct json_object *object = encode_object();
+
+	encode_string(object, "text", text_string(&block->full));
+	encode_string(object, "short_text", text_string(&block->narrow));
+	encode_string(object, "state", name ? name : "Idle");
+	encode_finish(line, object);
+}
+
+const struct output i3status_rs_output = {
+	.name = "i3status-rs",
+	.markup = PANGO,
+	.flags = IS_BAR,
+	.size = sizeof(struct block),
+	.render = render,
+};

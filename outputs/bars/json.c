@@ -1,0 +1,110 @@
+/* -o json: the whole snapshot. */
+#include "outputs/encode.h"
+#include "outputs/protocol.h"
+
+static const char *const states[] = { "unknown", "active", "asleep" };
+
+/* clang-format off */
+static const struct {
+	const char *key;
+	enum value value;
+	int decimals;
+} sensors[] = {
+	{ "memory_used_bytes",  VALUE_MEM,         0 },
+	{ "memory_total_bytes", VALUE_MEM_TOTAL,   0 },
+	{ "frequency_mhz",      VALUE_FREQ,        0 },
+	{ "temperature_c",      VALUE_TEMP,        1 },
+	{ "power_w",            VALUE_POWER,       1 },
+	{ "fan_rpm",            VALUE_FAN,         0 },
+	{ "fan_percent",        VALUE_FAN_PERCENT, 0 },
+};
+
+static const char *const memory_keys[MEMORY_COUNT] = {
+	[MEMORY_RESIDENT]  = "memory_bytes",
+	[MEMORY_ALLOCATED] = "memory_allocated_bytes",
+	[MEMORY_SHARED]    = "memory_shared_bytes",
+	[MEMORY_ACTIVE]    = "memory_active_bytes",
+};
+/* clang-format on */
+
+static void
+add_engines(struct json_object *list, const struct gpu *gpu)
+{
+	for (size_t i = 0; i < gpu->engine_count; i++) {
+		struct json_object *engine =
+			encode_add(list, NULL, encode_object());
+
+		encode_text(engine, "name", gpu->engines[i].name);
+		encode_string(engine, "class",
+		              class_name(gpu->engines[i].class));
+		encode_number(engine, "busy", gpu->engines[i].busy, 1);
+	}
+}
+
+static void
+add_processes(struct json_object *list, const struct gpu *gpu)
+{
+	for (size_t i = 0; i < gpu->process_count; i++) {
+		const struct process *process = &gpu->processes[i];
+		struct json_object *entry =
+			encode_add(list, NULL, encode_object());
+
+		encode_number(entry, "pid", process->pid, 0);
+		encode_text(entry, "name", process->name);
+		encode_number(entry, "busy", process->busy, 1);
+		for (size_t j = 0; j < MEMORY_COUNT; j++)
+			encode_number(entry, memory_keys[j], process->memory[j],
+			              0);
+	}
+}
+
+static void
+add_device(struct json_object *list, const struct gpu *gpu)
+{
+	struct json_object *device = encode_add(list, NULL, encode_object());
+	struct json_object *nodes;
+
+	encode_text(device, "id", gpu->is.id);
+	encode_string(device, "kind", kind_name(gpu->is.kind));
+	encode_text(device, "driver", gpu->is.driver);
+	encode_text(device, "name", gpu->is.name);
+	nodes = encode_add(device, "nodes", encode_array());
+	for (size_t i = 0; i < MAX_NODES; i++)
+		if (gpu->is.nodes[i][0])
+			encode_text(nodes, NULL, gpu->is.nodes[i]);
+	encode_string(device, "state", states[gpu->state]);
+	encode_string(device, "source", gpu->source);
+	encode_string(device, "scope", gpu->partial ? "partial" : "all");
+	encode_number(device, "busy", gpu->value[VALUE_BUSY], 1);
+	add_engines(encode_add(device, "engines", encode_array()), gpu);
+	for (size_t i = 0; i < LENGTH(sensors); i++)
+		encode_number(device, sensors[i].key,
+		              gpu->value[sensors[i].value],
+		              sensors[i].decimals);
+	add_processes(encode_add(device, "processes", encode_array()), gpu);
+	encode_text(device, "note", gpu->note);
+}
+
+static void
+render(void *state, struct text *line, const struct layout *layout)
+{
+	const struct view *view = &layout->view;
+	const struct snapshot *snapshot = view->snapshot;
+	struct json_object *root = encode_object(), *list;
+
+	(void)state;
+	encode_number(root, "time", snapshot->time, 3);
+	encode_number(root, "interval", snapshot->interval, 3);
+	encode_number(root, "busy", view->lead->gpu->value[VALUE_BUSY], 1);
+	list = encode_add(root, "devices", encode_array());
+	for (size_t i = 0; i < snapshot->count; i++)
+		add_device(list, snapshot->gpus[i]);
+	encode_text(root, "note", snapshot->note);
+	encode_finish(line, root);
+}
+
+const struct output json_output = {
+	.name = "json",
+	.wants = WANT_EVERYTHING,
+	.render = render,
+};

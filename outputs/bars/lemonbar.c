@@ -1,0 +1,10 @@
+/* -o lemonbar: lines for its standard input. */
+#include "outputs/protocol.h"
+
+const struct output lemonbar_output = {
+	.name = "lemonbar",
+	.markup = LEMONBAR,
+	.flags = IS_BAR,
+	.tags = { "%{F", "}", "%{F-}" },
+	.longest = 4000,
+};

@@ -1,0 +1,76 @@
+/* --list: each device, its source of load, and how to get a better one. */
+#include "outputs/protocol.h"
+
+static void
+put_row(struct text *text, const char *heading, const char *value)
+{
+	text_put(text, "\n  ");
+	escape_value(text, PLAIN, heading, -9, SIZE_MAX);
+	escape_text(text, PLAIN, value);
+}
+
+static void
+put_verdict(struct text *text, const struct verdict *verdict, bool is_used)
+{
+	char fixes[sizeof(verdict->fix)], *rest = fixes;
+	const char *heading = "fix";
+
+	put_row(text, is_used ? "source" : "not used", verdict->source);
+	text_put(text, ": ");
+	escape_text(text, PLAIN, verdict->why);
+	COPY_STRING(fixes, verdict->fix);
+	for (; rest && *rest; heading = "")
+		put_row(text, heading, strsep(&rest, "\n"));
+}
+
+static void
+put_device(struct text *text, struct format *heading, const struct shown *shown)
+{
+	const struct gpu *gpu = shown->gpu;
+
+	format_render_own(text, heading, "{label} {busy}  {name}", PLAIN,
+	                  shown);
+	put_row(text, "device", gpu->is.id);
+	text_put(text, ", ");
+	text_put(text, kind_name(gpu->is.kind));
+	for (size_t i = 0; i < MAX_NODES; i++) {
+		text_put(text, gpu->is.nodes[i][0] ? ", " : "");
+		escape_text(text, PLAIN, gpu->is.nodes[i]);
+	}
+	put_row(text, "driver", gpu->is.driver);
+	if (gpu->state == STATE_ASLEEP)
+		put_row(text, "state", "asleep");
+	for (size_t i = 0; i < gpu->engine_count; i++) {
+		if (i)
+			text_put(text, " ");
+		else
+			put_row(text, "engines", "");
+		escape_text(text, PLAIN, gpu->engines[i].name);
+	}
+	if (gpu->holders[0])
+		put_row(text, "held by", gpu->holders);
+	if (gpu->note[0])
+		put_row(text, "note", gpu->note);
+	for (size_t i = 0; i < MAX_SOURCES && gpu->verdicts[i].source; i++)
+		put_verdict(text, &gpu->verdicts[i],
+		            gpu->source && !strcmp(gpu->source,
+		                                   gpu->verdicts[i].source));
+}
+
+static void
+render(void *heading, struct text *line, const struct layout *layout)
+{
+	for (size_t i = 0; i < layout->view.count; i++) {
+		text_put(line, i ? "\n\n" : "");
+		put_device(line, heading, layout->view.devices[i]);
+	}
+}
+
+const struct output list_output = {
+	.name = "--list",
+	.flags = LISTS_DEVICES,
+	.size = sizeof(struct format),
+	.samples = 1,
+	.wants = WANT_NAME | WANT_NPUS | WANT_HOLDERS | WANT_ADVICE,
+	.render = render,
+};

@@ -1,0 +1,21 @@
+/* Building JSON with json-c. A failure to allocate is an exit. */
+#pragma once
+
+#include <json.h>
+
+#include "text.h"
+
+struct json_object *encode_object(void);
+struct json_object *encode_array(void);
+/* Adds to an object, or with a NULL key to an array; returns the value. */
+struct json_object *encode_add(struct json_object *parent, const char *key,
+                               struct json_object *value);
+void encode_string(struct json_object *parent, const char *key,
+                   const char *string);
+/* Outside text, mended; null if it is empty. */
+void encode_text(struct json_object *parent, const char *key,
+                 const char *string);
+void encode_number(struct json_object *parent, const char *key, double number,
+                   int decimals);
+/* Adds the value to the line, and frees it. */
+void encode_finish(struct text *line, struct json_object *root);

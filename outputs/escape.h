@@ -1,0 +1,26 @@
+/* Text from outside stays text: in polybar, a tag can run a command. */
+#pragma once
+
+#include "text.h"
+
+enum markup {
+	PLAIN,
+	PANGO,
+	BARE_PANGO, /* with nothing that JSON would escape */
+	POLYBAR,
+	LEMONBAR,
+	TMUX,
+};
+
+/*
+ * Adds outside text: mended, cut to `most` characters, padded to `width` as in
+ * printf, and escaped. SIZE_MAX and 0 leave its length alone.
+ */
+void escape_value(struct text *text, enum markup markup, const char *value,
+                  int width, size_t most);
+void escape_text(struct text *text, enum markup markup, const char *value);
+/* Adds a stretch of the user's format, in which markup stays markup. */
+void escape_literal(struct text *text, enum markup markup, const char *literal,
+                    size_t length);
+/* What starts a tag when a brace follows it; 0 if the markup has none. */
+char tag_sign(enum markup markup);

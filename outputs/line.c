@@ -1,0 +1,67 @@
+#include "line.h"
+
+static const struct format *
+format_for(const struct layout *layout, const struct shown *shown)
+{
+	const struct format *format = &layout->formats[MAIN_FORMAT];
+
+	if (shown->level == LEVEL_IDLE && layout->formats[IDLE_FORMAT].tokens)
+		format = &layout->formats[IDLE_FORMAT];
+	if (shown->level == LEVEL_ASLEEP &&
+	    layout->formats[ASLEEP_FORMAT].tokens)
+		format = &layout->formats[ASLEEP_FORMAT];
+	/* A click does not bring out a device that its state hides. */
+	if (layout->toggled &&
+	    (format->count || format == &layout->formats[MAIN_FORMAT]))
+		format = &layout->formats[OTHER_FORMAT];
+	return format;
+}
+
+void
+line_segment(struct text *text, const struct layout *layout,
+             const struct shown *shown)
+{
+	format_render(text, format_for(layout, shown), shown);
+}
+
+enum level
+line_render(struct text *text, const struct layout *layout,
+            const struct color_tags *tags, bool narrow)
+{
+	const struct view *view = &layout->view;
+	enum level gravest = view->lead->level;
+	size_t start = text->length;
+
+	for (size_t i = 0; i < view->segment_count; i++) {
+		const struct shown *shown = view->segments[i];
+		const char *color = view->style->colors[shown->level];
+		bool is_colored = tags && tags->start && *color;
+		size_t before = text->length, content;
+
+		if (before > start)
+			escape_literal(text,
+			               layout->formats[MAIN_FORMAT].markup,
+			               SEPARATOR, strlen(SEPARATOR));
+		if (is_colored) {
+			text_put(text, tags->start);
+			text_put(text, color);
+			text_put(text, tags->end);
+		}
+		content = text->length;
+		line_segment(text, layout, shown);
+		if (text->length == content) {
+			text_cut(text, before);
+			continue;
+		}
+		if (narrow) {
+			text_cut(text, content);
+			format_render(text, &layout->formats[NARROW_FORMAT],
+			              shown);
+		}
+		if (is_colored)
+			text_put(text, tags->reset);
+		if (before == start || shown->level > gravest)
+			gravest = shown->level;
+	}
+	return gravest;
+}

@@ -1,0 +1,36 @@
+/* What an output is. Each file in bars/ makes one. */
+#pragma once
+
+#include "line.h"
+
+#define LONGEST_INPUT ((size_t)1 << 20)
+#define WANT_EVERYTHING (WANT_VALUES | WANT_PROCESSES | WANT_NAME | WANT_NPUS)
+
+enum output_flag {
+	IS_BAR = 1 << 0,        /* it gets only changes, and no error */
+	LISTS_DEVICES = 1 << 1, /* so with none it has nothing to print */
+	ENDS_WITH_INPUT = 1 << 2,
+	HAS_TOOLTIP = 1 << 3,
+};
+
+enum response { IGNORE, REDRAW, TOGGLE };
+
+/* `state` is `size` zeroed bytes. With no render, the line is printed. */
+struct output {
+	const char *name; /* as -o takes it, or its own option with the -- */
+	enum markup markup;
+	struct color_tags tags;
+	unsigned flags;
+	size_t size;
+	uint64_t samples; /* that it ends after, unless 0 */
+	size_t longest;   /* line that the bar takes, in bytes; 0 for any */
+	uint64_t draws_every_ns; /* if the bar does not draw at each line */
+	unsigned wants; /* unless 0, what is read whatever the formats use */
+	/* Adds one update, less its newline; and what goes before the first. */
+	void (*render)(void *state, struct text *line,
+	               const struct layout *layout);
+	void (*header)(void *state, struct text *line);
+	bool (*takes_input)(void);
+	/* A length of 0 is the end of the input. */
+	enum response (*feed)(void *state, const char *bytes, size_t length);
+};

@@ -1,0 +1,137 @@
+/* The snapshot that backends/ fill and outputs/ print: all that both know. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "util.h"
+
+#ifndef GPUBAR_DEFAULTS /* the tests expect them */
+#include "config.h"
+#endif
+#include "config.def.h"
+
+#define MAX_DEVICES 64
+#define MAX_ENGINES 32
+#define MAX_NODES 2
+#define MAX_SOURCES 2
+#define NAME_SIZE 32 /* of an engine, node, driver or process */
+#define PRODUCT_SIZE 96
+#define NOTE_SIZE 256
+#define IDLE_PERCENT 1
+
+enum kind { KIND_IGPU, KIND_DGPU, KIND_NPU, KIND_COUNT };
+enum power_state { STATE_UNKNOWN, STATE_ACTIVE, STATE_ASLEEP };
+
+/* What is measured of a device. Each is a double, and NAN when unknown. */
+enum value {
+	VALUE_BUSY, /* percent, like the four engine classes */
+	VALUE_RENDER,
+	VALUE_COMPUTE,
+	VALUE_VIDEO,
+	VALUE_COPY,
+	VALUE_MEM, /* bytes */
+	VALUE_MEM_TOTAL,
+	VALUE_MEM_PERCENT,
+	VALUE_FREQ,  /* MHz */
+	VALUE_TEMP,  /* °C */
+	VALUE_POWER, /* W */
+	VALUE_FAN,   /* rpm */
+	VALUE_FAN_PERCENT,
+	VALUE_COUNT,
+};
+
+/* What an output uses, as a set of bits. Nothing else is read. */
+#define WANT(value) (1U << (value))
+#define WANT_PROCESSES WANT(VALUE_COUNT)
+#define WANT_NAME WANT(VALUE_COUNT + 1)
+#define WANT_NPUS WANT(VALUE_COUNT + 2)
+#define WANT_HOLDERS WANT(VALUE_COUNT + 3)
+#define WANT_ADVICE WANT(VALUE_COUNT + 4)
+#define WANT_VALUES (WANT(VALUE_COUNT) - 1)
+#define WANT_MEMORY                                                            \
+	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT))
+
+struct engine {
+	char name[NAME_SIZE];
+	enum value class; /* VALUE_RENDER to VALUE_COPY, or VALUE_BUSY if it has
+	                     none */
+	double busy;
+};
+
+enum memory {
+	MEMORY_RESIDENT,
+	MEMORY_ALLOCATED,
+	MEMORY_SHARED,
+	MEMORY_ACTIVE,
+	MEMORY_COUNT
+};
+
+struct process {
+	pid_t pid;
+	char name[NAME_SIZE];
+	double busy;
+	double memory[MEMORY_COUNT];
+};
+
+/* One of a device's sources of load, for --list. */
+struct verdict {
+	const char *source; /* NULL past the last */
+	char why[NOTE_SIZE];
+	char fix[2 * NOTE_SIZE]; /* shell commands, one a line */
+};
+
+struct identity {
+	unsigned serial; /* new each time a device appears; never 0 */
+	enum kind kind;
+	char id[64], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
+	char nodes[MAX_NODES][NAME_SIZE]; /* "" where there is none */
+};
+
+struct gpu {
+	struct identity is;
+	enum power_state state;
+	const char *source; /* NULL when there is none */
+	bool partial;       /* some processes could not be inspected */
+	double value[VALUE_COUNT];
+	size_t engine_count, process_count;
+	struct engine engines[MAX_ENGINES];
+	struct process *processes; /* busiest first */
+	char holders[NOTE_SIZE];   /* who has an idle discrete GPU open */
+	char note[NOTE_SIZE];
+	struct verdict verdicts[MAX_SOURCES];
+};
+
+struct snapshot {
+	double time, interval; /* s */
+	size_t count;
+	const struct gpu *gpus[MAX_DEVICES];
+	char note[4 * NOTE_SIZE]; /* why a device is missing */
+};
+
+/* What the backends are asked for; settled at the start. */
+struct request {
+	unsigned wants;
+	uint64_t interval_ns;
+	bool once;
+	const char *source; /* NULL for the best */
+	const char *proc;
+	size_t selector_count;
+	const char *selectors[MAX_DEVICES];
+};
+
+static inline const char *
+kind_name(enum kind kind)
+{
+	static const char *const names[] = { "igpu", "dgpu", "npu" };
+
+	return names[kind];
+}
+
+/* NULL for an engine that has no class. */
+static inline const char *class_name(enum value class)
+{
+	static const char *const names[] = { NULL, "render", "compute", "video",
+		                             "copy" };
+
+	return names[class];
+}
