@@ -151,7 +151,7 @@ add_matches(struct paths *found, const char *dir, const char *pattern)
 	const struct dirent *entry;
 	DIR *folder;
 
-	if (!strchr(pattern, '*')) {
+	if (!strpbrk(pattern, "*[")) {
 		if (fs_check(dir, pattern) == 0)
 			add_path(found, dir, pattern);
 	} else if ((folder = opendir(dir))) {

@@ -122,3 +122,55 @@ test_v3d_has_totals_for_each_queue() {
 	}
 	is '["sysfs",40,["render","compute"]]' "$(json '[.source, .busy, [.engines[].class]]' -1)"
 }
+
+test_a_dead_sensor_gives_way_to_the_next() {
+	gpu xe 0000:03:00.0
+	# Dead at 0, and dead at its last value.
+	for dead in 0 123456; do
+		at() { put "$dev/hwmon/hwmon2" energy1_input="$dead" energy2_input=$((9000000 + $1 * 20000)); }
+		is '20W|20W' "$(gpubar -n 2 -f '{power}' | flat)"
+	done
+	at() { put "$dev/hwmon/hwmon2" energy1_input=$((1 + $1 * 35000)) energy2_input=$((1 + $1 * 20000)); }
+	is '35W|35W' "$(gpubar -n 2 -f '{power}' | flat)"
+	gpu amdgpu 0000:04:00.0
+	at() { :; }
+	for dead in 0 ''; do
+		put "$dev/hwmon/hwmon3" power1_average=$dead power1_input=9000000
+		is 9W "$(gpubar -1 -d amdgpu -f '{power}')"
+	done
+}
+
+test_a_reading_that_no_hardware_gives_is_unknown() {
+	radeon
+	put "$dev" mem_info_vram_used=1 mem_info_vram_total=0
+	put "$dev/hwmon/hwmon4" freq1_input=65535000000 temp1_input=511000 power1_input=12000 fan1_input=65535
+	is 'n/a n/a n/a n/a n/a' "$(gpubar -1 -f '{mem_pct} {freq} {temp} {power} {fan}')"
+	put "$dev/hwmon/hwmon4" temp1_input=0 power1_input=4294967295
+	is 'n/a n/a' "$(gpubar -1 -f '{temp} {power}')"
+}
+
+test_a_failed_read_of_energy_is_no_baseline() {
+	gpu xe 0000:03:00.0
+	at() { put "$dev" hwmon/hwmon2/energy1_input=$(($1 == 1250 ? 0 : 90000000 + $1 * 35000)); }
+	is '35W|n/a|35W' "$(gpubar -n 3 -f '{power}' | flat)"
+}
+
+test_of_several_fans_or_clocks_the_fastest_counts() {
+	gpu xe 0000:03:00.0
+	put "$dev" tile0/gt0/freq0/act_freq=0 tile0/gt1/freq0/act_freq=1200
+	put "$dev/hwmon/hwmon2" fan1_input=0 fan2_input=418 fan3_input=400
+	is '418rpm 1200MHz' "$(gpubar -1 -f '{fan} {freq}')"
+}
+
+test_a_fans_duty_stands_in_for_its_speed() {
+	radeon
+	put "$dev/hwmon/hwmon4" pwm1=255 pwm1_max=255 pwm1_enable=2
+	is '100%' "$(gpubar -1 -f '{fan}')"
+	put "$dev/hwmon/hwmon4" pwm1=51 fan1_input=
+	is '[null,20]' "$(json '[.fan_rpm, .fan_percent]' -1)"
+	put "$dev/hwmon/hwmon4" fan1_input=0
+	is '[0,null]' "$(json '[.fan_rpm, .fan_percent]' -1)"
+	gpu nouveau 0000:04:00.0
+	put "$dev" hwmon/hwmon5/pwm1=51
+	is '51%' "$(gpubar -1 -d nouveau -f '{fan}' 2>/dev/null)"
+}
