@@ -8,6 +8,7 @@ NEEDS_i3bar = bars/block encode
 NEEDS_i3blocks = bars/block encode
 NEEDS_i3status-rs = bars/block encode
 NEEDS_merge = bars/block bars/upstream encode
+NEEDS_report = bars/list bars/json encode
 NEEDS_json = encode
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.

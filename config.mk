@@ -2,9 +2,9 @@ VERSION = 0.1.0
 
 # What is built. The smallest gpubar for i915 has "pmu fdinfo" and "plain".
 SOURCES = pmu fdinfo sysfs amdgpu nvml
-# The names that -o takes, then the options --merge and --list.
+# The names that -o takes, then the options --merge, --list and --report.
 OUTPUTS = plain waybar i3bar i3blocks i3status-rs polybar lemonbar tmux json \
-	merge list
+	merge list report
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

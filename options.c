@@ -12,7 +12,7 @@
 #define SHORTEST_INTERVAL_NS (50 * MS)
 #define LONGEST_INTERVAL_NS (3600 * SECOND)
 
-enum { IDLE = UCHAR_MAX + 1, ASLEEP, COLOR, EVERY, MERGE, PROC };
+enum { IDLE = UCHAR_MAX + 1, ASLEEP, COLOR, EVERY, MERGE, PROC, REPORT };
 
 /* clang-format off */
 static const struct flag {
@@ -36,6 +36,7 @@ static const struct flag {
 	{ EVERY,  "every",         NULL,     "print every sample, changed or not" },
 	{ 'b',    "backend",       "NAME",   "the one source of load to use: see below" },
 	{ 'l',    "list",          NULL,     "list devices, their sources, and fixes" },
+	{ REPORT, "report",        NULL,     "print what a bug report needs" },
 	{ MERGE,  "merge",         NULL,     "add a block to the i3bar stream on stdin" },
 	{ PROC,   "proc",          "DIR",    "where procfs is mounted" },
 	{ 'h',    "help",          NULL,     "print this" },
@@ -344,6 +345,7 @@ apply(struct options *options, int code, const char *argument)
 	case ASLEEP: style->formats[ASLEEP_FORMAT] = argument; break;
 	case 'a':    style->all = true; break;
 	case 'l':    style->output = find_mode("--list"); break;
+	case REPORT: style->output = find_mode("--report"); break;
 	case EVERY:  style->every = true; break;
 	case MERGE:  options->merges = true; break;
 	/* clang-format on */

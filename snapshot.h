@@ -47,6 +47,7 @@ enum value {
 #define WANT_NPUS WANT(VALUE_COUNT + 2)
 #define WANT_HOLDERS WANT(VALUE_COUNT + 3)
 #define WANT_ADVICE WANT(VALUE_COUNT + 4)
+#define WANT_TRACE WANT(VALUE_COUNT + 5)
 #define WANT_VALUES (WANT(VALUE_COUNT) - 1)
 #define WANT_MEMORY                                                            \
 	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT))
@@ -106,6 +107,7 @@ struct snapshot {
 	size_t count;
 	const struct gpu *gpus[MAX_DEVICES];
 	char note[4 * NOTE_SIZE]; /* why a device is missing */
+	char *trace; /* what was read since the last one, if that is wanted */
 };
 
 /* What the backends are asked for; settled at the start. */

@@ -5,6 +5,15 @@
 #include <unistd.h>
 
 #include "fs.h"
+#include "trace.h"
+
+/* What lies in a process's folder is private: holders.c traces what is not. */
+static bool
+is_traced(const char *dir)
+{
+	return trace_is_on() && (!strncmp(dir, "/sys/", strlen("/sys/")) ||
+	                         !strcmp(dir, "/proc/sys/kernel"));
+}
 
 int
 fs_open(int at, const char *name, int flags)
@@ -26,14 +35,13 @@ ssize_t
 fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
 {
 	int fd = kept ? *kept : 0;
+	char path[PATH_SIZE];
 	ssize_t length;
 
-	if (!fd) {
-		char path[PATH_SIZE];
-
+	if (!fd || is_traced(dir))
 		PRINT(path, "%s/%s", dir, name);
+	if (!fd)
 		fd = fs_open(AT_FDCWD, path, 0);
-	}
 	if (fd < 0)
 		length = fd;
 	else if ((length = pread(fd, text, size - 1, 0)) < 0)
@@ -45,6 +53,8 @@ fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
 	if (length > 0 && text[length - 1] == '\n')
 		length--;
 	text[length > 0 ? length : 0] = '\0';
+	if (is_traced(dir))
+		trace_read(clock_ns(CLOCK_MONOTONIC), path, text, length);
 	return length;
 }
 
@@ -67,7 +77,11 @@ fs_check(const char *dir, const char *name)
 	char path[PATH_SIZE];
 
 	PRINT(path, "%s/%s", dir, name);
-	return access(path, R_OK) < 0 ? -errno : 0;
+	if (access(path, R_OK) < 0)
+		return -errno;
+	if (is_traced(dir))
+		trace_note("has", path, "%s", "");
+	return 0;
 }
 
 int
@@ -149,10 +163,12 @@ static void
 add_matches(struct paths *found, const char *dir, const char *pattern)
 {
 	const struct dirent *entry;
+	char path[PATH_SIZE];
 	DIR *folder;
 
 	if (!strpbrk(pattern, "*[")) {
-		if (fs_check(dir, pattern) == 0)
+		PRINT(path, "%s/%s", dir, pattern);
+		if (access(path, F_OK) == 0)
 			add_path(found, dir, pattern);
 	} else if ((folder = opendir(dir))) {
 		while ((entry = readdir(folder)))
@@ -188,6 +204,8 @@ fs_list(const char *dir, const char *pattern)
 	}
 	if (found.count)
 		qsort(found.path, found.count, PATH_SIZE, by_name);
+	for (size_t i = 0; i < found.count && is_traced(found.path[i]); i++)
+		trace_note("has", found.path[i], "%s", "");
 	return found;
 }
 

@@ -1,6 +1,7 @@
 #include "monitor.h"
 #include "sample.h"
 #include "sources/table.h"
+#include "trace.h"
 
 struct sampler {
 	struct device_list list;
@@ -25,6 +26,12 @@ sampler_create(const struct request *request)
 		                       .watch = &sampler->watch,
 		                       .holders = &sampler->holders };
 	sources_start();
+	if (request->wants & WANT_TRACE)
+		trace_start();
+	trace_note("option", "--interval", " %.15gms",
+	           (double)request->interval_ns / MS);
+	if (request->source)
+		trace_note("option", "--backend", " %s", request->source);
 	return sampler;
 }
 
@@ -52,6 +59,8 @@ follow_devices(struct sampler *sampler)
 
 		if (!dev->selected)
 			continue;
+		if (sampler->scan.request->selector_count && !kept[i])
+			trace_note("option", "--device", " %s", dev->is.id);
 		if (!kept[i])
 			kept[i] = monitor_create(dev, devices, &sampler->scan);
 		sampler->entries[sampler->count++] =
@@ -59,14 +68,15 @@ follow_devices(struct sampler *sampler)
 	}
 }
 
-const struct snapshot *
-sampler_tick(struct sampler *sampler, uint64_t now_ns)
+static void
+tick(struct sampler *sampler, uint64_t now_ns)
 {
 	const struct request *request = sampler->scan.request;
 	struct snapshot *snapshot = &sampler->snapshot;
-	unsigned events = watch_read(&sampler->watch, &sampler->list.devices);
+	unsigned events;
 
-	if (events)
+	trace_wake(now_ns, "tick");
+	if ((events = watch_read(&sampler->watch, &sampler->list.devices)))
 		scan_soon(&sampler->scan);
 	if (list_update(&sampler->list, request, events, now_ns)) {
 		follow_devices(sampler);
@@ -82,7 +92,15 @@ sampler_tick(struct sampler *sampler, uint64_t now_ns)
 	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
 	snapshot->interval = (double)(now_ns - sampler->sampled_ns) / 1e9;
 	sampler->sampled_ns = now_ns;
-	return snapshot;
+}
+
+const struct snapshot *
+sampler_tick(struct sampler *sampler, uint64_t now_ns)
+{
+	tick(sampler, now_ns);
+	free(sampler->snapshot.trace);
+	sampler->snapshot.trace = trace_take();
+	return &sampler->snapshot;
 }
 
 void
@@ -91,7 +109,7 @@ sampler_restart(struct sampler *sampler, uint64_t now_ns)
 	for (size_t i = 0; i < sampler->count; i++)
 		monitor_restart(sampler->entries[i].monitor);
 	scan_soon(&sampler->scan);
-	sampler_tick(sampler, now_ns);
+	tick(sampler, now_ns);
 }
 
 uint64_t
@@ -112,6 +130,7 @@ sampler_due(const struct sampler *sampler, uint64_t now_ns, uint64_t tick_ns)
 void
 sampler_end_rests(struct sampler *sampler, uint64_t due_ns, uint64_t now_ns)
 {
+	trace_wake(now_ns, "rest");
 	for (size_t i = 0; i < sampler->count; i++) {
 		struct monitor *monitor = sampler->entries[i].monitor;
 

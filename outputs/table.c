@@ -7,13 +7,13 @@ extern const struct output OPTIONAL plain_output, OPTIONAL waybar_output,
 	OPTIONAL i3bar_output, OPTIONAL i3blocks_output,
 	OPTIONAL i3status_rs_output, OPTIONAL polybar_output,
 	OPTIONAL lemonbar_output, OPTIONAL tmux_output, OPTIONAL json_output,
-	OPTIONAL merge_output, OPTIONAL list_output;
+	OPTIONAL merge_output, OPTIONAL list_output, OPTIONAL report_output;
 
 static const struct output *const rows[] = {
 	&plain_output,    &waybar_output,      &i3bar_output,
 	&i3blocks_output, &i3status_rs_output, &polybar_output,
 	&lemonbar_output, &tmux_output,        &json_output,
-	&merge_output,    &list_output,
+	&merge_output,    &list_output,        &report_output,
 };
 
 const struct output *

@@ -100,3 +100,19 @@ fdinfo() {
 opened() {
 	exec 7<"$machine$node"
 }
+
+# pmu NAME TYPE RENDER_PERCENT: for the shim's counters
+pmu() {
+	put "$machine/sys/bus/event_source/devices/$1" type="$2" cpumask=0 \
+		events/rcs0-busy=config=0x0 events/rcs0-busy.unit=ns events/rcs0-sema=config=0x2 \
+		events/vcs1-busy=config=0x2010 events/actual-frequency=config=0x100000
+	put "$machine/perf" "$2.0=$3" "$2.2=99" "$2.2010=5"
+}
+
+# nvidia PERCENT: a card for the double in nvml.c
+nvidia() {
+	device nvidia 0000:01:00.0
+	char_device nvidia0 195:0
+	put "$machine/nvml" init=0 0000:01:00.0=0 minor=0 gpu="$1"
+	: >"$machine/nvml/calls"
+}

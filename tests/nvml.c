@@ -2,7 +2,10 @@
  * A double of NVIDIA's library, written from its documented interface. Values
  * are the files in $UMOCKDEV_DIR/nvml: a missing one is "not supported", and a
  * negative one is that error. Each call is logged in nvml/calls.
+ *
+ * A replayed report gives whole answers instead, in nvml/ID/FUNCTION.
  */
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +22,10 @@ typedef unsigned long long u64;
 
 struct utilization {
 	unsigned gpu, memory;
+};
+
+struct temperature {
+	unsigned version, sensor, celsius;
 };
 
 struct memory_v1 {
@@ -55,6 +62,47 @@ open_file(const char *name, const char *mode)
 	return fopen(path, mode);
 }
 
+/* False if there is no such answer. `size` is the room, and then the use. */
+static bool
+recorded(const char *id, const char *function, void *answer, size_t *size,
+         int *error)
+{
+	char name[256], word[32];
+	size_t used = 0;
+	FILE *file;
+
+	snprintf(name, sizeof(name), "%s/%s", id, function);
+	if (!(file = open_file(name, "r")))
+		return false;
+	for (*error = 0; fscanf(file, "%31s", word) == 1;
+	     used += sizeof(unsigned)) {
+		unsigned number = (unsigned)strtoul(word, NULL, 10);
+
+		if (!strncmp(word, "errno=", 6))
+			*error = (int)strtol(word + 6, NULL, 10);
+		else if (answer && used < *size)
+			memcpy((char *)answer + used, &number, sizeof(number));
+		else
+			*error = INSUFFICIENT_SIZE;
+	}
+	fclose(file);
+	*size = used;
+	return true;
+}
+
+#define REPLAY(id, answer, count)                                              \
+	do {                                                                   \
+		size_t size = *(count) * sizeof(*(answer));                    \
+		int failure;                                                   \
+		if (recorded(id, __func__, answer, &size, &failure)) {         \
+			*(count) = (unsigned)(size / sizeof(*(answer)));       \
+			return failure;                                        \
+		}                                                              \
+	} while (0)
+#define REPLAY_ONE(id, answer)                                                 \
+	unsigned one = 1;                                                      \
+	REPLAY(id, answer, &one)
+
 static int
 answer(const char *name, unsigned *value)
 {
@@ -77,6 +125,7 @@ answer(const char *name, unsigned *value)
 int
 nvmlInit_v2(void)
 {
+	REPLAY_ONE(".", &users);
 	int error = answer("init", &(unsigned){ 0 });
 
 	if (!error && !users++)
@@ -104,7 +153,8 @@ nvmlErrorString(int error)
 int
 nvmlDeviceGetHandleByPciBusId_v2(const char *id, void **device)
 {
-	*device = &users;
+	*device = (void *)id;
+	REPLAY_ONE(id, &users);
 	return answer(id, &(unsigned){ 0 });
 }
 
@@ -119,7 +169,7 @@ nvmlDeviceGetName(void *device, char *name, unsigned size)
 int
 nvmlDeviceGetUtilizationRates(void *device, struct utilization *rates)
 {
-	(void)device;
+	REPLAY_ONE(device, rates);
 	rates->memory = 99;
 	return answer("gpu", &rates->gpu);
 }
@@ -127,20 +177,20 @@ nvmlDeviceGetUtilizationRates(void *device, struct utilization *rates)
 #define SIMPLE(function, name)                                                 \
 	int function(void *device, unsigned *value)                            \
 	{                                                                      \
-		(void)device;                                                  \
+		REPLAY_ONE(device, value);                                     \
 		return answer(name, value);                                    \
 	}
 #define CODEC(function, name)                                                  \
 	int function(void *device, unsigned *value, unsigned *period_us)       \
 	{                                                                      \
-		(void)device;                                                  \
+		REPLAY_ONE(device, value);                                     \
 		*period_us = 167000;                                           \
 		return answer(name, value);                                    \
 	}
 #define FIRST_OF(function, name)                                               \
 	int function(void *device, int which, unsigned *value)                 \
 	{                                                                      \
-		(void)device;                                                  \
+		REPLAY_ONE(device, value);                                     \
 		return which ? NOT_SUPPORTED : answer(name, value);            \
 	}
 
@@ -153,12 +203,21 @@ FIRST_OF(nvmlDeviceGetClockInfo, "clock")
 FIRST_OF(nvmlDeviceGetTemperature, "celsius")
 
 int
+nvmlDeviceGetTemperatureV(void *device, struct temperature *temperature)
+{
+	REPLAY_ONE(device, temperature);
+	if (temperature->version != (sizeof(*temperature) | 1 << 24))
+		return VERSION_MISMATCH;
+	return answer("new_celsius", &temperature->celsius);
+}
+
+int
 nvmlDeviceGetMemoryInfo_v2(void *device, struct memory_v2 *memory)
 {
+	REPLAY_ONE(device, memory);
 	unsigned mib = 0;
 	int error = answer("used_mib", &mib);
 
-	(void)device;
 	if (memory->version != (sizeof(*memory) | 2 << 24))
 		return VERSION_MISMATCH;
 	*memory = (struct memory_v2){ memory->version, 8ULL << 30, 1, 2,
@@ -169,10 +228,10 @@ nvmlDeviceGetMemoryInfo_v2(void *device, struct memory_v2 *memory)
 int
 nvmlDeviceGetMemoryInfo(void *device, struct memory_v1 *memory)
 {
+	REPLAY_ONE(device, memory);
 	unsigned mib = 0;
 	int error = answer("old_used_mib", &mib);
 
-	(void)device;
 	*memory = (struct memory_v1){ 4ULL << 30, 2, (u64)mib << 20 };
 	return error;
 }
@@ -195,7 +254,7 @@ int
 nvmlDeviceGetGraphicsRunningProcesses_v2(void *device, unsigned *count,
                                          struct process_info *list)
 {
-	(void)device;
+	REPLAY(device, list, count);
 	return list_process(count, list, 300 << 20);
 }
 
@@ -203,7 +262,7 @@ int
 nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count,
                                         struct process_info *list)
 {
-	(void)device;
+	REPLAY(device, list, count);
 	return list_process(count, list, ~0ULL);
 }
 
@@ -214,7 +273,7 @@ nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
 {
 	unsigned room = *count, pid, busy;
 
-	(void)device;
+	REPLAY(device, samples, count);
 	if (answer("pid", &pid) || answer("gpu", &busy) || !busy)
 		return NOT_FOUND;
 	*count = 3;

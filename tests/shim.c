@@ -2,12 +2,22 @@
  * Preloaded into gpubar, in front of umockdev, to stand in for the kernel.
  *
  * Time is virtual: a wait takes none, and the test is told the new time in ms
- * on fd 8 and answers on fd 9 once it has changed the machine to suit. Each
- * pread is logged in $UMOCKDEV_DIR/reads. A perf counter runs at the percentage
- * in $UMOCKDEV_DIR/perf/TYPE.CONFIG; a negative one is an errno.
+ * on fd 8 and answers with a line on fd 9 once it has changed the machine to
+ * suit. The paths below are under $UMOCKDEV_DIR.
+ *
+ * Each pread is logged in `reads`. A file that holds errno=N fails so, and a
+ * deleted one is gone, as in procfs. `proc` passes for a procfs, in which a
+ * process's CPU clock is the number in PID/cpu, or else always moves.
+ *
+ * A perf counter runs at the percentage in perf/TYPE.CONFIG, where a negative
+ * one is an errno; perf/TYPE, if it exists, holds the group's whole answer.
+ *
+ * With $REPLAY_START the clock follows a report: it starts there, the answer
+ * on fd 9 sets it, and so does reading a file, to that file's time.
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/magic.h>
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -16,7 +26,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,9 +38,12 @@
  */
 #define START_NS (3960 * SECOND - SECOND / 4)
 
-static int64_t now_ns = START_NS;
+#define FIRST_CPU_CLOCK 1000
+
+static int64_t now_ns = START_NS, woken_ns; /* the second only in a replay */
 static struct {
 	int leader;
+	unsigned type;
 	char path[256];
 	uint64_t busy_ns;
 } counters[64];
@@ -50,12 +65,71 @@ percent_in(const char *path)
 		abort();
 	if (file)
 		fclose(file);
-	return strtol(text, NULL, 10);
+	return strncmp(text, "errno=", 6) ? strtol(text, NULL, 10)
+	                                  : -strtol(text + 6, NULL, 10);
+}
+
+static const char *
+path_of(const char *format, unsigned number)
+{
+	static char path[512];
+	int length =
+		snprintf(path, sizeof(path), "%s/", getenv("UMOCKDEV_DIR"));
+
+	snprintf(path + length, sizeof(path) - (size_t)length, format, number);
+	return path;
+}
+
+/* From seconds with nine decimals. */
+static void
+wake_at(const char *time)
+{
+	char *point;
+
+	now_ns = strtoll(time, &point, 10) * SECOND;
+	woken_ns = now_ns += strtoll(point + 1, NULL, 10);
+}
+
+__attribute__((constructor)) static void
+start(void)
+{
+	char pid[16];
+
+	if (getenv("REPLAY_START"))
+		wake_at(getenv("REPLAY_START"));
+	snprintf(pid, sizeof(pid), "%d", getpid());
+	unlink(path_of("proc/self", 0));
+	if (symlink(pid, path_of("proc/self", 0)) < 0 && errno != EEXIST)
+		abort();
+}
+
+int
+fstatfs64(int fd, struct statfs64 *filesystem)
+{
+	(void)fd;
+	filesystem->f_type = PROC_SUPER_MAGIC;
+	return 0;
+}
+
+int
+clock_getcpuclockid(pid_t pid, clockid_t *clock)
+{
+	*clock = FIRST_CPU_CLOCK + pid;
+	return 0;
 }
 
 int
 clock_gettime(clockid_t clock, struct timespec *time)
 {
+	static long moving;
+
+	if (clock > FIRST_CPU_CLOCK) {
+		long given = percent_in(path_of(
+			"proc/%u/cpu", (unsigned)clock - FIRST_CPU_CLOCK));
+
+		*time = (struct timespec){ given ? given : ++moving, !given };
+		return 0;
+	}
 	if (clock != CLOCK_MONOTONIC)
 		return NEXT(clock_gettime)(clock, time);
 	*time = (struct timespec){ now_ns / SECOND, now_ns % SECOND };
@@ -68,14 +142,18 @@ ppoll(struct pollfd *fds, nfds_t count, const struct timespec *delay,
 {
 	int ready = NEXT(ppoll)(fds, count, &(struct timespec){ 0 }, mask);
 	int64_t delay_ns = delay->tv_sec * SECOND + delay->tv_nsec;
-	char answer;
+	char answer[32] = "";
 
 	if (ready)
 		return ready;
 	now_ns += delay_ns;
 	if (dprintf(8, "%d\n", elapsed_ms()) > 0 &&
-	    NEXT(read)(9, &answer, 1) != 1)
+	    NEXT(read)(9, answer, sizeof(answer) - 1) < 1)
 		_exit(99);
+	if (!strcmp(answer, "end\n"))
+		_exit(0);
+	if (woken_ns)
+		wake_at(answer);
 	for (size_t i = 0; i < counter_count; i++)
 		if (percent_in(counters[i].path) > 0)
 			counters[i].busy_ns +=
@@ -88,16 +166,25 @@ ssize_t
 pread64(int fd, void *buffer, size_t size, off64_t offset)
 {
 	static FILE *log;
-	char link[256], path[512] = "";
+	char link[256], path[512] = "", start[16] = "";
+	struct stat status = { 0 };
+	int64_t read_ns;
 
-	if (!log) {
-		snprintf(link, sizeof(link), "%s/reads",
-		         getenv("UMOCKDEV_DIR"));
-		log = fopen(link, "a");
-	}
+	if (!log)
+		log = fopen(path_of("reads", 0), "a");
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
 	if (log && readlink(link, path, sizeof(path) - 1) > 0)
 		dprintf(fileno(log), "%d %s\n", elapsed_ms(), path);
+	fstat(fd, &status);
+	read_ns = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec;
+	if (woken_ns && read_ns >= woken_ns && read_ns < woken_ns + 60 * SECOND)
+		now_ns = read_ns;
+	NEXT(pread64)(fd, start, sizeof(start) - 1, 0);
+	if (!status.st_nlink || !strncmp(start, "errno=", 6)) {
+		errno = status.st_nlink ? (int)strtol(start + 6, NULL, 10)
+		                        : ENOENT;
+		return -1;
+	}
 	return NEXT(pread64)(fd, buffer, size, offset);
 }
 
@@ -114,6 +201,7 @@ open_counter(const struct perf_event_attr *attr, int leader)
 		return -1;
 	}
 	fd = memfd_create("perf", 0);
+	counters[counter_count].type = attr->type;
 	counters[counter_count++].leader = leader < 0 ? fd : leader;
 	return fd;
 }
@@ -145,6 +233,25 @@ close(int fd)
 	return NEXT(close)(fd);
 }
 
+static ssize_t
+read_recorded(const char *path, uint64_t *group)
+{
+	FILE *file = fopen(path, "r");
+	char text[1024] = "", *at = text;
+	size_t count = 0;
+
+	if (!file || !fgets(text, sizeof(text), file))
+		abort();
+	fclose(file);
+	if (percent_in(path) < 0) {
+		errno = (int)-percent_in(path);
+		return -1;
+	}
+	while (*at != '\n' && count < 2 + 32)
+		group[count++] = strtoull(at, &at, 10);
+	return (ssize_t)(count * sizeof(*group));
+}
+
 ssize_t
 read(int fd, void *buffer, size_t size)
 {
@@ -153,6 +260,9 @@ read(int fd, void *buffer, size_t size)
 	for (size_t i = 0; i < counter_count; i++) {
 		if (counters[i].leader != fd)
 			continue;
+		if (access(path_of("perf/%u", counters[i].type), F_OK) == 0)
+			return read_recorded(
+				path_of("perf/%u", counters[i].type), buffer);
 		if (percent_in(counters[i].path) < 0) {
 			errno = (int)-percent_in(counters[i].path);
 			return -1;

@@ -49,7 +49,7 @@ test:
 	@$(MAKE) -s -j"$$(nproc)" check
 
 test-vm:
-	@scripts/need build vm
+	@scripts/need build test vm
 	@$(MAKE) -s gpubar $(TEST_DIR)/no-memory.so
 	@tests/kernel/run $(CASES)
 

@@ -4,6 +4,7 @@
 #include <xf86drm.h>
 
 #include "backends/fs.h"
+#include "backends/trace.h"
 #include "list.h"
 
 #define CHECK_NS (10 * SECOND)
@@ -20,6 +21,7 @@ create(const char *dir, const char *presence, unsigned serial)
 	if (fs_link(dir, "driver", link) < 0 ||
 	    fs_status(AT_FDCWD, presence, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return NULL;
+	trace_note("driver", dir, " %s", last_part(link));
 	driver = driver_find(last_part(link));
 	if (driver->traits & NOT_A_GPU)
 		return NULL;
@@ -46,6 +48,7 @@ find_or_add(struct device_list *list, const char *link, const char *presence)
 
 	if (!fs_resolve(link, dir))
 		return NULL;
+	trace_device(link, dir);
 	while (at < count && strcmp(each[at]->is.id, last_part(dir)) < 0)
 		at++;
 	if (at < count && !strcmp(each[at]->is.id, last_part(dir)))

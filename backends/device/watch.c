@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "backends/fs.h"
+#include "backends/trace.h"
 #include "watch.h"
 
 #define CHANGES (IN_CREATE | IN_DELETE | IN_MOVE)
@@ -126,6 +127,16 @@ watch_read(struct watch *watch, const struct devices *devices)
 			seen |= EVENTS_LOST;
 			break;
 		}
+	}
+	for (size_t i = 0; trace_is_on() && i < devices->count; i++) {
+		const struct identity *is = &devices->each[i]->is;
+		char node[PATH_SIZE];
+
+		PRINT(node, "/dev/%s/%s",
+		      is->kind == KIND_NPU ? "accel" : "dri",
+		      is->nodes[!is->nodes[0][0]]);
+		if (watch->used[i].opens)
+			trace_note("opens", node, " %u", watch->used[i].opens);
 	}
 	if (!watch->inotify || seen)
 		add_watches(watch);

@@ -2,10 +2,12 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/resource.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "backends/fs.h"
+#include "backends/trace.h"
 #include "holders.h"
 
 #define MOST_KEPT 512 /* each costs the kernel a page */
@@ -36,6 +38,16 @@ holder_close(struct holders *holders, struct holder *holder)
 {
 	holders->kept_count -= holder->file > 0;
 	fs_close(&holder->file);
+}
+
+/* Under /proc, wherever --proc points. */
+static const char *
+traced_path(struct holders *holders, const struct holder *holder,
+            const char *folder)
+{
+	PRINT(holders->traced, "/proc/%d/%s/%d", holder->pid, folder,
+	      holder->fd);
+	return holders->traced;
 }
 
 /* Where the holder is, or would be. */
@@ -70,15 +82,21 @@ holders_add(struct holders *holders, const struct holder *found)
 	    holder->fd != found->fd) {
 		memmove(holder + 1, holder,
 		        (holders->count++ - at) * sizeof(*holder));
-		*holder = *found;
 	} else if (holder->process.started != found->process.started ||
 	           holder->number != found->number) {
 		holder_close(holders, holder);
-		*holder = *found;
 	} else {
 		holder->process = found->process;
 		holder->gone = holder->verified = false;
+		return;
 	}
+	*holder = *found;
+	if (trace_is_on())
+		trace_note("holder", traced_path(holders, holder, "fd"),
+		           " %u:%u %llu %d", major(holder->number),
+		           minor(holder->number),
+		           (unsigned long long)holder->process.started,
+		           holder->process.is_broker);
 }
 
 void
@@ -96,10 +114,16 @@ holders_prune(struct holders *holders)
 
 	holders->count = 0;
 	for (size_t i = 0; i < before; i++) {
-		if (holders->each[i].gone)
-			holder_close(holders, &holders->each[i]);
-		else
-			holders->each[holders->count++] = holders->each[i];
+		struct holder *holder = &holders->each[i];
+
+		if (!holder->gone) {
+			holders->each[holders->count++] = *holder;
+			continue;
+		}
+		holder_close(holders, holder);
+		if (trace_is_on())
+			trace_note("fail", traced_path(holders, holder, "fd"),
+			           " %d", ENOENT);
 	}
 	return holders->count < before;
 }
@@ -153,8 +177,8 @@ make_room(struct holders *holders, const struct holder *holder, uint64_t now_ns)
 	return true;
 }
 
-int
-holder_read(struct holders *holders, struct holder *holder, char *text,
+static int
+read_fdinfo(struct holders *holders, struct holder *holder, char *text,
             size_t size, uint64_t *read_ns)
 {
 	int file = holder->file, error = 0;
@@ -185,7 +209,20 @@ holder_read(struct holders *holders, struct holder *holder, char *text,
 	} else if (!holder->file) {
 		close(file);
 	}
-	holder->verified |= !error;
 	text[error ? 0 : length] = '\0';
+	return error;
+}
+
+int
+holder_read(struct holders *holders, struct holder *holder, char *text,
+            size_t size, uint64_t *read_ns)
+{
+	int error = read_fdinfo(holders, holder, text, size, read_ns);
+
+	holder->verified |= !error;
+	if (trace_is_on())
+		trace_read(error ? clock_ns(CLOCK_MONOTONIC) : *read_ns,
+		           traced_path(holders, holder, "fdinfo"), text,
+		           error ? error : (ssize_t)strlen(text));
 	return error;
 }

@@ -32,6 +32,7 @@ struct holders {
 	uint64_t all_pinned_until_ns;
 	int proc;     /* the folder's fd, once it is open */
 	bool is_real; /* it is a procfs */
+	char traced[48];
 };
 
 /* Returns the fd of the folder that --proc names, or a negative errno. */

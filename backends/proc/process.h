@@ -10,7 +10,7 @@ struct process_facts {
 	bool is_zombie;
 };
 
-/* The pid stands in for a name that cannot be read. */
+/* The pid stands in for a name that cannot be read, and in a report. */
 void process_name(const struct request *request, pid_t pid,
                   char name[NAME_SIZE]);
 struct process_facts process_describe(const struct request *request, pid_t pid);

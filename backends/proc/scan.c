@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "backends/fs.h"
+#include "backends/trace.h"
 #include "scan.h"
 
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
@@ -235,6 +236,8 @@ search(struct scan *scan, uint64_t now_ns)
 		visit(scan, &scan->tasks[i]);
 		coverage->whole &= !scan->tasks[i].refused;
 	}
+	trace_note("coverage", "/proc", " %d %d %d", coverage->error,
+	           coverage->whole, coverage->contained);
 	/* Its heir may have been forked after the listing. */
 	if (holders_prune(scan->holders) && !scan->searches_owed)
 		scan->searches_owed = 1;

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "backends/fs.h"
+#include "backends/trace.h"
 #include "source.h"
 
 struct state {
@@ -78,7 +79,7 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 
 	if (coverage->error) {
 		PRINT(reading->note, "cannot list the processes in %s: %s",
-		      probe->request->proc,
+		      trace_is_on() ? "procfs" : probe->request->proc,
 		      coverage->error == ESRCH ? "procfs is not mounted there"
 		                               : strerror(coverage->error));
 		return false;

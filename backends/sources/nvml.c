@@ -3,6 +3,7 @@
 #include <sys/sysmacros.h>
 
 #include "backends/power/pm.h"
+#include "backends/trace.h"
 #include "source.h"
 
 #define LIBRARY "libnvidia-ml.so.1"
@@ -30,6 +31,7 @@ struct activity {
 };
 
 struct state {
+	const char *id;
 	void *library, *function;
 	void *handle; /* NULL while the library is shut down */
 	uint64_t newest_us;
@@ -62,10 +64,10 @@ init(void *opaque, const struct probe *probe, struct verdict *verdict)
 {
 	struct state *state = opaque;
 
-	(void)probe;
+	state->id = probe->dev->is.id;
 	if (!(state->library = dlopen(LIBRARY, RTLD_LAZY)))
 		PRINT(verdict->why, "cannot load NVIDIA's library: %s",
-		      dlerror());
+		      trace_is_on() ? last_part(dlerror()) : dlerror());
 	return state->library;
 }
 
@@ -99,25 +101,43 @@ release(void *state, const struct probe *probe)
 		finish(state);
 }
 
+/* Passes the error on. */
 static int
-ask(struct state *state, const char *function, void *answer)
+traced(const struct state *state, const char *function, int error,
+       const void *answer, size_t size)
 {
-	return CALL(function, (void *, void *), state->handle, answer);
+	char path[PATH_SIZE];
+
+	if (trace_is_on()) {
+		PRINT(path, "nvml/%s/%s", state->id, function);
+		trace_numbers(path, error, answer, sizeof(unsigned),
+		              size / sizeof(unsigned));
+	}
+	return error;
+}
+
+static int
+ask(struct state *state, const char *function, void *answer, size_t size)
+{
+	return traced(state, function,
+	              CALL(function, (void *, void *), state->handle, answer),
+	              answer, size);
 }
 
 static int
 attach(struct state *state, const struct probe *probe, struct reading *reading)
 {
+	static const char get_handle[] = "nvmlDeviceGetHandleByPciBusId_v2";
 	char name[PRODUCT_SIZE] = "";
 	int error = CALL("nvmlInit_v2", (void), );
-	unsigned minor;
+	unsigned minor = 0;
 
+	trace_numbers("nvml/nvmlInit_v2", error, NULL, 0, 0);
 	if (error)
 		return error;
-	error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
-	             (const char *, void **), probe->dev->is.id,
+	error = CALL(get_handle, (const char *, void **), state->id,
 	             &state->handle);
-	if (error) {
+	if (traced(state, get_handle, error, NULL, 0)) {
 		state->handle = NULL;
 		(void)CALL("nvmlShutdown", (void), );
 		return error;
@@ -126,7 +146,7 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 	    !CALL("nvmlDeviceGetName", (void *, char *, unsigned),
 	          state->handle, name, sizeof(name)))
 		COPY_STRING(reading->name, name);
-	if (!ask(state, "nvmlDeviceGetMinorNumber", &minor))
+	if (!ask(state, "nvmlDeviceGetMinorNumber", &minor, sizeof(minor)))
 		reading->node = makedev(NVIDIA_MAJOR, minor);
 	return 0;
 }
@@ -146,7 +166,7 @@ static void
 read_number(struct state *state, const struct number *row,
             struct reading *reading)
 {
-	unsigned number, period_us;
+	unsigned number = 0, period_us;
 	int error;
 
 	if (row->form == WHICH_AND_ANSWER)
@@ -156,7 +176,9 @@ read_number(struct state *state, const struct number *row,
 		error = CALL(row->function, (void *, unsigned *, unsigned *),
 		             state->handle, &number, &period_us);
 	else
-		error = ask(state, row->function, &number);
+		error = CALL(row->function, (void *, unsigned *), state->handle,
+		             &number);
+	traced(state, row->function, error, &number, sizeof(number));
 	if (!error && row->engine)
 		add_engine(reading, row->engine, row->value, number);
 	else if (!error)
@@ -175,17 +197,19 @@ read_structs(struct state *state, unsigned wants, double *value)
 		unsigned version;
 		int sensor, celsius;
 	} temperature = { .version = VERSIONED(temperature, 1) };
-	uint64_t total_free_used[3];
+	uint64_t total_free_used[3] = { 0 };
 
-	if (wants & WANT(VALUE_TEMP) &&
-	    !ask(state, "nvmlDeviceGetTemperatureV", &temperature))
+	if (wants & WANT(VALUE_TEMP) && !ask(state, "nvmlDeviceGetTemperatureV",
+	                                     &temperature, sizeof(temperature)))
 		value[VALUE_TEMP] = temperature.celsius;
 	if (!(wants & WANT_MEMORY))
 		return;
-	if (!ask(state, "nvmlDeviceGetMemoryInfo_v2", &memory)) {
+	if (!ask(state, "nvmlDeviceGetMemoryInfo_v2", &memory,
+	         sizeof(memory))) {
 		value[VALUE_MEM] = (double)memory.used;
 		value[VALUE_MEM_TOTAL] = (double)memory.total;
-	} else if (!ask(state, "nvmlDeviceGetMemoryInfo", total_free_used)) {
+	} else if (!ask(state, "nvmlDeviceGetMemoryInfo", total_free_used,
+	                sizeof(total_free_used))) {
 		value[VALUE_MEM] = (double)total_free_used[2];
 		value[VALUE_MEM_TOTAL] = (double)total_free_used[0];
 	}
@@ -219,6 +243,8 @@ read_running(struct state *state, const struct probe *probe,
 		error = CALL(function, (void *, unsigned *, void *),
 		             state->handle, &count, running);
 	}
+	traced(state, function, error, running,
+	       running ? count * sizeof(*running) : 0);
 	for (unsigned i = 0; running && !error && i < count; i++) {
 		struct process *process =
 			find_process(probe, reading, running[i].pid);
@@ -234,6 +260,7 @@ static void
 read_activity(struct state *state, const struct probe *probe,
               struct reading *reading)
 {
+	static const char function[] = "nvmlDeviceGetProcessUtilization";
 	uint64_t since_us = state->newest_us;
 	struct activity *samples = NULL;
 	unsigned count = 0;
@@ -243,10 +270,11 @@ read_activity(struct state *state, const struct probe *probe,
 		if (tries)
 			samples = must(
 				calloc(count += SPARE_ROOM, sizeof(*samples)));
-		error = CALL("nvmlDeviceGetProcessUtilization",
-		             (void *, void *, unsigned *, uint64_t),
+		error = CALL(function, (void *, void *, unsigned *, uint64_t),
 		             state->handle, samples, &count, since_us);
 	}
+	traced(state, function, error, samples,
+	       samples ? count * sizeof(*samples) : 0);
 	/* A process with no sample was idle. */
 	for (size_t i = 0; i < reading->process_count; i++)
 		if (!error || error == NOT_FOUND)
@@ -292,7 +320,8 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	if (!state->handle)
 		error = attach(state, probe, reading);
 	if (!error)
-		error = ask(state, "nvmlDeviceGetUtilizationRates", rates);
+		error = ask(state, "nvmlDeviceGetUtilizationRates", rates,
+		            sizeof(rates));
 	if (error)
 		explain(state, reading, error);
 	if (!state->handle || (error && error != NOT_SUPPORTED)) {

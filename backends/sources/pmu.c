@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backends/fs.h"
+#include "backends/trace.h"
 #include "source.h"
 
 #define PMUS "/sys/bus/event_source/devices"
@@ -14,6 +15,7 @@
 #endif
 
 struct state {
+	char traced[32];
 	size_t count;
 	int fds[MAX_ENGINES];
 	struct engine engines[MAX_ENGINES];
@@ -77,7 +79,7 @@ advise_setcap(struct verdict *verdict)
 {
 	char path[PATH_SIZE];
 
-	if (fs_link("/proc/self", "exe", path) < 0 ||
+	if (trace_is_on() || fs_link("/proc/self", "exe", path) < 0 ||
 	    strlen(path) >= NOTE_SIZE || strchr(path, '\''))
 		APPEND(verdict->fix,
 		       "sudo setcap cap_perfmon=ep \"$(command -v gpubar)\"\n");
@@ -149,6 +151,9 @@ open_engine(struct state *state, const struct device *dev, const char *dir,
 	if (fd < 0)
 		fd = -errno;
 	use_capability(false);
+	PRINT(state->traced, "perf/%u", attr.type);
+	PRINT(path, "%s.%llx", state->traced, (unsigned long long)attr.config);
+	trace_numbers(path, fd < 0 ? -fd : 0, NULL, 0, 0);
 	if (fd < 0)
 		return fd;
 	state->fds[state->count++] = fd;
@@ -188,11 +193,16 @@ read_group(void *opaque, const struct probe *probe, struct reading *reading)
 		uint64_t count, enabled_ns, busy_ns[MAX_ENGINES];
 	} group;
 	ssize_t length = read(state->fds[0], &group, sizeof(group));
+	int error = length < 0 ? errno : EIO;
 
 	(void)probe;
-	if (length != (ssize_t)((2 + state->count) * sizeof(uint64_t))) {
+	if (length == (ssize_t)((2 + state->count) * sizeof(uint64_t)))
+		error = 0;
+	trace_numbers(state->traced, error, &group, sizeof(uint64_t),
+	              2 + state->count);
+	if (error) {
 		PRINT(reading->note, "cannot read the PMU: %s",
-		      strerror(length < 0 ? errno : EIO));
+		      strerror(error));
 		return false;
 	}
 	for (size_t i = 0; i < state->count; i++) {

@@ -159,6 +159,7 @@ test_statistics_that_are_switched_off_say_how_to_switch_them_on() {
 test_a_container_that_sees_no_client_is_unknown() {
 	gpu i915 0000:00:02.0
 	is '[0,"all"]' "$(json '[.busy, .scope]' -1)"
+	rm "$machine/proc/self"
 	mkdir -p "$machine/proc/self/ns"
 	ln -s 'pid:[4026532999]' "$machine/proc/self/ns/pid"
 	has '[null,"no client is visible from this container' "$(json '[.busy, .note]' -1)"
@@ -177,4 +178,59 @@ test_a_client_past_a_limit_does_not_stop_the_others() {
 	has '[30,"a client has over 16 engines' "$(json '[.busy, .note]' -1)"
 	rm "$machine/proc/200/fdinfo/5"
 	has "[30,\"cannot read a client's fdinfo" "$(json '[.busy, .note]' -1)"
+}
+
+# The fdinfo files that gpubar has open, as PID/FD.
+kept_open() {
+	readlink "/proc/$(readlink "$machine/proc/self")"/fd/* | sed -n 's,.*/\([0-9]*\)/fdinfo,\1,p' | sort | xargs
+}
+
+test_the_fdinfo_cache_keeps_those_that_work_and_all_are_counted() {
+	gpu i915 0000:00:02.0
+	for pid in 100 101 102 103; do process $pid client && holds $pid 5; done
+	at() {
+		fdinfo 100 5 1 engine-render:0
+		fdinfo 101 5 2 "engine-render:$(busy 10 "$1")"
+		fdinfo 102 5 3 "engine-render:$(busy 20 $(($1 < 2250 ? $1 : 2250)))"
+		fdinfo 103 5 4 "engine-render:$(busy 40 "$1")"
+		case $1 in 250 | 3250 | 16250) kept_open >>"$scratch/kept" ;; esac
+	}
+	# shellcheck disable=SC3045 # every sh has -n
+	ulimit -n 68 # which leaves room for two
+	is '70%|50%' "$(gpubar -n 17 -f '{busy}' | uniq | flat)"
+	# The idle one goes first, and the one that stopped when its pin runs out.
+	is '100/5 101/5|101/5 102/5|101/5 103/5' "$(flat <"$scratch/kept")"
+}
+
+test_a_kept_fdinfo_is_closed_with_its_client() {
+	steady 30
+	at() {
+		kept_open >>"$scratch/kept"
+		[ "$1" != 1250 ] || rm -r "$machine/proc/100"
+		[ "$1" -ge 1250 ] || fdinfo 100 5 7 "engine-render:$(busy 30 "$1")"
+	}
+	gpubar -n 3 >/dev/null
+	is '|100/5|100/5|' "$(tr '\n' '|' <"$scratch/kept" | sed 's/|$//')"
+}
+
+test_only_processes_that_have_run_are_scanned_again() {
+	steady 30
+	process 200 sleeper
+	holds 200 5
+	put "$machine/proc/200" cpu=1
+	at() { [ "$1" != 15250 ] || put "$machine/proc/200" cpu=2; }
+	gpubar -n 32 >/dev/null
+	is '0 250 10250 20250 30250' "$(reads 100/comm)"
+	is '0 20250' "$(reads 200/comm)"
+}
+
+test_processes_are_listed_again_only_when_one_has_started() {
+	steady 30
+	put "$machine/proc" 'loadavg=0.1 0.1 0.1 1/99 100'
+	at() {
+		[ "$1" != 1250 ] || { process 200 late && holds 200 5; }
+		[ "$1" != 15250 ] || put "$machine/proc" 'loadavg=0.1 0.1 0.1 1/99 200'
+	}
+	gpubar -n 22 >/dev/null
+	is 20250 "$(reads 200/comm)"
 }

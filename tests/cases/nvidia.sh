@@ -1,13 +1,6 @@
 # shellcheck shell=sh
 # NVML, against the double in ../nvml.c.
 
-nvidia() {
-	device nvidia 0000:01:00.0
-	char_device nvidia0 195:0
-	put "$machine/nvml" init=0 0000:01:00.0=0 minor=0 gpu="$1"
-	: >"$machine/nvml/calls"
-}
-
 # The card suspends after 10 s without a call. Logs each call's tick.
 card_sleeps_when_left_alone() {
 	if [ -s "$machine/nvml/calls" ]; then

@@ -1,14 +1,6 @@
 # shellcheck shell=sh
 # The i915 PMU, on the shim's counters. kernel/ tests it on real perf events.
 
-# pmu NAME TYPE RENDER_PERCENT
-pmu() {
-	put "$machine/sys/bus/event_source/devices/$1" type="$2" cpumask=0 \
-		events/rcs0-busy=config=0x0 events/rcs0-busy.unit=ns events/rcs0-sema=config=0x2 \
-		events/vcs1-busy=config=0x2010 events/actual-frequency=config=0x100000
-	put "$machine/perf" "$2.0=$3" "$2.2=99" "$2.2010=5"
-}
-
 test_each_gpu_has_its_own_pmu() {
 	gpu i915 0000:03:00.0
 	pmu i915_0000_03_00.0 21 80

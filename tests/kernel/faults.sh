@@ -2,7 +2,12 @@
 # gpus: i915,amdgpu,xe
 # under: unshare -pf --mount-proc
 # Each read, open and allocation fails in turn. Every figure must then be right
-# or null; the exit status 0, or 1 with a message; and stderr one line at most.
+# or null, and nearly all of them right; the exit status 0, or 1 with a message;
+# and stderr one line at most.
+
+# How many of the 15 figures that every line should have are there.
+known='[.devices[] | .busy, .memory_used_bytes, .frequency_mhz, .processes[0].busy,
+	.processes[0].memory_bytes | numbers] | length'
 
 prepare() {
 	# The whole list would add hundreds of reads that are all alike, as
@@ -11,6 +16,7 @@ prepare() {
 	for name in i915 amdgpu xe; do load $name render=40 --memory 64; done
 	sleep 0.5
 	runs=0
+	is 15 "$(gpubar -1 -o json | jq "$known")"
 }
 
 # try WHAT COMMAND...
@@ -33,7 +39,9 @@ judge() {
 			(.power_w | near(45)), (.frequency_mhz | near(700)), .state != "asleep"] | all | not)' \
 		"$scratch/out" 2>&1 | head -n 1)"
 	between $((runs / 3)) "$runs" "$(wc -l <"$scratch/out")"
-	figure "$runs runs"
+	is '' "$(jq -c '.devices[] | select(.busy == null and .note == null)' "$scratch/out" | head -n 1)"
+	jq "$known" "$scratch/out" | sort -rn | uniq -c | xargs -n 2 | tr ' ' x >"$scratch/known"
+	figure "$runs runs; lines x figures: $(xargs <"$scratch/known")"
 }
 
 test_each_open_and_read_may_fail() {

@@ -41,6 +41,44 @@ test_a_config_h_that_lacks_newer_settings_builds() {
 	is 'mine n/a' "$(./gpubar -1 -d nothing 2>/dev/null)"
 }
 
+test_the_smallest_gpubar_reads_i915_and_needs_no_json() {
+	unpack
+	make -s -j"$(nproc)" SOURCES='pmu fdinfo' OUTPUTS=plain CFLAGS='-Os -Werror'
+	is '' "$(readelf -d gpubar | grep json)"
+	is '-o: plain|-b: pmu fdinfo' "$(./gpubar -h | grep '^-[ob]:' | flat)"
+	has "'waybar' is not one of plain" "$(./gpubar -o waybar 2>&1)"
+	has 'built without --list' "$(./gpubar -l 2>&1)"
+	figure "$(size gpubar | awk 'END { print $1 }') bytes of text"
+	make -s build/test/shim.so
+	cp gpubar build/test
+	is '1 passed, 0 failed' "$(tests/run build/test only_what_the_format_uses | tail -n 1)"
+}
+
+test_each_source_and_output_builds_alone() {
+	unpack
+	for choice in $(make -pq | awk '/^(SOURCES|OUTPUTS) = / { for (i = 3; i <= NF; i++) print $1 "=" $i }'); do
+		rm -f gpubar
+		is '' "$(make -s -j"$(nproc)" CFLAGS=-O0 "$choice" 2>&1)"
+		has 'gpubar 0.' "$(./gpubar -v)"
+	done
+}
+
+test_lint_refuses_a_circle_a_static_and_a_stray_open() {
+	unpack
+	cat >>backends/counter.c <<-'END'
+		#include <fcntl.h>
+		int stray(void) { static int count; return open("/", 0) + count++; }
+	END
+	sed -i 's/#include "client.h"/&\n#include "clients.h"/' backends/proc/client.c
+	make -s config.h
+	# shellcheck disable=SC2046 # a list
+	said=$(scripts/structure -I. -D_GNU_SOURCE -DVERSION='""' $(pkg-config --cflags json-c libdrm) 2>&1)
+	is 1 $?
+	for words in 'in a circle' 'tsort: backends/proc/client' 'backends/counter U open' 'backends/counter b count'; do
+		has "$words" "$said"
+	done
+}
+
 # needs MANAGER GROUP: scripts/need as a user who has no jq, and only that manager
 needs() {
 	rm -rf bin && mkdir bin
