@@ -46,7 +46,8 @@ void
 encode_number(struct json_object *parent, const char *key, double number,
               int decimals)
 {
-	struct text digits = { 0 };
+	char room[40]; /* more than any number needs, so it is never outgrown */
+	struct text digits = { room, 0, sizeof(room) };
 
 	if (isnan(number)) {
 		encode_add(parent, key, NULL);
@@ -55,7 +56,6 @@ encode_number(struct json_object *parent, const char *key, double number,
 	text_number(&digits, number, decimals);
 	encode_add(parent, key,
 	           must(json_object_new_double_s(number, digits.data)));
-	free(digits.data);
 }
 
 void

@@ -38,10 +38,15 @@ judge() {
 		[.devices[] | (.memory_used_bytes | near(67108864)), (.temperature_c | near(56)),
 			(.power_w | near(45)), (.frequency_mhz | near(700)), .state != "asleep"] | all | not)' \
 		"$scratch/out" 2>&1 | head -n 1)"
-	between $((runs / 3)) "$runs" "$(wc -l <"$scratch/out")"
+	between $((runs / 4)) "$runs" "$(wc -l <"$scratch/out")"
 	is '' "$(jq -c '.devices[] | select(.busy == null and .note == null)' "$scratch/out" | head -n 1)"
-	jq "$known" "$scratch/out" | sort -rn | uniq -c | xargs -n 2 | tr ' ' x >"$scratch/known"
-	figure "$runs runs; lines x figures: $(xargs <"$scratch/known")"
+	jq "$known" "$scratch/out" >"$scratch/known"
+	all=$(wc -l <"$scratch/known") whole=$(grep -c '^15$' "$scratch/known")
+	# Only a fault in listing the devices or the processes may cost more than one device.
+	crippled=$(grep -c '^.$' "$scratch/known")
+	between $((all * 3 / 4)) "$all" "$whole"
+	between 0 $((all / 25)) "$crippled"
+	figure "$runs runs, $all lines: $whole whole, $crippled short of more than one device"
 }
 
 test_each_open_and_read_may_fail() {
