@@ -2,7 +2,8 @@
 # targets offer to install what they lack.
 include config.mk
 
-# The other files that an output needs.
+# The other files that a source or an output needs.
+NEEDS_nvml = nvml_calls nvml_processes
 NEEDS_waybar = bars/tooltip encode
 NEEDS_i3bar = bars/block encode
 NEEDS_i3blocks = bars/block encode
@@ -13,7 +14,8 @@ NEEDS_json = encode
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.
 FILES = $(sort $(wildcard *.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
-CHOSEN = $(sort backends/sources/table.c $(SOURCES:%=backends/sources/%.c) \
+CHOSEN = $(sort backends/sources/table.c \
+	$(foreach name,$(SOURCES),$(patsubst %,backends/sources/%.c,$(name) $(NEEDS_$(name)))) \
 	$(filter-out backends/sources/% outputs/bars/% outputs/encode.c,$(FILES)) \
 	$(foreach name,$(OUTPUTS),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))
 PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)

@@ -31,7 +31,7 @@
 
 /* the line where the bar runs out of room */
 #ifndef SHORT_FORMAT
-#define SHORT_FORMAT "{busy}"
+#define SHORT_FORMAT "{busy:~}"
 #endif
 
 /* between the devices of -a */

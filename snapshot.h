@@ -14,6 +14,7 @@
 #define MAX_ENGINES 32
 #define MAX_NODES 2
 #define MAX_SOURCES 2
+#define MAX_VERDICTS (MAX_SOURCES + 1) /* and a floor */
 #define NAME_SIZE 32 /* of an engine, node, driver or process */
 #define PRODUCT_SIZE 96
 #define NOTE_SIZE 256
@@ -76,9 +77,15 @@ struct process {
 
 /* One of a device's sources of load, for --list. */
 struct verdict {
-	const char *source; /* NULL past the last */
+	const char *source; /* or NULL */
+	enum { NOT_USED, GIVES_LOAD, GIVES_ESTIMATES } use;
 	char why[NOTE_SIZE];
 	char fix[2 * NOTE_SIZE]; /* shell commands, one a line */
+};
+
+/* Why a load is an estimate, and how to get an exact one. */
+struct doubt {
+	const char *why, *cure;
 };
 
 struct identity {
@@ -93,13 +100,14 @@ struct gpu {
 	enum power_state state;
 	const char *source; /* NULL when there is none */
 	bool partial;       /* some processes could not be inspected */
+	struct doubt doubt; /* zeroed if the load is no estimate */
 	double value[VALUE_COUNT];
 	size_t engine_count, process_count;
 	struct engine engines[MAX_ENGINES];
 	struct process *processes; /* busiest first */
 	char holders[NOTE_SIZE];   /* who has an idle discrete GPU open */
 	char note[NOTE_SIZE];
-	struct verdict verdicts[MAX_SOURCES];
+	struct verdict verdicts[MAX_VERDICTS];
 };
 
 struct snapshot {

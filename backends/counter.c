@@ -4,11 +4,8 @@ double
 counter_advance(struct counter *last, struct counter now)
 {
 	uint64_t elapsed = now.clock - last->clock, work = 0;
-	/* A step back is the size of a job; a reset loses most of the total. */
-	bool was_reset =
-		now.busy < last->busy / 2 && last->busy - now.busy > elapsed;
 
-	if (!last->clock || now.clock <= last->clock || was_reset) {
+	if (!last->clock || now.clock <= last->clock) {
 		*last = now;
 		return UNKNOWN;
 	}

@@ -10,6 +10,7 @@ struct counter {
 
 /*
  * Moves `last` on to `now` and returns the load between them in percent, not
- * clamped. UNKNOWN if `last` was zeroed, was reset, or no time went by.
+ * clamped. UNKNOWN if `last` was zeroed or no time went by. A total that steps
+ * back, however far, is held at its highest: it always returns.
  */
 double counter_advance(struct counter *last, struct counter now);

@@ -10,9 +10,9 @@
 static const struct driver drivers[] = {
 	{ "i915",       .classes = RVC },
 	{ "xe",         .classes = ALL, .traits = FDINFO_WAKES },
-	{ "amdgpu",     .classes = ALL, .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED,
-	                .igpu_file = "hwmon/hwmon*/in1_label" }, /* a northbridge voltage */
-	{ "nvidia",     .classes = 0 },
+	{ "amdgpu",     .classes = ALL, .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED | ADDS_UP_RINGS,
+	                .noise = 3, .igpu_file = "hwmon/hwmon*/in1_label" }, /* a northbridge voltage */
+	{ "nvidia",     .traits = WORKS_ON_PM_ERROR },
 	{ "panfrost",   .classes = R, .profiling_on = "1" },
 	{ "panthor",    .classes = R, .profiling_on = "2" },
 	{ "msm*",       .classes = R, .gpu_dir = "bus/platform/drivers/adreno/*.gpu" },

@@ -8,12 +8,15 @@ enum trait {
 	FDINFO_WAKES = 1 << 1,
 	HIDES_IDLE_ENGINES = 1 << 2,
 	UP_WHILE_CONNECTED = 1 << 3, /* to a display, lit or not */
+	ADDS_UP_RINGS = 1 << 4,      /* so an engine may truly pass 100% */
+	WORKS_ON_PM_ERROR = 1 << 5,
 };
 
 struct driver {
 	const char *pattern; /* of its name in sysfs */
 	unsigned classes;    /* of the engines that its fdinfo surely counts */
 	unsigned traits;
+	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */
 	const char *gpu_dir;      /* where the node is a display controller's */
 	const char *igpu_file;    /* what only its integrated GPUs have */

@@ -15,6 +15,21 @@ void
 load_finish(struct load *load)
 {
 	destroy(load->source, load->state);
+	if (load->floor)
+		load->sources.floor->finish(load->floor);
+	free(load->floor);
+}
+
+static bool
+has_file(struct load *load, size_t rank)
+{
+	const char *file = load->sources.each[rank]->file;
+	int error = file ? fs_check(load->probe->dev->dir, file) : 0;
+
+	if (error)
+		PRINT(load->verdicts[rank].why, "%s: %s", file,
+		      strerror(-error));
+	return !error;
 }
 
 static bool
@@ -24,25 +39,21 @@ try_source(struct load *load, size_t rank)
 	const char *asked = load->probe->request->source;
 	struct verdict *verdict = &load->verdicts[rank];
 	void *state;
-	int error;
 
 	*verdict = (struct verdict){ .source = source->name };
 	if (asked && strcmp(asked, source->name) != 0) {
 		PRINT(verdict->why, "-b asks for %s", asked);
 		return false;
 	}
-	if (source->file &&
-	    (error = fs_check(load->probe->dev->dir, source->file))) {
-		PRINT(verdict->why, "%s: %s", source->file, strerror(-error));
+	if (!has_file(load, rank))
 		return false;
-	}
 	state = must(calloc(1, source->size));
 	if (source->init && !source->init(state, load->probe, verdict)) {
 		destroy(source, state);
 		return false;
 	}
 	COPY_STRING(verdict->why, source->about);
-	load_finish(load);
+	destroy(load->source, load->state);
 	load->source = source;
 	load->state = state;
 	load->rank = rank;
@@ -64,15 +75,25 @@ choose_from(struct load *load, size_t rank)
 
 		load->verdicts[rank] =
 			(struct verdict){ .source = source->name };
-		PRINT(load->verdicts[rank].why, "%s; second choice",
-		      source->about);
+		if (has_file(load, rank))
+			PRINT(load->verdicts[rank].why, "%s; second choice",
+			      source->about);
 	}
 }
 
 void
 load_choose(struct load *load)
 {
+	const struct floor *floor = load->sources.floor;
+
 	choose_from(load, 0);
+	if (!floor || load->floor || !load_may_estimate(load))
+		return;
+	load->floor = must(calloc(1, floor->size));
+	if (!floor->init(load->floor, load->probe)) {
+		free(load->floor);
+		load->floor = NULL;
+	}
 }
 
 static void
@@ -152,12 +173,85 @@ load_release(const struct load *load)
 		load->source->release(load->state, load->probe);
 }
 
+bool
+load_was_opened(const struct load *load, bool has_event)
+{
+	return load->source && load->source->was_opened
+	               ? load->source->was_opened(load->state, has_event)
+	               : has_event;
+}
+
+bool
+load_may_estimate(const struct load *load)
+{
+	return load->source && load->source->flags & USES_CLIENTS &&
+	       !load->probe->request->source;
+}
+
+bool
+load_needs_floor(const struct load *load, const struct reading *reading)
+{
+	const struct floor *floor = load->sources.floor;
+
+	return load->floor && load_may_estimate(load) &&
+	       (!floor->is_needed ||
+	        floor->is_needed(load->floor, load->probe, reading));
+}
+
+bool
+load_is_held_awake(const struct load *load)
+{
+	return load->floor && load->sources.floor->is_held_awake &&
+	       load->sources.floor->is_held_awake(load->floor, load->probe);
+}
+
+double
+load_peek(const struct load *load)
+{
+	return load->sources.floor->peek
+	               ? load->sources.floor->peek(load->floor)
+	               : UNKNOWN;
+}
+
+struct whole
+load_read_floor(const struct load *load, const struct reading *reading,
+                bool has_slept)
+{
+	return load->sources.floor->read(load->floor, load->probe, reading,
+	                                 has_slept);
+}
+
+struct doubt
+load_doubt(const struct load *load, const struct doubt *doubt)
+{
+	if (!doubt)
+		return (struct doubt){ 0 };
+	if (load->rank && load->verdicts[0].fix[0])
+		return (struct doubt){
+			doubt->why,
+			"the fix in gpubar -l unlocks exact counters"
+		};
+	return *doubt;
+}
+
 void
 load_advise(const struct load *load, const struct reading *reading,
-            struct verdict verdicts[MAX_SOURCES])
+            struct verdict verdicts[MAX_VERDICTS])
 {
-	memcpy(verdicts, load->verdicts, sizeof(load->verdicts));
-	if (load->source && load->source->advise)
+	size_t at = load->sources.count;
+
+	memset(verdicts, 0, MAX_VERDICTS * sizeof(*verdicts));
+	memcpy(verdicts, load->verdicts, at * sizeof(*verdicts));
+	if (!load->source)
+		return;
+	verdicts[load->rank].use = GIVES_LOAD;
+	if (load->source->advise)
 		load->source->advise(load->state, load->probe, reading,
 		                     &verdicts[load->rank]);
+	if (!load->floor || !load_may_estimate(load))
+		return;
+	/* A floor that is also the second choice is listed once. */
+	at -= !strcmp(verdicts[at - 1].source, FLOOR_NAME);
+	verdicts[at] = (struct verdict){ FLOOR_NAME, .use = GIVES_ESTIMATES };
+	COPY_STRING(verdicts[at].why, load->sources.floor->about);
 }

@@ -7,6 +7,8 @@ reading_clear(struct reading *reading, const char *source)
 		reading->value[i] = UNKNOWN;
 	reading->engine_count = reading->process_count = 0;
 	reading->source = source;
+	reading->doubt = NULL;
+	reading->has_missed = reading->is_held_awake = false;
 	reading->note[0] = '\0';
 }
 
@@ -70,5 +72,6 @@ reading_set_loads(struct reading *reading, double load)
 		reading->engines[i].busy = load;
 	for (size_t i = 0; i < reading->process_count; i++)
 		reading->processes[i].busy = load;
+	memset(reading->excess, 0, sizeof(reading->excess));
 	reading->value[VALUE_BUSY] = load;
 }

@@ -84,7 +84,7 @@ tick(struct sampler *sampler, uint64_t now_ns)
 		             sizeof(snapshot->note));
 	}
 	for (size_t i = 0; i < sampler->count; i++)
-		monitor_prepare(sampler->entries[i].monitor);
+		meter_prepare(&sampler->entries[i].monitor->meter);
 	for (size_t i = 0; i < sampler->count; i++)
 		snapshot->gpus[i] =
 			monitor_sample(sampler->entries[i].monitor, now_ns);
@@ -107,7 +107,7 @@ void
 sampler_restart(struct sampler *sampler, uint64_t now_ns)
 {
 	for (size_t i = 0; i < sampler->count; i++)
-		monitor_restart(sampler->entries[i].monitor);
+		meter_restart(&sampler->entries[i].monitor->meter);
 	scan_soon(&sampler->scan);
 	tick(sampler, now_ns);
 }
@@ -118,8 +118,8 @@ sampler_due(const struct sampler *sampler, uint64_t now_ns, uint64_t tick_ns)
 	uint64_t due_ns = tick_ns;
 
 	for (size_t i = 0; i < sampler->count; i++) {
-		uint64_t end_ns = monitor_due(sampler->entries[i].monitor,
-		                              now_ns, tick_ns);
+		uint64_t end_ns = meter_due(&sampler->entries[i].monitor->meter,
+		                            now_ns, tick_ns);
 
 		if (end_ns < due_ns)
 			due_ns = end_ns;
@@ -132,9 +132,9 @@ sampler_end_rests(struct sampler *sampler, uint64_t due_ns, uint64_t now_ns)
 {
 	trace_wake(now_ns, "rest");
 	for (size_t i = 0; i < sampler->count; i++) {
-		struct monitor *monitor = sampler->entries[i].monitor;
+		struct meter *meter = &sampler->entries[i].monitor->meter;
 
-		if (monitor_due(monitor, due_ns - 1, due_ns) == due_ns)
-			monitor_end_rest(monitor, now_ns);
+		if (meter_due(meter, due_ns - 1, due_ns) == due_ns)
+			meter_end_rest(meter, now_ns);
 	}
 }

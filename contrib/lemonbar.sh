@@ -1,3 +1,3 @@
 #!/bin/sh
 # Arguments go to lemonbar. Its default font lacks the glyphs of {graph} and {bar}.
-gpubar -o lemonbar -F '{label} {busy}{? {temp}?}{? {top}?}' | lemonbar "$@"
+gpubar -o lemonbar -f '{label} {busy:~}' -F '{label} {busy:~}{? {temp}?}{? {top}?}' | lemonbar "$@"

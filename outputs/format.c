@@ -23,7 +23,7 @@ parse_size(const char **at, int *size)
 	return true;
 }
 
-/* What follows the colon: [-][width][.precision][n][F] */
+/* What follows the colon: [-][width][.precision][n][F][~] */
 static bool
 parse_modifiers(struct field *field, const char *at, const char *end)
 {
@@ -42,6 +42,8 @@ parse_modifiers(struct field *field, const char *at, const char *end)
 			field->bare = true;
 		else if (*at == 'F' && type == DEGREES)
 			field->fahrenheit = true;
+		else if (*at == '~' && type == LOAD)
+			field->marked = true;
 		else
 			return false;
 	}
@@ -76,7 +78,7 @@ parse_field(struct token *token, char *fault)
 	       COMPLAIN(
 		       "cannot use %.*s: after the colon come a width up to %d, "
 		       ".N for up to %d decimals or a text's length, n for a bare "
-		       "number, and F for {temp}",
+		       "number, F for {temp}, and ~ for {busy}",
 		       (int)at_most(40, (double)token->length), token->start,
 		       MAX_WIDTH, MAX_DECIMALS);
 }

@@ -64,11 +64,16 @@ put_bytes(struct text *text, double bytes, int decimals)
 	text_put(text, is_large ? "GiB" : "MiB");
 }
 
+/* Never one that explains little of the load: the rest is out of sight. */
 static const struct process *
 top_process(const struct gpu *gpu)
 {
-	return gpu->process_count && gpu->processes->busy > 0 ? gpu->processes
-	                                                      : NULL;
+	return gpu->process_count && gpu->processes->busy > 0 &&
+	                       !(gpu->doubt.why &&
+	                         gpu->processes->busy <
+	                                 gpu->value[VALUE_BUSY] / 4)
+	               ? gpu->processes
+	               : NULL;
 }
 
 static const char *
@@ -142,6 +147,8 @@ put_value(struct text *text, const struct field *field,
 	           shown->gpu->state == STATE_ASLEEP) {
 		text_put(text, "off");
 	} else {
+		if (field->marked && shown->gpu->doubt.why)
+			text_put(text, "~");
 		if (row->type == BYTES)
 			number /= MIB;
 		if (field->fahrenheit) {

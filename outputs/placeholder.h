@@ -19,7 +19,7 @@ struct placeholder {
 struct field {
 	const struct placeholder *placeholder;
 	int width, precision; /* 0 and -1 if not given */
-	bool bare, fahrenheit;
+	bool bare, fahrenheit, marked;
 };
 
 extern const struct placeholder placeholders[]; /* ends with a zeroed row */

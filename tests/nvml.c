@@ -28,6 +28,10 @@ struct temperature {
 	unsigned version, sensor, celsius;
 };
 
+struct sample {
+	u64 time_stamp, value;
+};
+
 struct memory_v1 {
 	u64 total, free, used;
 };
@@ -92,10 +96,10 @@ recorded(const char *id, const char *function, void *answer, size_t *size,
 
 #define REPLAY(id, answer, count)                                              \
 	do {                                                                   \
-		size_t size = *(count) * sizeof(*(answer));                    \
+		size_t bytes = *(count) * sizeof(*(answer));                   \
 		int failure;                                                   \
-		if (recorded(id, __func__, answer, &size, &failure)) {         \
-			*(count) = (unsigned)(size / sizeof(*(answer)));       \
+		if (recorded(id, __func__, answer, &bytes, &failure)) {        \
+			*(count) = (unsigned)(bytes / sizeof(*(answer)));      \
 			return failure;                                        \
 		}                                                              \
 	} while (0)
@@ -161,7 +165,7 @@ nvmlDeviceGetHandleByPciBusId_v2(const char *id, void **device)
 int
 nvmlDeviceGetName(void *device, char *name, unsigned size)
 {
-	(void)device;
+	REPLAY(device, name, &size);
 	snprintf(name, size, "NVIDIA Double");
 	return answer("init", &(unsigned){ 0 });
 }
@@ -195,6 +199,7 @@ nvmlDeviceGetUtilizationRates(void *device, struct utilization *rates)
 	}
 
 SIMPLE(nvmlDeviceGetPowerUsage, "milliwatts")
+SIMPLE(nvmlDeviceGetDisplayActive, "display")
 SIMPLE(nvmlDeviceGetFanSpeed, "fan")
 SIMPLE(nvmlDeviceGetMinorNumber, "minor")
 CODEC(nvmlDeviceGetEncoderUtilization, "encoder")
@@ -236,13 +241,14 @@ nvmlDeviceGetMemoryInfo(void *device, struct memory_v1 *memory)
 	return error;
 }
 
-/* The process in the file "pid" is in both lists; only one knows its memory. */
+/* Only the graphics list knows a process's memory. */
 static int
-list_process(unsigned *count, struct process_info *list, u64 bytes)
+list_process(const char *name, unsigned *count, struct process_info *list,
+             u64 bytes)
 {
 	unsigned room = *count, pid;
 
-	*count = answer("pid", &pid) ? 0 : 1;
+	*count = answer(name, &pid) ? 0 : 1;
 	if (*count > room)
 		return INSUFFICIENT_SIZE;
 	if (*count)
@@ -255,7 +261,7 @@ nvmlDeviceGetGraphicsRunningProcesses_v2(void *device, unsigned *count,
                                          struct process_info *list)
 {
 	REPLAY(device, list, count);
-	return list_process(count, list, 300 << 20);
+	return list_process("pid", count, list, 300 << 20);
 }
 
 int
@@ -263,10 +269,11 @@ nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count,
                                         struct process_info *list)
 {
 	REPLAY(device, list, count);
-	return list_process(count, list, ~0ULL);
+	return list_process("compute_pid", count, list, ~0ULL);
 }
 
-/* Like the real one, it adds a stale sample and an impossible one. */
+/* Like the real one, it adds samples that are stale, impossible or of the dead.
+ */
 int
 nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
                                 unsigned *count, u64 since)
@@ -276,11 +283,33 @@ nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
 	REPLAY(device, samples, count);
 	if (answer("pid", &pid) || answer("gpu", &busy) || !busy)
 		return NOT_FOUND;
-	*count = 3;
-	if (!samples || room < 3)
+	*count = 4;
+	if (!samples || room < 4)
 		return INSUFFICIENT_SIZE;
 	samples[0] = (struct process_sample){ pid, since + 1, busy, 99, 0, 0 };
 	samples[1] = (struct process_sample){ pid, since, 100, 0, 0, 0 };
-	samples[2] = (struct process_sample){ 4242, since + 1, 4000, 0, 0, 0 };
+	samples[3] = (struct process_sample){ 77, since + 1, 50, 0, 0, 0 };
+	samples[2] = (struct process_sample){ pid, since + 1, 4000, 0, 0, 0 };
+	return 0;
+}
+
+/* Six a second for "mean_ms", which alternate around the percentage "mean". */
+int
+nvmlDeviceGetSamples(void *device, int which, u64 since, unsigned *type,
+                     unsigned *count, struct sample *samples)
+{
+	unsigned room = *count, mean, ms, swing;
+
+	REPLAY(device, samples, count);
+	if (which != 1 || answer("mean", &mean) || answer("mean_ms", &ms))
+		return NOT_SUPPORTED;
+	*type = 1;
+	swing = mean < 50 ? mean : 100 - mean;
+	if ((*count = ms * 6 / 1000) > room)
+		return INSUFFICIENT_SIZE;
+	for (unsigned i = 0; i < *count; i++)
+		samples[i] =
+			(struct sample){ since + (i + 1) * 166667ULL,
+			                 i % 2 ? mean + swing : mean - swing };
 	return 0;
 }

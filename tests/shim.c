@@ -8,6 +8,7 @@
  * Each pread is logged in `reads`. A file that holds errno=N fails so, and a
  * deleted one is gone, as in procfs. `proc` passes for a procfs, in which a
  * process's CPU clock is the number in PID/cpu, or else always moves.
+ * Reading an fdinfo takes the time in `read_ms`.
  *
  * A perf counter runs at the percentage in perf/TYPE.CONFIG, where a negative
  * one is an errno; perf/TYPE, if it exists, holds the group's whole answer.
@@ -175,6 +176,8 @@ pread64(int fd, void *buffer, size_t size, off64_t offset)
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
 	if (log && readlink(link, path, sizeof(path) - 1) > 0)
 		dprintf(fileno(log), "%d %s\n", elapsed_ms(), path);
+	if (strstr(path, "/fdinfo/"))
+		now_ns += percent_in(path_of("read_ms", 0)) * 1000000;
 	fstat(fd, &status);
 	read_ns = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec;
 	if (woken_ns && read_ns >= woken_ns && read_ns < woken_ns + 60 * SECOND)

@@ -3,7 +3,8 @@ SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 TEST_DIR ?= build/test
 TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g
 TEST_OBJECTS = $(FILES:%.c=$(TEST_DIR)/%.o)
-TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar unit histories names shim.so \
+C_TESTS = unit histories names rest awake
+TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar $(C_TESTS) shim.so \
 	libnvidia-ml.so.1)
 FUZZ_SECONDS ?= 600
 FUZZERS = $(addprefix fuzz-,fdinfo format interval i3bar)
@@ -15,7 +16,7 @@ $(TEST_DIR)/%.o: %.c $(HEADERS) tests/check.h config.mk
 $(TEST_DIR)/gpubar: $(TEST_OBJECTS)
 	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 
-$(addprefix $(TEST_DIR)/,unit histories names): $(TEST_DIR)/%: \
+$(addprefix $(TEST_DIR)/,$(C_TESTS)): $(TEST_DIR)/%: \
 		$(TEST_DIR)/tests/%.o $(filter-out %/gpubar.o,$(TEST_OBJECTS))
 	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 

@@ -136,12 +136,10 @@ counter_that_steps_back_holds_its_maximum(void)
 }
 
 static void
-counter_that_is_new_or_reset_or_timeless_starts_afresh(void)
+counter_that_is_new_or_timeless_starts_afresh(void)
 {
 	struct counter last = { 0 };
 
-	CHECK_EQ(counter_advance(&last, (struct counter){ 90000, 1000 }),
-	         UNKNOWN);
 	CHECK_EQ(counter_advance(&last, (struct counter){ 100, 2000 }),
 	         UNKNOWN);
 	CHECK_EQ(counter_advance(&last, (struct counter){ 400, 3000 }), 30);
@@ -283,7 +281,7 @@ main(int argc, char **argv)
 	RUN(cycles_count_against_peak_speed_only_as_a_last_resort);
 	RUN(a_value_that_cannot_be_read_is_left_out);
 	RUN(counter_that_steps_back_holds_its_maximum);
-	RUN(counter_that_is_new_or_reset_or_timeless_starts_afresh);
+	RUN(counter_that_is_new_or_timeless_starts_afresh);
 	RUN(intervals_are_read_as_people_type_them);
 	RUN(placeholders_take_widths_precisions_and_units);
 	RUN(malformed_formats_are_refused);

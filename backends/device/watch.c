@@ -24,6 +24,7 @@ add_watches(struct watch *watch)
 {
 	static const char *const folders[] = { "/dev/dri", "/dev/accel" };
 	uint32_t uses = watch->counts_opens ? USES : 0;
+	struct paths nodes;
 
 	if (watch->inotify <= 0)
 		watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
@@ -32,8 +33,6 @@ add_watches(struct watch *watch)
 	/* The folders come with their first node and go with their last. */
 	watch->dev_watch = add(watch, "/dev", CHANGES);
 	for (size_t i = 0; i < LENGTH(folders); i++) {
-		struct paths nodes;
-
 		if (add(watch, folders[i], CHANGES | uses) < 0 || !uses)
 			continue;
 		/*
@@ -45,6 +44,13 @@ add_watches(struct watch *watch)
 			add(watch, nodes.path[j], uses);
 		free(nodes.path);
 	}
+	/* Opens in all of /dev would be too many. */
+	nodes = uses ? fs_list("/dev", "nvidia[0-9]*") : (struct paths){ 0 };
+	watch->nvidia_count =
+		nodes.count < MAX_DEVICES ? nodes.count : MAX_DEVICES;
+	for (size_t i = 0; i < watch->nvidia_count; i++)
+		watch->nvidia_watches[i] = add(watch, nodes.path[i], uses);
+	free(nodes.path);
 }
 
 void
@@ -54,13 +60,26 @@ watch_count_opens(struct watch *watch)
 	add_watches(watch);
 }
 
-unsigned
-watch_opens(const struct watch *watch, const struct device *dev)
+struct uses
+watch_uses(const struct watch *watch, const struct device *dev)
 {
 	for (size_t i = 0; i < watch->used_count; i++)
 		if (watch->used[i].serial == dev->is.serial)
-			return watch->used[i].opens;
-	return 0;
+			return watch->used[i].uses;
+	return (struct uses){ 0 };
+}
+
+/* A node's own event, or a listing of the folder, has no name. */
+static bool
+is_about(const struct watch *watch, const struct inotify_event *event,
+         const struct device *dev)
+{
+	for (size_t i = 0; dev->numbers[MAX_NODES] && i < watch->nvidia_count;
+	     i++)
+		if (event->wd == watch->nvidia_watches[i])
+			return true;
+	return event->len && (!strcmp(event->name, dev->is.nodes[0]) ||
+	                      !strcmp(event->name, dev->is.nodes[1]));
 }
 
 static void
@@ -68,16 +87,33 @@ count_use(struct watch *watch, const struct devices *devices,
           const struct inotify_event *event)
 {
 	for (size_t i = 0; i < devices->count; i++) {
-		const struct identity *is = &devices->each[i]->is;
+		struct uses *uses = &watch->used[i].uses;
 
-		if (strcmp(event->name, is->nodes[0]) != 0 &&
-		    strcmp(event->name, is->nodes[1]) != 0)
+		if (!is_about(watch, event, devices->each[i]))
 			continue;
-		if (event->mask & IN_OPEN)
-			watch->used[i].opens++;
-		else if (watch->used[i].opens)
-			watch->used[i].opens--;
+		if (event->mask & IN_OPEN) {
+			uses->opened = true;
+			uses->held++;
+		} else {
+			uses->closed = true;
+			uses->held -= uses->held > 0;
+		}
 	}
+}
+
+static void
+trace_uses(const struct device *dev, struct uses uses)
+{
+	const struct identity *is = &dev->is;
+	char node[PATH_SIZE] = "/dev/nvidia0";
+
+	if (!dev->numbers[MAX_NODES])
+		PRINT(node, "/dev/%s/%s",
+		      is->kind == KIND_NPU ? "accel" : "dri",
+		      is->nodes[!is->nodes[0][0]]);
+	if (uses.opened || uses.closed)
+		trace_note("uses", node, " %u %d %d", uses.held, uses.opened,
+		           uses.closed);
 }
 
 static unsigned
@@ -86,13 +122,10 @@ handle(struct watch *watch, const struct devices *devices,
 {
 	if (event->mask & IN_Q_OVERFLOW)
 		return NODES_CHANGED | EVENTS_LOST;
-	/* A node's own event, or a listing of the folder, has no name. */
-	if (!event->len)
-		return 0;
-	if (event->mask & USES) {
+	if (event->mask & USES)
 		count_use(watch, devices, event);
+	if (event->mask & USES || !event->len)
 		return 0;
-	}
 	if (event->wd != watch->dev_watch || !strcmp(event->name, "dri") ||
 	    !strcmp(event->name, "accel") ||
 	    !strncmp(event->name, "nvidia", strlen("nvidia")))
@@ -109,7 +142,7 @@ watch_read(struct watch *watch, const struct devices *devices)
 	watch->used_count = devices->count;
 	for (size_t i = 0; i < devices->count; i++) {
 		watch->used[i].serial = devices->each[i]->is.serial;
-		watch->used[i].opens = 0;
+		watch->used[i].uses = (struct uses){ 0 };
 	}
 	for (int i = 0; watch->inotify > 0; i++) {
 		ssize_t length = read(watch->inotify, buffer, sizeof(buffer));
@@ -128,16 +161,8 @@ watch_read(struct watch *watch, const struct devices *devices)
 			break;
 		}
 	}
-	for (size_t i = 0; trace_is_on() && i < devices->count; i++) {
-		const struct identity *is = &devices->each[i]->is;
-		char node[PATH_SIZE];
-
-		PRINT(node, "/dev/%s/%s",
-		      is->kind == KIND_NPU ? "accel" : "dri",
-		      is->nodes[!is->nodes[0][0]]);
-		if (watch->used[i].opens)
-			trace_note("opens", node, " %u", watch->used[i].opens);
-	}
+	for (size_t i = 0; trace_is_on() && i < devices->count; i++)
+		trace_uses(devices->each[i], watch->used[i].uses);
 	if (!watch->inotify || seen)
 		add_watches(watch);
 	return seen;

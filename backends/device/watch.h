@@ -6,18 +6,26 @@
 
 #include "list.h"
 
+/* What happened to a device's nodes. */
+struct uses {
+	unsigned held; /* opens, less the closes that came after them */
+	bool opened, closed;
+};
+
 /* Zeroed watches nothing yet. */
 struct watch {
 	int inotify, dev_watch;
 	bool counts_opens, incomplete;
-	size_t used_count;
+	size_t used_count, nvidia_count;
+	int nvidia_watches[MAX_DEVICES];
 	struct {
-		unsigned serial, opens;
+		unsigned serial;
+		struct uses uses;
 	} used[MAX_DEVICES];
 };
 
 /* Reads the events since the last call: NODES_CHANGED and EVENTS_LOST. */
 unsigned watch_read(struct watch *watch, const struct devices *devices);
 void watch_count_opens(struct watch *watch);
-/* The opens of the device's nodes among those events, less the closes. */
-unsigned watch_opens(const struct watch *watch, const struct device *dev);
+/* Among those events. Any /dev/nvidiaN counts for every NVIDIA GPU. */
+struct uses watch_uses(const struct watch *watch, const struct device *dev);

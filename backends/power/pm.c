@@ -3,7 +3,11 @@
 #include "backends/fs.h"
 #include "pm.h"
 
-#define DISPLAY_SEARCH_NS (3 * SECOND)
+/* NVIDIA's driver keeps its own time: two checks for idleness, 5 s apart. */
+#define UNKNOWN_DELAY_NS (5 * SECOND)
+#define LONGEST_UNKNOWN_DELAY_NS (12 * SECOND)
+#define SETTINGS_NS                                                            \
+	(5 * SECOND) /* TLP and udev rules change them at any time */
 
 static enum pm_status
 read_status(struct pm *pm, const struct device *dev)
@@ -12,7 +16,9 @@ read_status(struct pm *pm, const struct device *dev)
 	ssize_t length = fs_read(&pm->status_fd, dev->dir,
 	                         "power/runtime_status", text, sizeof(text));
 
-	pm->unsupported = length == -ENOENT || !strcmp(text, "unsupported");
+	pm->unsupported = length == -ENOENT || !strcmp(text, "unsupported") ||
+	                  (dev->driver->traits & WORKS_ON_PM_ERROR &&
+	                   !strcmp(text, "error"));
 	if (pm->unsupported || !strcmp(text, "active"))
 		return PM_AWAKE;
 	if (!strcmp(text, "suspended"))
@@ -33,12 +39,12 @@ pm_is_awake(const struct device *dev)
 }
 
 void
-pm_update(struct pm *pm, const struct device *dev)
+pm_update(struct pm *pm, const struct device *dev, bool has_worked)
 {
 	double before_ms = pm->active_ms;
 
 	pm->status_before = pm->status;
-	pm->status = read_status(pm, dev);
+	pm->status = has_worked ? PM_AWAKE : read_status(pm, dev);
 	pm->slept = false;
 	if (pm->status != PM_SUSPENDED)
 		return;
@@ -76,15 +82,10 @@ is_lit(const char *dir)
 }
 
 static bool
-drives_display(struct pm *pm, const struct device *dev, uint64_t now_ns)
+drives_display(struct pm *pm, const struct device *dev)
 {
 	bool if_connected = dev->driver->traits & UP_WHILE_CONNECTED;
 
-	if (!pm->connector[0] && now_ns >= pm->display_search_ns) {
-		pm->display_search_ns = now_ns + DISPLAY_SEARCH_NS;
-		fs_find(pm->connector, dev->dir, "drm/card*/card*-*",
-		        if_connected ? is_connected : is_lit);
-	}
 	if (pm->connector[0] && connector_holds(pm->connector, if_connected,
 	                                        &pm->display_fd, &pm->dpms_fd))
 		return true;
@@ -94,27 +95,93 @@ drives_display(struct pm *pm, const struct device *dev, uint64_t now_ns)
 	return false;
 }
 
-struct rest_facts
-pm_facts(struct pm *pm, const struct device *dev, uint64_t now_ns)
+/*
+ * What holds a device up is checked each time. What might come to is looked for
+ * only now and then, and not while its work has it read anyway.
+ */
+static bool
+can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns,
+            bool is_at_work)
 {
-	struct rest_facts facts = { .awake = pm->status == PM_AWAKE };
-	char control[16] = "on";
+	bool is_due = !is_at_work && now_ns >= pm->settings_due_ns;
+	char control[16];
 
-	if (!facts.awake)
-		return facts;
-	/* Read each time: TLP and udev rules change these while gpubar runs. */
-	if (!pm->unsupported)
+	if (pm->unsupported)
+		return false;
+	if (is_due || pm->is_on) {
 		fs_read(&pm->control_fd, dev->dir, "power/control", control,
 		        sizeof(control));
-	if (strcmp(control, "on") != 0 && !drives_display(pm, dev, now_ns)) {
-		facts.delay_ms = fs_number(&pm->delay_fd, dev->dir,
-		                           "power/autosuspend_delay_ms");
-		facts.can_suspend = !(facts.delay_ms < 0);
+		pm->is_on = !strcmp(control, "on");
 	}
-	facts.suspended_ms = fs_number(&pm->suspended_fd, dev->dir,
-	                               "power/runtime_suspended_time");
-	/* Once more and last, to leave the device least time to fall asleep. */
-	facts.awake = !facts.can_suspend || read_status(pm, dev) == PM_AWAKE;
+	if (pm->is_on || drives_display(pm, dev))
+		return false;
+	if (is_due) {
+		pm->settings_due_ns = now_ns + SETTINGS_NS;
+		pm->delay_ms = fs_number(&pm->delay_fd, dev->dir,
+		                         "power/autosuspend_delay_ms");
+		if (fs_find(pm->connector, dev->dir, "drm/card*/card*-*",
+		            dev->driver->traits & UP_WHILE_CONNECTED
+		                    ? is_connected
+		                    : is_lit))
+			return false;
+	}
+	return !(pm->delay_ms < 0);
+}
+
+struct rest_facts
+pm_facts(struct pm *pm, const struct device *dev, uint64_t now_ns,
+         const struct rest *rest)
+{
+	bool is_at_work =
+		rest->facts.can_suspend && rest_goes_on(rest, pm->last.ns);
+	struct rest_facts facts = {
+		.awake = pm->status == PM_AWAKE,
+		.can_suspend =
+			pm->slept || can_suspend(pm, dev, now_ns, is_at_work),
+		.awake_ns = pm->last.ns ? now_ns - pm->last.ns : 0,
+		.delay_ns = UNKNOWN_DELAY_NS,
+		.longest_delay_ns = LONGEST_UNKNOWN_DELAY_NS,
+	};
+	bool was_awake = pm->last.ns ? pm->last.awake : facts.awake;
+	double active_ms = pm->last.active_ms + (double)facts.awake_ns / MS;
+	double suspended_ms = pm->last.suspended_ms;
+
+	if (pm->delay_ms >= 0) {
+		facts.delay_ns = (uint64_t)pm->delay_ms * MS;
+		/* The kernel suspends up to a quarter later than the delay. */
+		facts.longest_delay_ns = facts.delay_ns * 5 / 4;
+	}
+	/* Well within its delay of the last touch, it cannot have slept. */
+	if (pm->slept) {
+		active_ms = pm->active_ms;
+	} else if (!facts.awake || !was_awake ||
+	           (facts.can_suspend &&
+	            (!pm->last.has_times ||
+	             now_ns - rest->touched_ns > facts.delay_ns / 2))) {
+		active_ms = fs_number(&pm->active_fd, dev->dir,
+		                      "power/runtime_active_time");
+		suspended_ms = fs_number(&pm->suspended_fd, dev->dir,
+		                         "power/runtime_suspended_time");
+		/* Again, to leave the device least time to fall asleep. */
+		facts.awake = facts.awake && read_status(pm, dev) == PM_AWAKE;
+	}
+	facts.has_slept =
+		!facts.awake || !was_awake ||
+		(pm->last.has_times && suspended_ms > pm->last.suspended_ms);
+	if (facts.has_slept)
+		facts.awake_ns = (uint64_t)at_most(
+			(double)facts.awake_ns,
+			pm->last.has_times
+				? known_max(0, active_ms - pm->last.active_ms) *
+					  MS
+				: 0);
+	facts.suspends =
+		was_awake ? facts.has_slept : !facts.awake && facts.awake_ns;
+	pm->last.ns = now_ns;
+	pm->last.has_times = facts.can_suspend;
+	pm->last.active_ms = active_ms;
+	pm->last.suspended_ms = suspended_ms;
+	pm->last.awake = facts.awake;
 	return facts;
 }
 

@@ -1,97 +1,190 @@
 #include "rest.h"
 
-#define UNKNOWN_DELAY_REST_NS (15 * SECOND)
-#define LATE_NS (250 * MS) /* how late a wake-up still ends a rest */
+/* With a second for each second, copies could keep it up over twice as long. */
+#define EARNED_SHARE 0.75
+#define MOST_EARNED_NS (5 * SECOND)
+#define LIGHT_PERCENT 20     /* of the time awake */
+#define JITTER_NS (50 * MS)  /* of a tick */
+#define LATE_NS (250 * MS)   /* how late a wake-up still ends a rest */
+#define MARGIN_NS (500 * MS) /* so as not to touch it while it suspends */
 
-void
-rest_go_cold(struct rest *rest)
+static uint64_t
+later(uint64_t a, uint64_t b)
 {
-	rest->warm = false;
+	return a > b ? a : b;
+}
+
+static uint64_t
+sooner(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static uint64_t
+part(double share, uint64_t time)
+{
+	return (uint64_t)(share * (double)time);
 }
 
 void
-rest_saw_open(struct rest *rest)
+rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts)
 {
+	rest->facts = facts;
+	rest->unread_ns += facts.awake_ns;
+	/* There is no work in the wait before a suspend. */
+	rest->unread_ns -= sooner(rest->unread_ns,
+	                          facts.suspends * facts.longest_delay_ns);
+	if (!facts.has_slept)
+		return;
+	rest->woke_ns = rest->worked_ns =
+		now_ns - sooner(now_ns, facts.awake_ns);
+	rest->seen_ns = rest->earned_ns = rest->streak = 0;
+	rest->owed = 1;
+}
+
+void
+rest_start(struct rest *rest, uint64_t now_ns)
+{
+	rest_saw_use(rest, now_ns);
+	rest->started_ns = now_ns;
+}
+
+void
+rest_saw_use(struct rest *rest, uint64_t since_ns)
+{
+	rest->worked_ns = later(rest->worked_ns, since_ns);
+	rest->was_light = false;
 	rest->owed = 2; /* a baseline and a sample */
 }
 
+/* Work in two reads running may be one burst; in three, it is a stretch. */
+static void
+earn(struct rest *rest, uint64_t start_ns, uint64_t now_ns, uint64_t busy_ns)
+{
+	bool outlasted =
+		now_ns - start_ns > rest->facts.longest_delay_ns + MARGIN_NS;
+
+	rest->streak = rest->seen_ns >= start_ns ? rest->streak + 1 : 0;
+	if (!rest->streak)
+		rest->earned_ns -=
+			sooner(rest->earned_ns, start_ns - rest->seen_ns);
+	else if (rest->streak > 1 || outlasted)
+		busy_ns = now_ns - rest->seen_ns;
+	/* Work that gpubar finds at its start has been going on for a while. */
+	if (start_ns == rest->started_ns) {
+		rest->streak = 2;
+		busy_ns = 3 * rest->interval_ns;
+	}
+	/* At a long interval, enough to reach the next tick. */
+	rest->earned_ns = sooner(rest->earned_ns + part(EARNED_SHARE, busy_ns),
+	                         later(MOST_EARNED_NS, 2 * rest->interval_ns));
+}
+
 void
-rest_saw_work(struct rest *rest, uint64_t now_ns, bool by_touch)
+rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
+              double percent, bool is_momentary)
 {
-	uint64_t interval_ns = rest->interval_ns;
+	uint64_t start_ns = later(since_ns, rest->woke_ns),
+		 awake_ns = now_ns - start_ns;
+	uint64_t unread_ns = later(rest->unread_ns, awake_ns), busy_ns;
 
-	/*
-	 * Copies with ticks this far apart could take turns at keeping a quick
-	 * sleeper up after its work ends. They read it when rests end instead.
-	 */
-	if (by_touch && interval_ns > SECOND && interval_ns <= 3 * SECOND &&
-	    rest->length_ns < 3 * interval_ns)
+	rest->unread_ns = 0;
+	if (!(percent > 0)) {
+		/* The work that woke it was over so soon. */
+		rest->was_light |= percent >= 0 && !rest->seen_ns &&
+		                   rest->facts.has_slept && rest->facts.awake;
 		return;
-	rest->worked_ns = now_ns;
-	if (by_touch && !rest->owed)
-		rest->owed = 1;
+	}
+	/* It may have slept, and worked before that, since the last read. */
+	if (!is_momentary && unread_ns)
+		percent *= (double)(now_ns - since_ns) / (double)unread_ns;
+	busy_ns = part(at_most(100, percent) / 100,
+	               is_momentary ? sooner(awake_ns, rest->interval_ns)
+	                            : awake_ns);
+	if (rest->seen_ns != now_ns)
+		earn(rest, start_ns, now_ns, busy_ns);
+	rest->worked_ns = later(rest->worked_ns,
+	                        is_momentary ? now_ns : start_ns + busy_ns);
+	/* A short burst is seldom caught in the act twice running. */
+	rest->was_light =
+		percent < LIGHT_PERCENT && !(is_momentary && rest->streak);
+	rest->seen_ns = now_ns;
+	rest->owed += !rest->owed;
 }
 
-bool
-rest_is_resting(const struct rest *rest, uint64_t now_ns)
+static uint64_t
+earned_until(const struct rest *rest)
 {
-	return rest->length_ns && !rest->owed &&
-	       (!rest->worked_ns || now_ns - rest->worked_ns >= SECOND);
+	return rest->worked_ns + sooner(rest->earned_ns, MOST_EARNED_NS) +
+	       JITTER_NS;
 }
 
-/* Rests end on multiples of their length, so that all copies touch at once. */
+static bool
+is_due(const struct rest *rest, uint64_t at_ns)
+{
+	uint64_t owed_until =
+		rest->worked_ns + rest->earned_ns + JITTER_NS +
+		part(rest->was_light ? 0.4 : 1, rest->facts.delay_ns);
+	/* Work that outlasted a rest may go on: one more read will tell. */
+	uint64_t follow_until =
+		rest->has_rested && rest->streak
+			? rest->touched_ns + rest->interval_ns + JITTER_NS
+			: 0;
+
+	return !rest->facts.can_suspend || at_ns <= earned_until(rest) ||
+	       (rest->owed && at_ns <= later(owed_until, follow_until));
+}
+
+/* In whole seconds, so that it ends on a tick of the usual interval. */
+static uint64_t
+rest_length(const struct rest *rest)
+{
+	return ((rest->facts.longest_delay_ns + MARGIN_NS) / SECOND + 1) *
+	       SECOND;
+}
+
 static bool
 ends_rest(const struct rest *rest, uint64_t at_ns)
 {
-	return at_ns % rest->length_ns < LATE_NS &&
-	       at_ns + LATE_NS >= rest->touched_ns + rest->length_ns;
+	/* Another copy may know of more work, and have touched until then. */
+	uint64_t awake_ns =
+		rest->seen_ns - sooner(rest->seen_ns, rest->woke_ns);
+	uint64_t others_ns = later(
+		later(earned_until(rest),
+	              rest->seen_ns + sooner(MOST_EARNED_NS,
+	                                     part(EARNED_SHARE, awake_ns))),
+		rest->woke_ns + 2 * rest->facts.delay_ns);
+	return at_ns % rest_length(rest) < LATE_NS &&
+	       at_ns >= later(rest->touched_ns, others_ns) +
+	                        rest->facts.longest_delay_ns + MARGIN_NS;
+}
+
+bool
+rest_ask(struct rest *rest, uint64_t now_ns)
+{
+	if (!rest->facts.awake ||
+	    !(is_due(rest, now_ns) || ends_rest(rest, now_ns)))
+		return false;
+	rest->has_rested = !is_due(rest, now_ns);
+	rest->owed -= rest->owed > 0;
+	rest->touched_ns = now_ns;
+	return true;
+}
+
+bool
+rest_goes_on(const struct rest *rest, uint64_t now_ns)
+{
+	return !rest->facts.can_suspend ||
+	       now_ns + rest->interval_ns <= earned_until(rest);
 }
 
 uint64_t
 rest_end(const struct rest *rest, uint64_t now_ns, uint64_t tick_ns)
 {
-	uint64_t end_ns;
+	uint64_t end_ns = tick_ns - tick_ns % rest_length(rest);
 
-	if (!rest->warm || !rest_is_resting(rest, now_ns))
-		return NEVER;
-	end_ns = tick_ns - tick_ns % rest->length_ns;
-	return end_ns > now_ns && ends_rest(rest, end_ns) ? end_ns : NEVER;
-}
-
-static uint64_t
-rest_length(struct rest_facts facts)
-{
-	if (!facts.can_suspend)
-		return 0;
-	/* The kernel suspends up to a quarter later than the delay. */
-	return isnan(facts.delay_ms)
-	               ? UNKNOWN_DELAY_REST_NS
-	               : 2 * (uint64_t)facts.delay_ms * MS + SECOND;
-}
-
-struct rest_answer
-rest_ask(struct rest *rest, uint64_t now_ns, struct rest_facts facts,
-         bool only_for_work)
-{
-	struct rest_answer answer = { .forget = true };
-
-	if (!facts.awake) {
-		rest->warm = false;
-		return answer;
-	}
-	answer.forget = !rest->warm || facts.suspended_ms > rest->suspended_ms;
-	rest->length_ns = rest_length(facts);
-	rest->suspended_ms = facts.suspended_ms;
-	rest->warm = true;
-	if (answer.forget)
-		rest_saw_open(rest);
-	if (only_for_work)
-		rest->owed = 0;
-	answer.touch = !rest_is_resting(rest, now_ns) ||
-	               (!only_for_work && ends_rest(rest, now_ns));
-	if (answer.touch) {
-		rest->owed -= rest->owed > 0;
-		rest->touched_ns = now_ns;
-	}
-	return answer;
+	return rest->facts.awake && !is_due(rest, tick_ns) && end_ns > now_ns &&
+	                       ends_rest(rest, end_ns)
+	               ? end_ns
+	               : NEVER;
 }

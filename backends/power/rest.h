@@ -1,46 +1,60 @@
 /*
- * May hardware be read now? Some reads restart a device's autosuspend timer, so
- * an idle device is left to rest. This is a state machine with no I/O and no
- * clock. The first state that matches holds:
+ * May hardware be read now? A state machine with no I/O and no clock.
  *
- *   cold     no touched value is valid      never touch while it is not awake
- *   free     it cannot suspend              touch
- *   owed     after a wake or an open        touch, twice
- *   working  work under a second ago        touch
- *   resting  otherwise                      touch when the rest ends
+ * A read that touches a device restarts its autosuspend timer, and nothing
+ * tells another copy's touch from work. So a touch must be paid for by work
+ * that is known to have happened, and is timed from that work, not from the
+ * tick that noticed it. Any number of copies then stop at the same moment.
+ * The first row that matches holds:
+ *
+ *   asleep   never touch
+ *   free     it cannot suspend: touch
+ *   earned   work earns time after it, in proportion: touch
+ *   owed     after a wake, an open or a read that showed work: touch, if no
+ *            more than a delay has passed beyond what was earned, or less than
+ *            half of one after light work
+ *   resting  touch only once it has outlasted all that, and then on a multiple
+ *            of the rest's length, so that all copies touch at once
  */
 #pragma once
 
 #include "util.h"
 
-struct rest {
-	bool warm;
-	unsigned owed;
-	uint64_t interval_ns, length_ns; /* 0 if the device cannot suspend */
-	uint64_t worked_ns, touched_ns;
-	double suspended_ms;
-};
-
-/* The device, a moment before it would be touched. */
+/* The device now, and since the last update. */
 struct rest_facts {
-	bool awake, can_suspend;
-	double delay_ms, suspended_ms; /* or UNKNOWN */
+	bool awake, can_suspend, has_slept;
+	unsigned suspends; /* at least */
+	uint64_t awake_ns;
+	/* How long after its last use it suspends, at least and at most. */
+	uint64_t delay_ns, longest_delay_ns;
 };
 
-struct rest_answer {
-	bool touch;
-	bool forget; /* what was touched before is no longer valid */
+/* Set the interval, and zero the rest. */
+struct rest {
+	uint64_t interval_ns;
+	struct rest_facts facts;
+	unsigned owed;   /* reads */
+	unsigned streak; /* of reads that showed work, after the first */
+	bool was_light;
+	bool has_rested; /* the last touch ended a rest */
+	uint64_t started_ns, woke_ns, touched_ns;
+	uint64_t unread_ns; /* time awake since a load was last seen */
+	uint64_t worked_ns; /* work went on at least until then */
+	uint64_t seen_ns;   /* and was last seen then; 0 after a sleep */
+	uint64_t earned_ns;
 };
 
-/* It was found asleep, or gpubar has started or has nothing to touch. */
-void rest_go_cold(struct rest *rest);
-void rest_saw_open(struct rest *rest);
-/* `by_touch` if only another touch can tell whether the work has ended. */
-void rest_saw_work(struct rest *rest, uint64_t now_ns, bool by_touch);
-/* With `only_for_work`, a start or a wake is no reason to touch. */
-struct rest_answer rest_ask(struct rest *rest, uint64_t now_ns,
-                            struct rest_facts facts, bool only_for_work);
-/* Whether a source should let go of the device. */
-bool rest_is_resting(const struct rest *rest, uint64_t now_ns);
+/* Comes first at each wake-up. */
+void rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts);
+void rest_start(struct rest *rest, uint64_t now_ns);
+/* The device was opened or in use, no earlier than `since_ns`. */
+void rest_saw_use(struct rest *rest, uint64_t since_ns);
+/* The mean load since `since_ns`; or with `is_momentary`, the load just now. */
+void rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
+                   double percent, bool is_momentary);
+/* True if the caller is to touch the device now. */
+bool rest_ask(struct rest *rest, uint64_t now_ns);
+/* Whether the next tick is sure to touch; if not, a source should let go. */
+bool rest_goes_on(const struct rest *rest, uint64_t now_ns);
 /* The last moment up to the tick at which a rest ends, or NEVER. */
 uint64_t rest_end(const struct rest *rest, uint64_t now_ns, uint64_t tick_ns);

@@ -1,5 +1,7 @@
 #include "client.h"
 
+#define FIT 1.1 /* a job may have been counted ahead of its end */
+
 /* The engine's place in the set; FDINFO_ENGINES if that is full; else -1. */
 static int
 engine_index(struct engine_set *engines, struct span name, enum kind kind)
@@ -17,13 +19,50 @@ engine_index(struct engine_set *engines, struct span name, enum kind kind)
 	return (int)engines->count++;
 }
 
+/* Advances as if so many ticks of the counter's clock had gone by. */
+static double
+advance_over(struct counter *last, struct counter now, double ticks)
+{
+	double load;
+
+	last->clock = 1;
+	load = counter_advance(
+		last, (struct counter){ now.busy, 1 + (uint64_t)ticks });
+	last->clock = now.clock;
+	return load;
+}
+
+/* `elapsed_ns` is 0 unless a counter with no baseline may start from zero. */
+static double
+advance_engine(struct counter *last, struct counter now, double capacity,
+               double *ticks_per_ns, double elapsed_ns, bool has_slept)
+{
+	double ticks = elapsed_ns * *ticks_per_ns;
+
+	/* More than fits is a history: to cap it would show a false 100. */
+	if (!last->clock
+	            ? ticks > 0 && (double)now.busy <= ticks * capacity * FIT
+	            : has_slept && ticks > 0)
+		return advance_over(last, now, ticks) / capacity;
+	if (last->clock && now.clock > last->clock && !has_slept &&
+	    elapsed_ns > 0)
+		*ticks_per_ns = (double)(now.clock - last->clock) / elapsed_ns;
+	return counter_advance(last, now) / capacity;
+}
+
 bool
 client_advance(struct client *client, struct engine_set *engines,
                const struct device *dev, const struct fdinfo *info,
-               uint64_t read_ns)
+               uint64_t read_ns, struct gap gap)
 {
 	bool hides_idle = dev->driver->traits & HIDES_IDLE_ENGINES;
 	bool fits = true, has_history = client->read_ns;
+	/* amdgpu leaves an engine's key out while its total is 0. */
+	bool from_zero =
+		client->read_ns ? hides_idle : gap.was_opened && gap.since_ns;
+	double elapsed_ns =
+		(double)(read_ns -
+	                 (client->read_ns ? client->read_ns : gap.since_ns));
 
 	/* A driver that could not take its lock prints no statistics, once. */
 	client->skipped_counters = client->read_ns && !info->engine_count &&
@@ -31,13 +70,14 @@ client_advance(struct client *client, struct engine_set *engines,
 	                           !client->skipped_counters;
 	if (client->skipped_counters)
 		return true;
-	client->busiest = hides_idle && client->read_ns ? 0 : UNKNOWN;
+	client->busiest =
+		hides_idle && from_zero && !info->engine_count ? 0 : UNKNOWN;
 	client->has_counters = hides_idle;
 	for (size_t i = 0; i < FDINFO_ENGINES; i++)
 		client->load[i] = UNKNOWN;
 	for (size_t i = 0; i < info->engine_count; i++) {
 		const struct fdinfo_entry *engine = &info->engines[i];
-		struct counter now, *last;
+		struct counter now;
 		int at;
 
 		if (!fdinfo_counter(engine, read_ns, &now))
@@ -46,13 +86,13 @@ client_advance(struct client *client, struct engine_set *engines,
 		fits &= at != FDINFO_ENGINES;
 		if (at < 0 || at == FDINFO_ENGINES)
 			continue;
-		last = &client->counters[at];
-		/* Its key was left out while it was 0, unless it is too big. */
-		if (hides_idle && !last->clock &&
-		    now.busy / 2 <= read_ns - client->read_ns)
-			last->clock = client->read_ns;
-		client->load[at] =
-			counter_advance(last, now) / fdinfo_capacity(engine);
+		client->load[at] = advance_engine(
+			&client->counters[at], now, fdinfo_capacity(engine),
+			now.clock == read_ns ? &(double){ 1 }
+					     : &engines->ticks_per_ns,
+			client->counters[at].clock || from_zero ? elapsed_ns
+								: 0,
+			gap.has_slept);
 		client->busiest = known_max(client->busiest, client->load[at]);
 		client->has_counters = true;
 		has_history |= now.busy > 0;

@@ -8,6 +8,8 @@
 struct engine_set {
 	size_t count;
 	struct engine each[FDINFO_ENGINES];
+	double ticks_per_ns; /* of the clock in their counters; 0 until learnt
+	                      */
 };
 
 /* Zeroed has never been read. The arrays are in the order of the set. */
@@ -21,9 +23,16 @@ struct client {
 	double load[FDINFO_ENGINES];
 };
 
+/* What is known of the time since the device's clients were last read. */
+struct gap {
+	uint64_t since_ns;
+	bool was_opened; /* so a new client may count from zero */
+	bool has_slept;  /* so a clock of the device's own may have restarted */
+};
+
 /* False if an engine was left out because the set is full. */
 bool client_advance(struct client *client, struct engine_set *engines,
                     const struct device *dev, const struct fdinfo *info,
-                    uint64_t read_ns);
+                    uint64_t read_ns, struct gap gap);
 void client_set_memory(struct client *client, const struct device *dev,
                        const struct fdinfo *info);

@@ -55,7 +55,7 @@ advance(struct clients *clients, struct holder *holder, struct client *client,
         const struct fdinfo *info, uint64_t read_ns, struct tally *tally)
 {
 	if (!client_advance(client, &clients->engines, clients->dev, info,
-	                    read_ns))
+	                    read_ns, clients->gap))
 		tally->error = E2BIG;
 	if (clients->scan->request->wants & (WANT_MEMORY | WANT_PROCESSES))
 		client_set_memory(client, clients->dev, info);
@@ -164,7 +164,7 @@ has_better_claim(const struct holder *holder, const struct holder *owner)
 }
 
 static void
-choose_owners(struct clients *clients)
+choose_owners(struct clients *clients, struct tally *tally)
 {
 	struct holders *holders = clients->scan->holders;
 
@@ -173,6 +173,7 @@ choose_owners(struct clients *clients)
 
 		slot->owner = NULL;
 		if (slot->is_used && slot->round != clients->round) {
+			tally->has_closed = true;
 			slot->is_used = false;
 			slot->generation++;
 		}
@@ -244,11 +245,25 @@ add_up(struct clients *clients, struct reading *reading, struct tally *tally)
 	return memory;
 }
 
+void
+clients_saw_uses(struct clients *clients, struct uses uses)
+{
+	clients->was_opened |= uses.opened;
+	clients->was_closed |= uses.closed;
+	clients->gap.was_opened |= uses.opened;
+}
+
+void
+clients_saw_sleep(struct clients *clients)
+{
+	clients->gap.has_slept = true;
+}
+
 struct tally
 clients_read(struct clients *clients, struct reading *reading, bool sees_all,
              uint64_t now_ns)
 {
-	struct tally tally = { 0 };
+	struct tally tally = { .has_closed = clients->was_closed };
 	double memory;
 
 	clients->round++;
@@ -259,7 +274,10 @@ clients_read(struct clients *clients, struct reading *reading, bool sees_all,
 		scan_soon(clients->scan);
 		holders_prune(clients->scan->holders);
 	}
-	choose_owners(clients);
+	choose_owners(clients, &tally);
+	/* An open is announced before its fd exists, so it counts once more. */
+	clients->gap = (struct gap){ now_ns, clients->was_opened, false };
+	clients->was_opened = clients->was_closed = false;
 	memory = add_up(clients, reading, &tally);
 	clients->has_memory |= !isnan(memory);
 	if (clients->has_memory && (tally.answered || sees_all))

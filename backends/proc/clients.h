@@ -19,16 +19,22 @@ struct clients {
 	unsigned round;
 	bool has_memory;
 	struct engine_set engines;
+	struct gap gap;
+	bool was_opened, was_closed; /* since the last read */
 };
 
 /* What a reading of them all came to. */
 struct tally {
 	size_t answered, counted; /* fds read; those that tell of load */
 	bool has_measured, has_uncounted; /* clients with a load; without */
+	bool has_closed;
 	int error;                   /* errno of one that could not be read */
 	double load[FDINFO_ENGINES]; /* in the order of `engines` */
 };
 
+/* These two tell of what has happened since the last read. */
+void clients_saw_uses(struct clients *clients, struct uses uses);
+void clients_saw_sleep(struct clients *clients);
 /*
  * Gives the reading its processes and memory. With `sees_all`, no client at all
  * means no memory in use.

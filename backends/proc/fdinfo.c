@@ -29,7 +29,7 @@ static const struct unit {
 	const char *name;
 	uint64_t scale;
 } units[] = {
-	{ "", 1 }, { "ns", 1 },
+	{ "ns", 1 },
 	{ "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { "GiB", 1 << 30 },
 	{ "Hz", 1 }, { "KHz", 1000 }, { "kHz", 1000 }, { "MHz", 1000000 },
 };
@@ -63,6 +63,8 @@ parse_value(struct span text, uint64_t *value)
 
 	if (!text.length || !parse_u64(&rest, value))
 		return false;
+	if (rest == text.start + text.length)
+		return true;
 	unit = trimmed(rest, text.start + text.length);
 	for (size_t i = 0; i < LENGTH(units); i++)
 		if (span_is(unit, units[i].name))
@@ -124,6 +126,10 @@ fdinfo_parse(struct fdinfo *info, const char *text)
 		struct span key, value;
 
 		end = strchrnul(text, '\n');
+		/* Only "drm-" keys and "ino" matter, and drivers print many
+		 * others. */
+		if (*text != 'd' && *text != 'i')
+			continue;
 		colon = memchr(text, ':', (size_t)(end - text));
 		if (!colon)
 			continue;

@@ -11,6 +11,8 @@
 #include "holders.h"
 
 #define MOST_KEPT 512 /* each costs the kernel a page */
+#define HOLDER_PATH_SIZE 64
+#define CYCLES_KEY "drm-total-cycles-"
 #define PINNED_NS (10 * SECOND)
 #define SLOW_READ_NS (2 * MS)
 
@@ -50,6 +52,18 @@ traced_path(struct holders *holders, const struct holder *holder,
 	return holders->traced;
 }
 
+static void
+holder_path(char path[HOLDER_PATH_SIZE], const struct holder *holder,
+            const char *folder)
+{
+	if (holder->thread)
+		print_at(path, HOLDER_PATH_SIZE, 0, "%d/task/%d/%s/%d",
+		         holder->pid, holder->thread, folder, holder->fd);
+	else
+		print_at(path, HOLDER_PATH_SIZE, 0, "%d/%s/%d", holder->pid,
+		         folder, holder->fd);
+}
+
 /* Where the holder is, or would be. */
 static size_t
 position(const struct holders *holders, pid_t pid, int fd)
@@ -83,6 +97,7 @@ holders_add(struct holders *holders, const struct holder *found)
 		memmove(holder + 1, holder,
 		        (holders->count++ - at) * sizeof(*holder));
 	} else if (holder->process.started != found->process.started ||
+	           holder->thread != found->thread ||
 	           holder->number != found->number) {
 		holder_close(holders, holder);
 	} else {
@@ -131,10 +146,10 @@ holders_prune(struct holders *holders)
 bool
 holder_check(const struct holders *holders, struct holder *holder)
 {
-	char link[48];
+	char link[HOLDER_PATH_SIZE];
 	dev_t number;
 
-	PRINT(link, "%d/fd/%d", holder->pid, holder->fd);
+	holder_path(link, holder, "fd");
 	fs_node(holders->proc, link, &number);
 	holder->gone |= number != holder->number;
 	return !holder->gone;
@@ -185,20 +200,26 @@ read_fdinfo(struct holders *holders, struct holder *holder, char *text,
 	ssize_t length = 0;
 
 	if (!file) {
-		char path[48];
+		char path[HOLDER_PATH_SIZE];
 
-		PRINT(path, "%d/fdinfo/%d", holder->pid, holder->fd);
+		holder_path(path, holder, "fdinfo");
 		if ((file = fs_open(holders->proc, path, 0)) < 0)
 			return file;
 	}
-	/* If gpubar lost the CPU meanwhile, the read's time is not known. */
+	/*
+	 * If gpubar lost the CPU meanwhile, the read's time is not known.
+	 * Cycles carry their own clock, and xe's second read could block as
+	 * long again.
+	 */
 	for (int tries = 0; tries < 2; tries++) {
 		uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 
 		if ((length = pread(file, text, size, 0)) < 0)
 			error = -errno;
 		*read_ns = clock_ns(CLOCK_MONOTONIC);
-		if (error || *read_ns - start_ns < SLOW_READ_NS)
+		if (error || *read_ns - start_ns < SLOW_READ_NS ||
+		    memmem(text, (size_t)length, CYCLES_KEY,
+		           strlen(CYCLES_KEY)))
 			break;
 	}
 	if (length == (ssize_t)size)

@@ -15,6 +15,8 @@ struct claim {
 /* One fd of one process, open on a GPU's node. */
 struct holder {
 	pid_t pid;
+	pid_t thread; /* that shows the fds if the main one has exited; else 0
+	               */
 	int fd;
 	dev_t number; /* the node's */
 	struct process_facts process;

@@ -42,26 +42,29 @@ is_gpu_node(dev_t number)
 	       major(number) == NVIDIA_MAJOR;
 }
 
-/* Renews the process's holders; returns 0 or a negative errno. */
+/* Adds the holders that one thread shows; returns 0 or a negative errno. */
 static int
-scan_fds(struct scan *scan, pid_t pid)
+scan_thread(struct scan *scan, struct holder found, bool *has_fds)
 {
-	struct holder found = { .pid = pid };
 	const char *link;
-	char path[32];
+	char path[48];
 	int error = 0;
 	DIR *dir;
 
-	holders_mark_gone(scan->holders, pid);
-	PRINT(path, "%d/fd", pid);
+	if (found.thread)
+		PRINT(path, "%d/task/%d/fd", found.pid, found.thread);
+	else
+		PRINT(path, "%d/fd", found.pid);
 	if (!(dir = fs_folder(scan->holders->proc, path)))
 		return -errno;
 	while (!error && (found.fd = next_number(dir, &link)) >= 0) {
+		*has_fds = true;
 		error = fs_node(dirfd(dir), link, &found.number);
 		if (!is_gpu_node(found.number))
 			continue;
 		if (!found.process.name[0])
-			found.process = process_describe(scan->request, pid);
+			found.process =
+				process_describe(scan->request, found.pid);
 		holders_add(scan->holders, &found);
 	}
 	if (!error)
@@ -70,17 +73,60 @@ scan_fds(struct scan *scan, pid_t pid)
 	return error;
 }
 
+/* Another thread than the main one, or 0. */
+static pid_t
+other_thread(const struct scan *scan, pid_t pid)
+{
+	const char *name;
+	char path[32];
+	pid_t thread;
+	DIR *dir;
+
+	PRINT(path, "%d/task", pid);
+	if (!(dir = fs_folder(scan->holders->proc, path)))
+		return 0;
+	while ((thread = next_number(dir, &name)) == pid)
+		continue;
+	closedir(dir);
+	return thread < 0 ? 0 : thread;
+}
+
+static bool
+is_own(const struct scan *scan, pid_t pid)
+{
+	struct stat status;
+	char path[16];
+
+	PRINT(path, "%d", pid);
+	return fs_status(scan->holders->proc, path, &status, 0) == 0 &&
+	       status.st_uid == getuid();
+}
+
+/* Renews the process's holders; returns 0 or a negative errno. */
+static int
+scan_fds(struct scan *scan, const struct task *task)
+{
+	struct holder found = { .pid = task->pid };
+	bool has_fds = false;
+	int error;
+
+	holders_mark_gone(scan->holders, task->pid);
+	error = scan_thread(scan, found, &has_fds);
+	/* A main thread that has exited shows no fds, or refuses to. */
+	if (!has_fds && !task->refused &&
+	    (!error || (error == -EACCES && is_own(scan, task->pid))) &&
+	    (found.thread = other_thread(scan, task->pid)))
+		error = scan_thread(scan, found, &has_fds);
+	return error;
+}
+
 static void
 note_own_hidden(struct scan *scan, pid_t pid)
 {
 	struct coverage *coverage = &scan->coverage;
 	struct process_facts process;
-	struct stat status;
-	char path[16];
 
-	PRINT(path, "%d", pid);
-	if (fs_status(scan->holders->proc, path, &status, 0) < 0 ||
-	    status.st_uid != getuid())
+	if (!is_own(scan, pid))
 		return;
 	process = process_describe(scan->request, pid);
 	if (!process.is_zombie && !strstr(coverage->own_hidden, process.name))
@@ -105,9 +151,9 @@ visit(struct scan *scan, struct task *task)
 	if (cpu_ns && cpu_ns == task->cpu_ns)
 		return;
 	task->cpu_ns = cpu_ns;
-	error = scan_fds(scan, task->pid);
+	error = scan_fds(scan, task);
 	/* A passing fault: try again at once, and then at the next search. */
-	if (is_fault(error) && is_fault(error = scan_fds(scan, task->pid)))
+	if (is_fault(error) && is_fault(error = scan_fds(scan, task)))
 		task->cpu_ns = 0;
 	task->refused = error && error != -ENOENT && error != -ESRCH;
 	if (task->refused && scan->request->wants & WANT_ADVICE)
@@ -275,28 +321,41 @@ scan_update(struct scan *scan, uint64_t now_ns)
 	return &scan->coverage;
 }
 
-void
-scan_name_holders(struct scan *scan, const struct device *dev, dev_t node,
-                  char names[NOTE_SIZE], uint64_t now_ns)
+/* The next process after the last that still has the device open, or NULL. */
+static const struct holder *
+next_holder(struct scan *scan, const struct device *dev, dev_t node,
+            const struct holder *last)
 {
-	pid_t last = 0;
+	const struct holders *holders = scan->holders;
 
-	scan_update(scan, now_ns);
-	for (size_t i = 0; i < scan->holders->count; i++) {
-		struct holder *holder = &scan->holders->each[i];
-		size_t length = strlen(names);
+	for (size_t i = last ? (size_t)(last - holders->each) : 0;
+	     i < holders->count; i++) {
+		struct holder *holder = &holders->each[i];
 		bool is_on_it =
 			node && major(holder->number) == NVIDIA_MAJOR
 				? holder->number == node
 				: device_has_number(dev, holder->number);
 
-		if (holder->pid == last || !is_on_it || holder->gone)
+		if ((last && holder->pid == last->pid) || !is_on_it ||
+		    holder->gone)
 			continue;
-		if (!holder_check(scan->holders, holder)) {
-			scan_soon(scan);
-			continue;
-		}
-		last = holder->pid;
+		if (holder_check(holders, holder))
+			return holder;
+		scan_soon(scan);
+	}
+	return NULL;
+}
+
+void
+scan_name_holders(struct scan *scan, const struct device *dev, dev_t node,
+                  char names[NOTE_SIZE], uint64_t now_ns)
+{
+	const struct holder *holder = NULL;
+
+	scan_update(scan, now_ns);
+	while ((holder = next_holder(scan, dev, node, holder))) {
+		size_t length = strlen(names);
+
 		if (length + NAME_SIZE + 20 > NOTE_SIZE) {
 			print_at(names, NOTE_SIZE, length, ", …");
 			break;
@@ -305,4 +364,17 @@ scan_name_holders(struct scan *scan, const struct device *dev, dev_t node,
 		         length ? ", " : "", holder->process.name, holder->pid);
 	}
 	holders_prune(scan->holders);
+}
+
+bool
+scan_finds_holder(struct scan *scan, const struct device *dev, dev_t node,
+                  uint64_t now_ns)
+{
+	const struct holder *holder = NULL;
+
+	scan_update(scan, now_ns);
+	do
+		holder = next_holder(scan, dev, node, holder);
+	while (holder && !strcmp(holder->process.name, "gpubar"));
+	return holder;
 }

@@ -40,3 +40,6 @@ void scan_again(struct scan *scan, uint64_t now_ns);
 /* Lists who has the device open; `node`, unless 0, is its /dev/nvidiaN. */
 void scan_name_holders(struct scan *scan, const struct device *dev, dev_t node,
                        char names[NOTE_SIZE], uint64_t now_ns);
+/* Whether there is any, other than a copy of gpubar. */
+bool scan_finds_holder(struct scan *scan, const struct device *dev, dev_t node,
+                       uint64_t now_ns);

@@ -1,13 +1,25 @@
 /* amdgpu's own figure: as a source, and as a floor under that of fdinfo. */
+#include <sys/sysmacros.h>
+
 #include "backends/fs.h"
 #include "source.h"
 
 #define PERCENT "gpu_busy_percent"
+#define STEP 20 /* points; more is no noise */
+#define KFD "/sys/class/kfd/kfd"
 
 struct state {
 	int fd;
-	double percent, percent_before;
-	bool has_varied;
+	double percent;
+	bool is_trusted;     /* some APUs always say 100 */
+	char rocm_files[32]; /* of the processes that use this device */
+	bool rocm_in_use;
+	uint64_t rocm_ns;
+};
+
+static const struct doubt momentary_doubt = {
+	"the firmware's figure describes one moment",
+	"fdinfo counts over the whole interval",
 };
 
 static double
@@ -19,80 +31,102 @@ read_percent(struct state *state, const struct device *dev)
 }
 
 /* The figure is the shader core's, whether it draws or computes. */
-static void
-add_shader(struct reading *reading, double busy)
-{
-	reading_add_engine(reading,
-	                   (struct engine){ "shader", VALUE_BUSY, busy });
-}
-
 static bool
 read_load(void *state, const struct probe *probe, struct reading *reading)
 {
 	double percent = read_percent(state, probe->dev);
 
-	if (!isnan(percent))
-		add_shader(reading, percent);
-	return !isnan(percent);
+	if (isnan(percent))
+		return false;
+	reading_add_engine(reading,
+	                   (struct engine){ "shader", VALUE_BUSY, percent });
+	reading->doubt = &momentary_doubt;
+	return true;
 }
 
 static bool
-rocm_is_in_use(void)
+init(void *opaque, const struct probe *probe)
 {
+	struct state *state = opaque;
+	struct paths nodes;
+	char key[48], text[4096], path[PATH_SIZE];
+
+	if (fs_check(probe->dev->dir, PERCENT) < 0)
+		return false;
+	state->percent = UNKNOWN;
+	/* An APU is told from a card by its hwmon. */
+	state->is_trusted =
+		probe->dev->is.kind == KIND_DGPU &&
+		fs_find(path, probe->dev->dir, "hwmon/hwmon*", NULL);
+	nodes = fs_list(KFD "/topology/nodes", "*");
+	PRINT(key, "drm_render_minor %u\n", minor(probe->dev->numbers[1]));
+	for (size_t i = 0; i < nodes.count; i++)
+		if (fs_read(NULL, nodes.path[i], "properties", text,
+		            sizeof(text)) > 0 &&
+		    strstr(text, key))
+			PRINT(state->rocm_files, "*/vram_%.0f",
+			      fs_number(NULL, nodes.path[i], "gpu_id"));
+	if (!nodes.count)
+		COPY_STRING(state->rocm_files, "*");
+	free(nodes.path);
+	return true;
+}
+
+static bool
+holds_memory(const char *path)
+{
+	char dir[PATH_SIZE];
+
+	copy_string(dir, (size_t)(last_part(path) - path), path);
+	return fs_number(NULL, dir, last_part(path)) != 0;
+}
+
+/* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
+static bool
+rocm_is_in_use(void *opaque, const struct probe *probe)
+{
+	struct state *state = opaque;
 	char path[PATH_SIZE];
 
-	return fs_find(path, "/sys/class/kfd/kfd/proc", "*", NULL);
+	if (state->rocm_files[0] && state->rocm_ns != probe->now_ns)
+		state->rocm_in_use = fs_find(path, KFD "/proc",
+		                             state->rocm_files, holds_memory);
+	state->rocm_ns = probe->now_ns;
+	return state->rocm_in_use;
 }
 
 static bool
-is_needed(const struct reading *load)
+is_needed(void *state, const struct probe *probe, const struct reading *load)
 {
-	return load->partial || !load->has_counters || rocm_is_in_use();
+	return load->partial || load->has_missed || !load->has_counters ||
+	       rocm_is_in_use(state, probe);
 }
 
-/* Some APUs always say 100, which is believed only for want of better. */
-static bool
-is_credible(const struct state *state, const struct reading *load)
-{
-	return state->has_varied || !load->has_counters || rocm_is_in_use();
-}
-
-static bool
-read_floor(void *opaque, const struct probe *probe, const struct reading *load)
+/*
+ * One read describes a moment, so it takes two to outvote fdinfo. With no work
+ * in sight there is no vote, and a start or an end is followed at once.
+ */
+static struct whole
+read_whole(void *opaque, const struct probe *probe, const struct reading *load,
+           bool has_slept)
 {
 	struct state *state = opaque;
+	double before = has_slept ? UNKNOWN : state->percent;
+	double now = state->percent = read_percent(state, probe->dev);
 
-	state->percent_before = state->percent;
-	state->percent = read_percent(state, probe->dev);
-	state->has_varied |= state->percent < 100;
-	return state->percent > 0 && is_credible(state, load);
-}
-
-static void
-forget(void *opaque)
-{
-	struct state *state = opaque;
-
-	state->percent = state->percent_before = UNKNOWN;
-}
-
-/* One read describes a moment, so it takes two to outvote fdinfo. */
-static void
-raise_load(void *opaque, struct reading *load)
-{
-	const struct state *state = opaque;
-	double floor = at_most(state->percent_before, state->percent);
-	bool outvotes = floor > load->value[VALUE_BUSY] &&
-	                !isnan(state->percent_before);
-
-	if (isnan(floor) || (load->has_counters && !outvotes) ||
-	    !is_credible(state, load))
-		return;
-	add_shader(load, floor);
-	load->value[VALUE_BUSY] = floor;
-	load->source = "sysfs";
-	load->partial = false;
-	load->note[0] = '\0';
+	state->is_trusted |= now < 100;
+	if (isnan(now) || (!state->is_trusted && load->has_counters &&
+	                   !rocm_is_in_use(state, probe)))
+		return NO_WHOLE;
+	return (struct whole){ .engine = "shader",
+		               .ceiling = known_max(before, now),
+		               .estimate =
+		                       load->value[VALUE_BUSY] > 0 ||
+		                                       fabs(now - before) < STEP
+		                               ? at_most(now, before)
+		                               : now,
+		               .now = now,
+		               .is_of_shaders = true };
 }
 
 static void
@@ -113,10 +147,12 @@ const struct source percent_source = {
 };
 
 const struct floor percent_floor = {
+	.about =
+		"the firmware's momentary figure, for an estimate of what fdinfo misses",
 	.size = sizeof(struct state),
+	.init = init,
 	.is_needed = is_needed,
-	.read = read_floor,
-	.forget = forget,
-	.raise = raise_load,
+	.is_held_awake = rocm_is_in_use,
+	.read = read_whole,
 	.finish = finish,
 };

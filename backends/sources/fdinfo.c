@@ -87,6 +87,7 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 	tally = clients_read(probe->clients, reading, coverage->whole,
 	                     probe->now_ns);
 	reading->partial = !coverage->whole || tally.error;
+	reading->has_missed = tally.has_closed || tally.has_uncounted;
 	reading->has_counters = knows_load(state, probe, reading, &tally);
 	if (!reading->has_counters ||
 	    (tally.has_uncounted && !tally.has_measured))
@@ -95,6 +96,9 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 	for (size_t i = 0; i < engines->count; i++) {
 		reading->engines[i] = engines->each[i];
 		reading->engines[i].busy = tally.load[i];
+		reading->excess[i] = driver->traits & ADDS_UP_RINGS
+		                             ? 0
+		                             : tally.load[i] - 100;
 	}
 	/* An engine that no client names has done nothing. */
 	reading->value[VALUE_BUSY] = 0;

@@ -1,74 +1,74 @@
 /* NVIDIA's proprietary driver, through its library. Every call wakes a GPU. */
-#include <dlfcn.h>
 #include <sys/sysmacros.h>
 
+#include "backends/fs.h"
 #include "backends/power/pm.h"
 #include "backends/trace.h"
+#include "nvml_processes.h"
 #include "source.h"
 
-#define LIBRARY "libnvidia-ml.so.1"
 #define VERSIONED(value, version) (sizeof(value) | (version) << 24)
-#define SPARE_ROOM 16 /* for processes that start between two calls */
-
-/* Calls the library's function of that name, whose parameters are `types`. */
-#define CALL(name, types, ...)                                                 \
-	((state->function = dlsym(state->library, name))                       \
-	         ? (__extension__(int(*) types) state->function)(__VA_ARGS__)  \
-	         : NO_FUNCTION)
-
-enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, TOO_SMALL = 7, NO_FUNCTION = 13 };
-
-struct running {
-	unsigned pid;
-	uint64_t bytes;
-	unsigned gpu_instance, compute_instance;
-};
-
-struct activity {
-	unsigned pid;
-	uint64_t time_us;
-	unsigned shader, memory, encoder, decoder;
-};
+#define LISTS_NS (4950 * MS)
+/* The driver's own figure covers its last window, of from 1/6 s to 1 s. */
+#define SHORTEST_WINDOW_NS (200 * MS)
+#define WINDOW_NS (1050 * MS)
+#define CLOSE                                                                  \
+	5 /* points, within which that figure is kept, as nvidia-smi's is */
+#define LONGEST_PAUSE_NS (300 * SECOND)
+#define GET(name, answer)                                                      \
+	nvml_get(&state->nvml, (struct nvml_call){ .function = (name) },       \
+	         &(answer), sizeof(answer))
 
 struct state {
-	const char *id;
-	void *library, *function;
-	void *handle; /* NULL while the library is shut down */
-	uint64_t newest_us;
+	struct nvml nvml;
+	struct nvml_processes processes;
+	struct retry retry;
+	int error; /* of the last try to attach */
+	bool never_sleeps, has_display, has_unlisted_work;
+	bool is_unused; /* so it is let go until someone opens it */
+	uint64_t attached_ns, listed_ns, read_ns, newest_us;
+	int users_fd;
+	double users; /* of the kernel module: one for each open file */
 };
-
-/* What a function takes after the handle. */
-enum form { ANSWER, WHICH_AND_ANSWER, ANSWER_AND_PERIOD };
 
 /* clang-format off */
 static const struct number {
-	const char *function;
-	enum form form;
-	int which;
+	struct nvml_call call;
+	double scale;
 	enum value value;
 	unsigned wants;
-	double scale;
 	const char *engine;
 } numbers[] = {
-	{ "nvmlDeviceGetEncoderUtilization", ANSWER_AND_PERIOD, 0, VALUE_VIDEO,       0,                 1,    "enc" },
-	{ "nvmlDeviceGetDecoderUtilization", ANSWER_AND_PERIOD, 0, VALUE_VIDEO,       0,                 1,    "dec" },
-	{ "nvmlDeviceGetClockInfo",          WHICH_AND_ANSWER,  0, VALUE_FREQ,        WANT(VALUE_FREQ),  1,    NULL },
-	{ "nvmlDeviceGetTemperature",        WHICH_AND_ANSWER,  0, VALUE_TEMP,        WANT(VALUE_TEMP),  1,    NULL },
-	{ "nvmlDeviceGetPowerUsage",         ANSWER,            0, VALUE_POWER,       WANT(VALUE_POWER), 1e-3, NULL },
-	{ "nvmlDeviceGetFanSpeed",           ANSWER,            0, VALUE_FAN_PERCENT, WANT(VALUE_FAN),   1,    NULL },
+	{ { "EncoderUtilization", NVML_ANSWER_PERIOD, 0, 0 }, 1,    VALUE_VIDEO,       0,                 "enc" },
+	{ { "DecoderUtilization", NVML_ANSWER_PERIOD, 0, 0 }, 1,    VALUE_VIDEO,       0,                 "dec" },
+	{ { "ClockInfo",          NVML_WHICH_ANSWER,  0, 0 }, 1,    VALUE_FREQ,        WANT(VALUE_FREQ),  NULL },
+	{ { "Temperature",        NVML_WHICH_ANSWER,  0, 0 }, 1,    VALUE_TEMP,        WANT(VALUE_TEMP),  NULL },
+	{ { "PowerUsage",         NVML_ANSWER,        0, 0 }, 1e-3, VALUE_POWER,       WANT(VALUE_POWER), NULL },
+	{ { "FanSpeed",           NVML_ANSWER,        0, 0 }, 1,    VALUE_FAN_PERCENT, WANT(VALUE_FAN),   NULL },
 };
 /* clang-format on */
+
+static const struct doubt window_doubt = {
+	"the driver's figure covers only the last second",
+	"an interval of 1 s or less misses nothing",
+};
+static const struct doubt unused_doubt = {
+	"nothing has the device open, so gpubar has let go of it too",
+	"it is read again when a program opens it",
+};
 
 static bool
 init(void *opaque, const struct probe *probe, struct verdict *verdict)
 {
 	struct state *state = opaque;
+	const char *fault = nvml_load(&state->nvml, probe->dev->is.id);
 
-	state->id = probe->dev->is.id;
-	if (!(state->library = dlopen(LIBRARY, RTLD_LAZY)))
-		PRINT(verdict->why, "cannot load NVIDIA's library: %s",
-		      trace_is_on() ? last_part(dlerror()) : dlerror());
-	return state->library;
+	if (fault)
+		PRINT(verdict->why, "cannot load NVIDIA's library: %s", fault);
+	else
+		watch_count_opens(probe->scan->watch);
+	state->users = UNKNOWN;
+	return !fault;
 }
 
 /* The library works on all of the driver's GPUs at once. */
@@ -84,69 +84,81 @@ would_wake_a_gpu(const struct probe *probe)
 	return false;
 }
 
+/* It also tells of opens in containers, which send no event. */
+static bool
+users_grew(struct state *state)
+{
+	double before = state->users;
+
+	state->users =
+		fs_number(&state->users_fd, "/sys/module/nvidia", "refcnt");
+	return state->users > before;
+}
+
 static void
-finish(void *opaque)
+release(void *opaque, const struct probe *probe)
 {
 	struct state *state = opaque;
 
-	if (state->handle)
-		(void)CALL("nvmlShutdown", (void), );
-	state->handle = NULL;
+	if (!state->nvml.handle || would_wake_a_gpu(probe))
+		return;
+	nvml_detach(&state->nvml);
+	users_grew(state);
 }
 
-static void
-release(void *state, const struct probe *probe)
+/* While the library is attached, the opens may be its own. */
+static bool
+was_opened(void *opaque, bool has_event)
 {
-	if (((struct state *)state)->handle && !would_wake_a_gpu(probe))
-		finish(state);
+	struct state *state = opaque;
+
+	if (state->nvml.handle || !(users_grew(state) || has_event))
+		return false;
+	state->is_unused = false;
+	return true;
 }
 
-/* Passes the error on. */
-static int
-traced(const struct state *state, const char *function, int error,
-       const void *answer, size_t size)
+/* power/control proves nothing: udev rules set it to auto on desktops too. */
+static bool
+never_sleeps(const struct probe *probe)
 {
-	char path[PATH_SIZE];
+	static const char label[] = "Runtime D3 status:";
+	char path[PATH_SIZE], text[1024];
+	const char *name = path + strlen("/proc/"), *status;
+	ssize_t length;
 
-	if (trace_is_on()) {
-		PRINT(path, "nvml/%s/%s", state->id, function);
-		trace_numbers(path, error, answer, sizeof(unsigned),
-		              size / sizeof(unsigned));
-	}
-	return error;
+	PRINT(path, "/proc/driver/nvidia/gpus/%s/power", probe->dev->is.id);
+	length = fs_read(NULL, probe->request->proc, name, text, sizeof(text));
+	trace_read(clock_ns(CLOCK_MONOTONIC), path, text, length);
+	if (!(status = strstr(text, label)))
+		return false;
+	status += strlen(label) + strspn(status + strlen(label), " \t");
+	return !strncmp(status, "Disabled", strlen("Disabled")) ||
+	       !strncmp(status, "Not", strlen("Not"));
 }
 
-static int
-ask(struct state *state, const char *function, void *answer, size_t size)
-{
-	return traced(state, function,
-	              CALL(function, (void *, void *), state->handle, answer),
-	              answer, size);
-}
-
+/* Each failure can write to the kernel's log, so they are tried ever less. */
 static int
 attach(struct state *state, const struct probe *probe, struct reading *reading)
 {
-	static const char get_handle[] = "nvmlDeviceGetHandleByPciBusId_v2";
 	char name[PRODUCT_SIZE] = "";
-	int error = CALL("nvmlInit_v2", (void), );
 	unsigned minor = 0;
 
-	trace_numbers("nvml/nvmlInit_v2", error, NULL, 0, 0);
-	if (error)
-		return error;
-	error = CALL(get_handle, (const char *, void **), state->id,
-	             &state->handle);
-	if (traced(state, get_handle, error, NULL, 0)) {
-		state->handle = NULL;
-		(void)CALL("nvmlShutdown", (void), );
-		return error;
-	}
-	if (probe->request->wants & WANT_NAME &&
-	    !CALL("nvmlDeviceGetName", (void *, char *, unsigned),
-	          state->handle, name, sizeof(name)))
+	if (!retry_due(&state->retry, probe->now_ns, LONGEST_PAUSE_NS))
+		return state->error;
+	if ((state->error = nvml_attach(&state->nvml)) == NVML_MISMATCH)
+		state->retry = (struct retry){ probe->now_ns + LONGEST_PAUSE_NS,
+			                       LONGEST_PAUSE_NS };
+	if (state->error)
+		return state->error;
+	state->attached_ns = probe->now_ns;
+	state->never_sleeps = never_sleeps(probe);
+	if (probe->request->wants & WANT_NAME && !reading->name[0] &&
+	    !nvml_get(&state->nvml,
+	              (struct nvml_call){ "Name", .form = NVML_TEXT_SIZE },
+	              name, sizeof(name)))
 		COPY_STRING(reading->name, name);
-	if (!ask(state, "nvmlDeviceGetMinorNumber", &minor, sizeof(minor)))
+	if (!GET("MinorNumber", minor))
 		reading->node = makedev(NVIDIA_MAJOR, minor);
 	return 0;
 }
@@ -162,27 +174,64 @@ add_engine(struct reading *reading, const char *name, enum value class,
 		reading_add_engine(reading, engine);
 }
 
-static void
-read_number(struct state *state, const struct number *row,
-            struct reading *reading)
+/* The mean of the driver's samples, if they cover the time since the last. */
+static double
+mean_load(struct state *state, uint64_t span_ns)
 {
-	unsigned number = 0, period_us;
-	int error;
+	struct nvml_call call = { "Samples", NVML_WHICH_SINCE_TYPE_COUNT_LIST,
+		                  1, state->newest_us };
+	const struct sample {
+		uint64_t time_us;
+		unsigned percent, unused;
+	} * each;
+	uint64_t oldest_us = UINT64_MAX;
+	double sum = 0, used = 0;
+	unsigned count;
+	void *items;
 
-	if (row->form == WHICH_AND_ANSWER)
-		error = CALL(row->function, (void *, int, unsigned *),
-		             state->handle, row->which, &number);
-	else if (row->form == ANSWER_AND_PERIOD)
-		error = CALL(row->function, (void *, unsigned *, unsigned *),
-		             state->handle, &number, &period_us);
-	else
-		error = CALL(row->function, (void *, unsigned *), state->handle,
-		             &number);
-	traced(state, row->function, error, &number, sizeof(number));
-	if (!error && row->engine)
-		add_engine(reading, row->engine, row->value, number);
-	else if (!error)
-		reading->value[row->value] = number * row->scale;
+	nvml_list(&state->nvml, call, &items, &count, sizeof(*each));
+	for (each = items; count--; each++) {
+		if (each->time_us <= call.since_us || each->percent > 100)
+			continue;
+		if (each->time_us < oldest_us)
+			oldest_us = each->time_us;
+		if (each->time_us > state->newest_us)
+			state->newest_us = each->time_us;
+		sum += each->percent;
+		used++;
+	}
+	free(items);
+	return used && call.since_us &&
+	                       (state->newest_us - oldest_us) * 1000 +
+	                                       WINDOW_NS >=
+	                               span_ns
+	               ? sum / used
+	               : UNKNOWN;
+}
+
+static int
+read_shaders(struct state *state, const struct probe *probe,
+             struct reading *reading)
+{
+	uint64_t interval_ns = probe->request->interval_ns;
+	uint64_t span_ns = state->read_ns ? probe->now_ns - state->read_ns : 0;
+	unsigned rates[2] = { 0 };
+	int error = GET("UtilizationRates", rates);
+	double mean = UNKNOWN;
+
+	state->read_ns = probe->now_ns;
+	if (error)
+		return error;
+	if (interval_ns > SHORTEST_WINDOW_NS)
+		mean = mean_load(state, span_ns);
+	/* After a rest, the samples are of more than this line's interval. */
+	if (span_ns > interval_ns * 3 / 2 + SHORTEST_WINDOW_NS ||
+	    (span_ns <= WINDOW_NS && fabs(mean - rates[0]) < CLOSE))
+		mean = UNKNOWN;
+	if (isnan(mean) && interval_ns > WINDOW_NS && span_ns > WINDOW_NS)
+		reading->doubt = &window_doubt;
+	add_engine(reading, "gpu", VALUE_RENDER, isnan(mean) ? rates[0] : mean);
+	return 0;
 }
 
 /* These two answer in structs. Older drivers have only the plainer calls. */
@@ -199,152 +248,129 @@ read_structs(struct state *state, unsigned wants, double *value)
 	} temperature = { .version = VERSIONED(temperature, 1) };
 	uint64_t total_free_used[3] = { 0 };
 
-	if (wants & WANT(VALUE_TEMP) && !ask(state, "nvmlDeviceGetTemperatureV",
-	                                     &temperature, sizeof(temperature)))
+	if (wants & WANT(VALUE_TEMP) && !GET("TemperatureV", temperature))
 		value[VALUE_TEMP] = temperature.celsius;
 	if (!(wants & WANT_MEMORY))
 		return;
-	if (!ask(state, "nvmlDeviceGetMemoryInfo_v2", &memory,
-	         sizeof(memory))) {
+	if (!GET("MemoryInfo_v2", memory)) {
 		value[VALUE_MEM] = (double)memory.used;
 		value[VALUE_MEM_TOTAL] = (double)memory.total;
-	} else if (!ask(state, "nvmlDeviceGetMemoryInfo", total_free_used,
-	                sizeof(total_free_used))) {
+	} else if (!GET("MemoryInfo", total_free_used)) {
 		value[VALUE_MEM] = (double)total_free_used[2];
 		value[VALUE_MEM_TOTAL] = (double)total_free_used[0];
 	}
 }
 
-static struct process *
-find_process(const struct probe *probe, struct reading *reading, unsigned pid)
-{
-	struct process *process;
-
-	for (size_t i = 0; i < reading->process_count; i++)
-		if (reading->processes[i].pid == (pid_t)pid)
-			return &reading->processes[i];
-	process = reading_add_process(reading, (pid_t)pid);
-	process_name(probe->request, process->pid, process->name);
-	return process;
-}
-
 static void
-read_running(struct state *state, const struct probe *probe,
-             struct reading *reading, const char *function)
+read_numbers(struct state *state, unsigned wants, struct reading *reading)
 {
-	struct running *running = NULL;
-	unsigned count = 0;
-	int error = TOO_SMALL;
+	bool has_load = reading->engine_count;
 
-	for (int tries = 0; tries < 2 && error == TOO_SMALL; tries++) {
-		if (tries)
-			running = must(
-				calloc(count += SPARE_ROOM, sizeof(*running)));
-		error = CALL(function, (void *, unsigned *, void *),
-		             state->handle, &count, running);
-	}
-	traced(state, function, error, running,
-	       running ? count * sizeof(*running) : 0);
-	for (unsigned i = 0; running && !error && i < count; i++) {
-		struct process *process =
-			find_process(probe, reading, running[i].pid);
+	read_structs(state, wants, reading->value);
+	for (const struct number *row = numbers;
+	     row < numbers + LENGTH(numbers); row++) {
+		bool is_wanted =
+			row->engine ? has_load
+				    : wants & row->wants &&
+					      isnan(reading->value[row->value]);
+		unsigned number = 0;
 
-		if (running[i].bytes != UINT64_MAX)
-			process->memory[MEMORY_RESIDENT] =
-				(double)running[i].bytes;
-	}
-	free(running);
-}
-
-static void
-read_activity(struct state *state, const struct probe *probe,
-              struct reading *reading)
-{
-	static const char function[] = "nvmlDeviceGetProcessUtilization";
-	uint64_t since_us = state->newest_us;
-	struct activity *samples = NULL;
-	unsigned count = 0;
-	int error = TOO_SMALL;
-
-	for (int tries = 0; tries < 2 && error == TOO_SMALL; tries++) {
-		if (tries)
-			samples = must(
-				calloc(count += SPARE_ROOM, sizeof(*samples)));
-		error = CALL(function, (void *, void *, unsigned *, uint64_t),
-		             state->handle, samples, &count, since_us);
-	}
-	traced(state, function, error, samples,
-	       samples ? count * sizeof(*samples) : 0);
-	/* A process with no sample was idle. */
-	for (size_t i = 0; i < reading->process_count; i++)
-		if (!error || error == NOT_FOUND)
-			reading->processes[i].busy = 0;
-	for (unsigned i = 0; samples && !error && i < count; i++) {
-		const struct activity *sample = &samples[i];
-		double busy =
-			known_max(sample->shader,
-		                  known_max(sample->encoder, sample->decoder));
-		struct process *process;
-
-		if (sample->time_us <= since_us || busy > 100)
+		if (!is_wanted ||
+		    nvml_get(&state->nvml, row->call, &number, sizeof(number)))
 			continue;
-		process = find_process(probe, reading, sample->pid);
-		process->busy = known_max(process->busy, busy);
-		if (sample->time_us > state->newest_us)
-			state->newest_us = sample->time_us;
+		if (row->engine)
+			add_engine(reading, row->engine, row->value, number);
+		else
+			reading->value[row->value] = number * row->scale;
 	}
-	free(samples);
+}
+
+/* What keeps the card awake, and whether gpubar is all that holds it. */
+static void
+read_users(struct state *state, const struct probe *probe,
+           struct reading *reading)
+{
+	bool wants_list = probe->request->wants & WANT_PROCESSES, may_be_unused;
+	unsigned display = 0;
+
+	reading_sum_up(reading);
+	may_be_unused = !GET("DisplayActive", display) && !display &&
+	                !probe->can_suspend;
+	state->has_display = display;
+	state->listed_ns = probe->now_ns;
+	if (display && !wants_list)
+		return;
+	nvml_processes_read(&state->processes, &state->nvml, probe->request,
+	                    wants_list || (may_be_unused &&
+	                                   reading->value[VALUE_BUSY] == 0));
+	/* In a container the lists leave out the host's processes. */
+	state->has_unlisted_work |=
+		state->processes.is_empty && reading->value[VALUE_BUSY] > 0;
+	state->is_unused = may_be_unused && state->processes.is_empty &&
+	                   !state->has_unlisted_work &&
+	                   probe->now_ns - state->attached_ns >= LISTS_NS &&
+	                   !scan_finds_holder(probe->scan, probe->dev,
+	                                      reading->node, probe->now_ns);
 }
 
 static void
 explain(struct state *state, struct reading *reading, int error)
 {
-	const char *(*describe)(int) = __extension__(const char *(*)(int))
-		dlsym(state->library, "nvmlErrorString");
-
-	PRINT(reading->note, "NVML gives no load: %s (error %d)",
-	      describe ? describe(error) : "failure", error);
+	PRINT(reading->note, "NVML gives no load: %s (error %d)%s",
+	      nvml_describe(&state->nvml, error), error,
+	      error == NVML_MISMATCH ? "; the driver was upgraded, so reboot"
+	                             : "");
 }
 
 static bool
 read_load(void *opaque, const struct probe *probe, struct reading *reading)
 {
-	unsigned wants = probe->request->wants, rates[2] = { 0 };
 	struct state *state = opaque;
 	int error = 0;
 
+	if (state->is_unused && !probe->can_suspend) {
+		add_engine(reading, "gpu", VALUE_RENDER, 0);
+		reading->doubt = &unused_doubt;
+		reading->is_held_awake = state->never_sleeps;
+		return true;
+	}
 	if (would_wake_a_gpu(probe)) {
 		PRINT(reading->note, "NVML would wake another NVIDIA GPU");
 		return true;
 	}
-	if (!state->handle)
+	if (!state->nvml.handle)
 		error = attach(state, probe, reading);
 	if (!error)
-		error = ask(state, "nvmlDeviceGetUtilizationRates", rates,
-		            sizeof(rates));
+		error = read_shaders(state, probe, reading);
 	if (error)
 		explain(state, reading, error);
-	if (!state->handle || (error && error != NOT_SUPPORTED)) {
-		finish(state);
+	if (error == NVML_GPU_LOST || error == NVML_UNINITIALIZED) {
+		nvml_detach(&state->nvml);
+		state->error = error;
+	}
+	if (!state->nvml.handle)
 		return false;
-	}
-	if (!error)
-		add_engine(reading, "gpu", VALUE_RENDER, rates[0]);
-	read_structs(state, wants, reading->value);
-	for (const struct number *row = numbers;
-	     row < numbers + LENGTH(numbers); row++)
-		if (row->engine ? !error
-		                : wants & row->wants &&
-		                          isnan(reading->value[row->value]))
-			read_number(state, row, reading);
-	if (wants & WANT_PROCESSES) {
-		read_running(state, probe, reading,
-		             "nvmlDeviceGetGraphicsRunningProcesses_v2");
-		read_running(state, probe, reading,
-		             "nvmlDeviceGetComputeRunningProcesses_v2");
-		read_activity(state, probe, reading);
-	}
+	state->retry = (struct retry){ 0 };
+	read_numbers(state, probe->request->wants, reading);
+	if (!state->listed_ns || probe->now_ns - state->listed_ns >= LISTS_NS)
+		read_users(state, probe, reading);
+	if (probe->request->wants & WANT_PROCESSES)
+		nvml_processes_report(&state->processes, reading);
+	reading->is_held_awake = state->never_sleeps || state->has_display ||
+	                         state->processes.has_compute;
+	if (state->is_unused)
+		release(state, probe);
 	return true;
+}
+
+static void
+finish(void *opaque)
+{
+	struct state *state = opaque;
+
+	nvml_detach(&state->nvml);
+	fs_close(&state->users_fd);
+	free(state->processes.list.processes);
 }
 
 const struct source nvml_source = {
@@ -354,6 +380,7 @@ const struct source nvml_source = {
 	.size = sizeof(struct state),
 	.init = init,
 	.touches = always_touches,
+	.was_opened = was_opened,
 	.read = read_load,
 	.release = release,
 	.finish = finish,

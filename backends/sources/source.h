@@ -1,6 +1,7 @@
 /* What a source of load is, and what it is given. */
 #pragma once
 
+#include "backends/estimate.h"
 #include "backends/proc/clients.h"
 
 struct probe {
@@ -10,6 +11,7 @@ struct probe {
 	struct scan *scan;
 	struct clients *clients;
 	uint64_t now_ns; /* of the tick, or of the end of the rest */
+	bool can_suspend;
 };
 
 enum source_flag {
@@ -26,8 +28,7 @@ enum source_flag {
 struct source {
 	const char *name;  /* as -b takes it */
 	const char *about; /* for --list */
-	const char
-		*file; /* under the device; without it the source is not used */
+	const char *file;  /* that the device must have, or NULL */
 	unsigned flags;
 	size_t size;
 	void (*start)(void); /* once, before any device is known */
@@ -35,27 +36,35 @@ struct source {
 	             struct verdict *verdict);
 	/* Whether a read now would restart the device's autosuspend timer. */
 	bool (*touches)(const struct probe *probe);
+	/* Whether someone else has opened the device; by default `has_event`.
+	 */
+	bool (*was_opened)(void *state, bool has_event);
 	/* Fills in the engines, or the load where it knows no engine. */
 	bool (*read)(void *state, const struct probe *probe,
 	             struct reading *reading);
 	/* Adds to its verdict what only the reads have shown. */
 	void (*advise)(void *state, const struct probe *probe,
 	               const struct reading *reading, struct verdict *verdict);
-	void (*release)(void *state,
-	                const struct probe *probe); /* for a rest */
+	/* Lets go of the device, for a rest. */
+	void (*release)(void *state, const struct probe *probe);
 	void (*finish)(void *state); /* safe after a failed init */
 };
 
-/* A figure for the whole device, which may raise a load that is partial. */
+/* What anyone may read of the whole device, to hold fdinfo's load against. */
 struct floor {
+	const char *about; /* for --list */
 	size_t size;
-	bool (*is_needed)(const struct reading *load);
-	/* Touches hardware; true if it shows work. */
-	bool (*read)(void *state, const struct probe *probe,
-	             const struct reading *load);
-	void (*forget)(void *state);
-	void (*raise)(void *state, struct reading *load);
+	bool (*init)(void *state, const struct probe *probe);
+	/* Touches hardware. With `has_slept`, the last read no longer counts.
+	 */
+	struct whole (*read)(void *state, const struct probe *probe,
+	                     const struct reading *load, bool has_slept);
 	void (*finish)(void *state);
+	/* These three are free, and may be NULL. */
+	bool (*is_needed)(void *state, const struct probe *probe,
+	                  const struct reading *load);
+	bool (*is_held_awake)(void *state, const struct probe *probe);
+	double (*peek)(void *state); /* above 0 if it is in use just now */
 };
 
 static inline bool

@@ -6,7 +6,7 @@
 extern const struct source OPTIONAL pmu_source, OPTIONAL fdinfo_source,
 	OPTIONAL busy_time_source, OPTIONAL queue_stats_source,
 	OPTIONAL percent_source, OPTIONAL nvml_source;
-extern const struct floor OPTIONAL percent_floor;
+extern const struct floor OPTIONAL percent_floor, OPTIONAL residency_floor;
 
 /* clang-format off */
 /* The first row that matches holds. */
@@ -15,7 +15,8 @@ static const struct row {
 	const struct source *load[MAX_SOURCES];
 	const struct floor *floor;
 } rows[] = {
-	{ "i915",      { &pmu_source,         &fdinfo_source },  NULL },
+	{ "i915",      { &pmu_source,         &fdinfo_source },  &residency_floor },
+	{ "xe",        { &fdinfo_source },                       &residency_floor },
 	{ "amdgpu",    { &fdinfo_source,      &percent_source }, &percent_floor },
 	{ "intel_vpu", { &busy_time_source,   &fdinfo_source },  NULL },
 	{ "v3d",       { &queue_stats_source, &fdinfo_source },  NULL },

@@ -32,6 +32,7 @@ render_widest(struct text *text, const struct layout *layout,
 
 	gpu.state = STATE_ACTIVE;
 	gpu.value[VALUE_BUSY] = 100;
+	gpu.doubt.why = "";
 	widest.gpu = &gpu;
 	text_cut(text, 0);
 	line_segment(text, layout, &widest);

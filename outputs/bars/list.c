@@ -10,12 +10,15 @@ put_row(struct text *text, const char *heading, const char *value)
 }
 
 static void
-put_verdict(struct text *text, const struct verdict *verdict, bool is_used)
+put_verdict(struct text *text, const struct verdict *verdict)
 {
+	static const char *const uses[] = { [NOT_USED] = "not used",
+		                            [GIVES_LOAD] = "source",
+		                            [GIVES_ESTIMATES] = "also" };
 	char fixes[sizeof(verdict->fix)], *rest = fixes;
 	const char *heading = "fix";
 
-	put_row(text, is_used ? "source" : "not used", verdict->source);
+	put_row(text, uses[verdict->use], verdict->source);
 	text_put(text, ": ");
 	escape_text(text, PLAIN, verdict->why);
 	COPY_STRING(fixes, verdict->fix);
@@ -28,7 +31,7 @@ put_device(struct text *text, struct format *heading, const struct shown *shown)
 {
 	const struct gpu *gpu = shown->gpu;
 
-	format_render_own(text, heading, "{label} {busy}  {name}", PLAIN,
+	format_render_own(text, heading, "{label} {busy:~}  {name}", PLAIN,
 	                  shown);
 	put_row(text, "device", gpu->is.id);
 	text_put(text, ", ");
@@ -51,10 +54,12 @@ put_device(struct text *text, struct format *heading, const struct shown *shown)
 		put_row(text, "held by", gpu->holders);
 	if (gpu->note[0])
 		put_row(text, "note", gpu->note);
-	for (size_t i = 0; i < MAX_SOURCES && gpu->verdicts[i].source; i++)
-		put_verdict(text, &gpu->verdicts[i],
-		            gpu->source && !strcmp(gpu->source,
-		                                   gpu->verdicts[i].source));
+	if (gpu->doubt.why) {
+		put_row(text, "estimate", gpu->doubt.why);
+		put_row(text, "exact", gpu->doubt.cure);
+	}
+	for (size_t i = 0; i < MAX_VERDICTS && gpu->verdicts[i].source; i++)
+		put_verdict(text, &gpu->verdicts[i]);
 }
 
 static void

@@ -101,7 +101,7 @@ put_device(struct tooltip *tooltip, struct text *text,
 	const struct gpu *gpu = shown->gpu;
 
 	format_render_own(text, &tooltip->heading,
-	                  "<b>{label} {busy}</b>  {name}", PANGO, shown);
+	                  "<b>{label} {busy:~}</b>  {name}", PANGO, shown);
 	if (gpu->state == STATE_ASLEEP)
 		return;
 	put_engines(text, gpu);
@@ -109,7 +109,10 @@ put_device(struct tooltip *tooltip, struct text *text,
 	put_processes(text, gpu);
 	put_remark(text, "Held open by ", gpu->holders);
 	put_remark(text, "", gpu->note);
-	if (gpu->partial && !gpu->note[0])
+	if (gpu->doubt.why) {
+		put_remark(text, "An estimate: ", gpu->doubt.why);
+		put_remark(text, "For an exact figure: ", gpu->doubt.cure);
+	} else if (gpu->partial && !gpu->note[0])
 		text_put(text, "\n<i>Only your own processes are counted</i>");
 }
 

@@ -38,6 +38,8 @@ encode(struct state *state, const struct gpu *gpu, enum level level)
 		encode_string(classes, NULL, kind_name(gpu->is.kind));
 	if (gpu->partial)
 		encode_string(classes, NULL, "partial");
+	if (gpu->doubt.why)
+		encode_string(classes, NULL, "estimated");
 	if (!isnan(gpu->value[VALUE_BUSY]))
 		encode_number(root, "percentage", gpu->value[VALUE_BUSY], 0);
 	text_cut(&state->json, 0);
@@ -63,6 +65,7 @@ render(void *opaque, struct text *line, const struct layout *layout)
 	text_number(summary, lead->history[MAX_WIDTH - 1], 0);
 	text_put(summary, level_names[level]);
 	text_put(summary, lead->gpu->partial ? "+" : "-");
+	text_put(summary, lead->gpu->doubt.why ? "~" : "=");
 	text_put(summary, text_string(&state->text));
 	if (text_update(&state->summary, summary) || changed)
 		encode(state, lead->gpu, level);

@@ -1,21 +1,74 @@
 # shellcheck shell=sh
 # NVML, against the double in ../nvml.c.
 
-# The card suspends after 10 s without a call. Logs each call's tick.
-card_sleeps_when_left_alone() {
-	if [ -s "$machine/nvml/calls" ]; then
-		called=${before:-0}
-		echo "$called $(tail -n 1 "$machine/nvml/calls")" >>"$scratch/calls"
-		: >"$machine/nvml/calls"
-	fi
-	before=$1
-	[ $(($1 - ${called:-$1})) -lt 10000 ] || put "$dev" power/runtime_status=suspended
+# calls NAME: how often the library was asked for that
+calls() {
+	grep -cx "$1" "$machine/nvml/calls"
+}
+
+# in_runs COMMAND...: its lines, as counts of equal ones
+in_runs() {
+	"$@" | uniq -c | awk '{ print $1, $2 }' | flat
+}
+
+# d3 STATUS: what the driver says of runtime D3
+d3() {
+	put "$machine/proc/driver/nvidia/gpus/0000:01:00.0" \
+		power="$(printf 'Runtime D3 status:          %s\nVideo Memory:               Active' "$1")"
+}
+
+# laptop PERCENT WORK_MS PERIOD_MS: a card that works in bursts, and beside it a
+# twin that no one watches. The driver checks every 5 s, and suspends a card
+# that was idle at two checks running. Each line's true load goes to a file.
+laptop() {
+	nvidia 0
+	may_suspend active
+	d3 'Enabled (fine-grained)'
+	percent=$1 work=$2 period=$3
+	# shellcheck disable=SC2317 # gpubar calls it
+	at() {
+		if [ "$1" = 0 ]; then
+			ms=0 used=0 twin_used=0 awake=1 twin_awake=1 active=0 twin_active=0 load=$percent
+			: >"$scratch/true"
+		fi
+		if [ -s "$machine/nvml/calls" ]; then
+			[ "$awake" = 1 ] || fail "a call at $ms ms woke the card" >&2
+			used=$ms
+			: >"$machine/nvml/calls"
+		fi
+		sum=0 from=$ms
+		while [ "$ms" -lt "$1" ]; do
+			sum=$((sum + load * 50)) ms=$((ms + 50))
+			active=$((active + 50 * awake)) twin_active=$((twin_active + 50 * twin_awake))
+			load=$((ms % period < work ? percent : 0))
+			[ "$load" = 0 ] || used=$ms twin_used=$ms awake=1 twin_awake=1
+			[ $((ms % 5000)) = 1700 ] || continue
+			[ $((ms - used)) -lt 5200 ] || awake=0
+			[ $((ms - twin_used)) -lt 5200 ] || twin_awake=0
+		done
+		[ "$awake" = 1 ] && status=active || status=suspended
+		put "$dev/power" runtime_status="$status" runtime_active_time="$active" runtime_suspended_time=$((ms - active))
+		mean=$(($1 ? sum / ($1 - from) : 0))
+		put "$machine/nvml" gpu="$load" mean="$mean" mean_ms=$(($1 - from))
+		[ "$1" = 0 ] || echo "$mean $active $twin_active" >>"$scratch/true"
+	}
+}
+
+# score OPTION...: sets the mean true and shown load, the count of plain figures
+# under a tenth of a true 20% or more, and the time awake in percent of the twin's
+score() {
+	gpubar -f '{busy:~}' "$@" >"$scratch/shown"
+	paste "$scratch/shown" "$scratch/true" | awk '{ figure = $1; sub(/~/, "", figure)
+		shown += figure; real += $2; zeros += $1 !~ /~/ && $2 >= 20 && figure + 0 < $2 / 10 }
+		END { printf "%d %d %d %d\n", real / NR, shown / NR, zeros, 100 * $3 / $4 }' >"$scratch/score"
+	read -r true shown false_zeros awake_percent <"$scratch/score"
+	figure "$percent% for $work ms in $period: true $true, shown $shown, awake $awake_percent% of the twin's time"
 }
 
 test_load_sensors_and_processes() {
 	nvidia 42
 	process 100 blender
-	put "$machine/nvml" encoder=10 decoder=55 used_mib=1024 clock=1800 celsius=66 milliwatts=120500 fan=40 pid=100
+	put "$machine/nvml" encoder=10 decoder=55 used_mib=1024 clock=1800 celsius=66 milliwatts=120500 fan=40 pid=100 compute_pid=100
 	is 'NVIDIA Double 55% 42% 55% 1.0GiB/8.0GiB 1800MHz 66°C 120.5W 40% blender 42%' "$(gpubar -1 \
 		-f '{name} {busy} {render} {video} {mem}/{mem_total} {freq} {temp} {power:.1} {fan} {top} {top_busy}')"
 	is '["nvml","dgpu",[],null,40,[[100,42,314572800]]]' \
@@ -28,14 +81,27 @@ test_what_is_not_supported_is_unknown() {
 	is '[null,104857600,null]' "$(json '[.busy, .memory_used_bytes, .temperature_c]' -1)"
 }
 
-test_errors_are_notes_and_it_recovers() {
+test_a_lost_card_is_a_note_and_it_recovers() {
 	nvidia 42
-	at() {
-		put "$machine/nvml" init=$(($1 < 1250 ? -18 : 0)) gpu=$(($1 == 2250 ? -15 : 42)) \
-			0000:01:00.0=$(($1 == 3250 ? -6 : 0))
-	}
-	is 'null|42|null|null|42' "$(json .busy -n 5)"
-	has 'version mismatch' "$(gpubar -l)"
+	at() { put "$machine/nvml" gpu=$(($1 == 1250 ? -15 : 42)) 0000:01:00.0=$(($1 == 2250 ? -6 : 0)); }
+	is '42|null|null|42' "$(json .busy -n 4)"
+}
+
+test_a_failing_start_is_tried_ever_more_rarely() {
+	nvidia 42
+	put "$machine/nvml" init=-18
+	has 'version mismatch (error 18); the driver was upgraded, so reboot' "$(json .note -n 60 | sed 's/.*|//')"
+	is 1 "$(calls init)"
+	put "$machine/nvml" init=-9 calls=
+	gpubar -n 60 >/dev/null 2>&1
+	is 4 "$(calls init)"
+}
+
+test_a_failing_load_leaves_the_other_values() {
+	nvidia -999
+	put "$machine/nvml" celsius=66
+	is 'n/a 66°C' "$(gpubar -n 5 -f '{busy} {temp}' 2>/dev/null | uniq)"
+	is '1 0' "$(calls init) $(calls shutdown)"
 }
 
 test_a_missing_library_is_a_note() {
@@ -60,15 +126,94 @@ test_a_sleeping_card_gets_no_call_not_even_at_the_start() {
 	is '' "$(cat "$machine/nvml/calls")"
 }
 
-test_an_idle_card_is_let_go_and_suspends() {
+test_a_desktop_card_is_read_at_every_sample() {
+	for status in 'Disabled by default' Disabled 'Not supported' display; do
+		laptop 95 8000 30000
+		if [ "$status" = display ]; then put "$machine/nvml" display=1; else d3 "$status"; fi
+		at() { put "$machine/nvml" gpu=$(($1 % 30000 < 8000 ? 95 : 0)); }
+		is '8 95%|22 0%|8 95%|22 0%' "$(in_runs gpubar -n 60 -f '{busy:~}')"
+	done
+}
+
+test_a_compute_process_keeps_it_awake_so_it_is_read() {
+	laptop 0 0 1
+	put "$machine/nvml" compute_pid=100
+	at() { put "$machine/nvml" gpu=$(($1 < 20000 ? 0 : 95)); }
+	is '20 0%|2 95%' "$(in_runs gpubar -n 22 -f '{busy:~}')"
+}
+
+test_one_idle_sample_in_a_game_starts_no_rest() {
+	laptop 0 0 1
+	at() { put "$machine/nvml" gpu=$(($1 == 6250 ? 0 : 95)); }
+	is '6 95%|1 0%|3 95%' "$(in_runs gpubar -n 10 -f '{busy:~}')"
+}
+
+test_an_open_ends_a_rest_and_gpubars_own_do_not() {
+	laptop 0 0 1
+	at() { [ "$1" != 6250 ] || { opened && put "$machine/nvml" gpu=95; }; }
+	is '1 0%|5 ~0%|3 95%' "$(in_runs gpubar -n 9 -f '{busy:~}')"
+	# In a container with its own /dev there is no event.
+	put "$machine/nvml" gpu=0
+	at() { put "$machine/sys/module/nvidia" refcnt=$(($1 < 6250 ? 3 : 5)) && put "$machine/nvml" gpu=$(($1 < 6250 ? 0 : 95)); }
+	is '1 0%|5 ~0%|3 95%' "$(in_runs gpubar -n 9 -f '{busy:~}')"
+}
+
+test_processes_are_listed_every_5_s_and_only_those_listed_are_shown() {
+	nvidia 42
+	put "$machine/nvml" pid=100
+	is '[100]' "$(json '[.processes[].pid]' -n 20 | tr '|' '\n' | uniq)"
+	is 4 "$(calls compute_pid)"
+}
+
+test_a_card_that_nothing_uses_is_let_go_until_it_is_opened() {
 	nvidia 0
-	may_suspend suspended
+	put "$machine/nvml" display=0
 	at() {
-		[ "$1" != 5250 ] || put "$dev" power/runtime_status=active
-		card_sleeps_when_left_alone "$1"
+		[ "$1" != 40250 ] || { tail -n 1 "$machine/nvml/calls" && calls init; } >"$scratch/before"
+		[ "$1" != 40250 ] || { opened && put "$machine/nvml" gpu=95 pid=100; }
 	}
-	is '5 off|12 0%|13 off' "$(gpubar -n 30 -f '{busy}' | uniq -c | awk '{ print $1, $2 }' | flat)"
-	is '5250 decoder|6250 shutdown' "$(flat <"$scratch/calls")"
+	is '6 0%|34 ~0%|2 95%' "$(in_runs gpubar -n 42 -f '{busy:~}')"
+	is 'shutdown|1' "$(flat <"$scratch/before")"
+	# Not while a process has it open, even one that has yet to use it.
+	nvidia 0
+	at() { :; }
+	rm "$machine/nvml/pid"
+	process 100 starting && holds 100 5
+	is '20 0%' "$(in_runs gpubar -n 20 -f '{busy:~}')"
+}
+
+test_it_is_read_when_runtime_pm_has_stopped() {
+	nvidia 42
+	may_suspend error
+	is '42%|42%' "$(gpubar -n 2 -f '{busy:~}' | flat)"
+}
+
+test_a_long_interval_takes_the_mean_of_the_drivers_samples() {
+	nvidia 0
+	at() { put "$machine/nvml" mean=$(($1 > 250 ? 40 : 0)); }
+	put "$machine/nvml" mean_ms=5000
+	is '0%|40%|40%' "$(gpubar -i 5 -n 3 -f '{busy:~}' | flat)"
+	put "$machine/nvml" mean_ms=2000
+	is '0%|~0%|~0%' "$(gpubar -i 5 -n 3 -f '{busy:~}' | flat)"
+}
+
+test_bursts_on_a_laptop_read_true_and_let_the_card_sleep() {
+	for scene in '95 8000 30300' '60 3000 19100' '80 20000 47300' '40 5000 8300'; do
+		# shellcheck disable=SC2086 # three arguments
+		laptop $scene
+		score -n 190
+		between $((true - 8)) $((true + 8)) "$shown"
+		is 0 "$false_zeros"
+		between 100 200 "$awake_percent"
+	done
+}
+
+test_light_work_on_a_laptop_lets_the_card_sleep() {
+	for period in 17300 29100; do
+		laptop 10 100 $period
+		score -n 290
+		between 100 150 "$awake_percent"
+	done
 }
 
 test_work_keeps_it_read_at_any_interval() {

@@ -33,22 +33,26 @@ test_an_idle_card_rests_until_a_multiple_of_its_rest() {
 	card amdgpu
 	may_suspend active 5000
 	is '50°C' "$(gpubar -i 2 -n 14 -f '{temp}' | uniq)"
-	is '0 250 11250 22250' "$(reads temp1)"
+	is '0 250 9250 16250 23250' "$(reads temp1)"
 }
 
 test_a_long_interval_has_one_wake_up_for_the_rest() {
 	card amdgpu
 	may_suspend active 5000
 	gpubar -i 1m -n 2 -f '{temp}'
-	is '0 250 55250' "$(reads temp1)"
+	is '0 250 58250' "$(reads temp1)"
 }
 
-test_work_is_read_freely_and_for_a_second_after() {
+test_work_earns_reads_in_proportion() {
 	card amdgpu
 	may_suspend active 5000
-	at() { fdinfo 100 5 1 "engine-gfx:$(busy 50 $(($1 < 1250 ? $1 : 1250)))"; }
-	gpubar -i 0.5 -n 12 -f '{temp}'
-	is '0 250 750 1250 1750' "$(reads temp1)"
+	for row in 2000:15250 4000:19250 20000:37250; do
+		at() { fdinfo 100 5 1 "engine-gfx:$(busy 100 $(($1 < 12250 ? 0 : $1 - 12250 < ${row%:*} ? $1 - 12250 : ${row%:*})))"; }
+		: >"$machine/reads"
+		gpubar -n 45 -f '{temp}' >/dev/null
+		# The last read of the series that the work began.
+		is "${row#*:}" "$(reads temp1 | tr ' ' '\n' | awk '$1 > 13250 && $1 > last + 1000 { exit } { last = $1 } END { print last }')"
+	done
 }
 
 test_a_card_that_cannot_suspend_is_read_freely() {
@@ -69,32 +73,71 @@ test_a_panel_holds_xe_up_only_while_it_is_lit() {
 	put "$dev/drm/card0" card0-DP-1/enabled=disabled card0-eDP-1/enabled=enabled card0-eDP-1/dpms=On
 	at() { [ "$1" != 3250 ] || put "$dev" drm/card0/card0-eDP-1/dpms=Off; }
 	gpubar -n 8
-	is '0 250 1250 2250 6250' "$(reads fdinfo/5)"
+	is '0 250 1250 2250 4250 6250' "$(reads fdinfo/5)"
 }
 
-test_at_middling_intervals_busy_xe_is_read_when_rests_end() {
+test_busy_xe_is_read_at_every_sample_of_any_interval() {
 	card xe
 	may_suspend active 1000
 	at() { fdinfo 100 5 1 "engine-rcs:$(busy 50 "$1")"; }
-	is '50%' "$(gpubar -i 2 -n 6 -f '{busy}' | uniq)"
-	is '0 250 3250 6250 9250' "$(reads fdinfo/5)"
+	is '50%' "$(gpubar -i 2 -n 6 -f '{busy:~}' | uniq)"
+	is '0 250 2250 4250 6250 8250 10250' "$(reads fdinfo/5)"
 }
 
 test_once_touches_no_idle_card() {
 	card amdgpu
 	may_suspend active 5000
 	rm -r "$machine/proc/1"
-	is '0% n/a' "$(gpubar -1 -f '{busy} {temp}')"
+	put "$dev" gpu_busy_percent=99
+	has 'n/a n/a|gpubar: no work is in sight' "$(gpubar -1 -f '{busy} {temp}' 2>&1 | flat)"
 	is '' "$(reads 'temp1|busy_percent')"
 	at() { fdinfo 100 5 1 "engine-gfx:$(busy 50 "$1")"; }
 	is '50% 50°C' "$(gpubar -1 -f '{busy} {temp}')"
 }
 
-test_xe_that_worked_and_slept_between_ticks_is_unknown() {
+test_xe_that_worked_and_slept_between_ticks_is_an_estimate() {
 	card xe
 	may_suspend suspended 1000
-	at() { [ "$1" != 1250 ] || put "$dev" power/runtime_active_time=2000; }
-	is 'off|n/a|off' "$(gpubar -n 3 -f '{busy}' | flat)"
+	at() { [ "$1" != 10250 ] || put "$dev" power/runtime_active_time=9250; }
+	is 'off|~70%|off' "$(gpubar -n 3 -i 10 -f '{busy:~}' | flat)"
+	is '' "$(reads fdinfo/5)"
+}
+
+test_xes_baseline_survives_a_sleep_that_restarts_its_clock() {
+	card xe
+	may_suspend active 1000
+	# 50% until 1250; asleep from 2500; 50% again from 4250, when the clock restarts.
+	at() {
+		case $1 in 3250 | 4250) status=suspended ;; *) status=active ;; esac
+		asleep=$(($1 < 2500 ? 0 : $1 < 4250 ? $1 - 2500 : 1750))
+		put "$dev/power" runtime_status="$status" runtime_active_time=$(($1 - asleep)) runtime_suspended_time="$asleep"
+		worked=$(($1 < 1250 ? $1 : $1 < 4250 ? 1250 : $1 - 3000))
+		fdinfo 100 5 1 "cycles-rcs:$((worked * 50))" "total-cycles-rcs:$(($1 <= 4250 ? 9000000 + $1 * 100 : ($1 - 4250) * 100))"
+	}
+	is '50%|50%|0%|~0%|off|~50%' "$(gpubar -n 6 -f '{busy:~}' | flat)"
+}
+
+test_a_figure_of_1_is_no_reason_to_keep_reading() {
+	card amdgpu
+	may_suspend active 5000
+	rm -r "$machine/proc/1"
+	put "$dev" gpu_busy_percent=1
+	gpubar -n 20 >/dev/null
+	is '0 250 9250 16250' "$(reads busy_percent)"
+}
+
+test_rocm_keeps_only_its_own_card_awake() {
+	card amdgpu
+	may_suspend active 5000
+	kfd=$machine/sys/class/kfd/kfd
+	put "$kfd/topology/nodes/1" gpu_id=4242 properties="$(printf 'simd_count 8\ndrm_render_minor 128\nlocation_id 1')"
+	rm -r "$machine/proc/1"
+	put "$kfd/proc/100" vram_4242=0 vram_777=5000
+	gpubar -n 4 >/dev/null
+	is '0 250' "$(reads busy_percent)"
+	put "$kfd/proc/100" vram_4242=5000
+	put "$dev" gpu_busy_percent=99
+	is '~99%' "$(gpubar -1 -f '{busy:~}')"
 }
 
 test_an_fd_that_comes_to_name_a_sleeping_xe_is_not_read() {

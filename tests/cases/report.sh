@@ -31,7 +31,7 @@ test_i915_on_fdinfo_with_clients_that_come_and_go() {
 	process 100 game && holds 100 5
 	process 200 brief && holds 200 5
 	at() {
-		for pid in 50 100; do fdinfo $pid 5 7 "engine-render:$(busy 30 "$1")" 'resident-system0:1 MiB'; done
+		for pid in 50 100; do fdinfo "$pid" 5 7 "engine-render:$(busy 30 "$1")" 'resident-system0:1 MiB'; done
 		[ "$1" -ge 1250 ] || fdinfo 200 5 8 "engine-render:$(busy 5 "$1")"
 		[ "$1" != 1250 ] || { rm -r "$machine/proc/200" && process 300 late && holds 300 5 && opened; }
 		[ "$1" -lt 1250 ] || fdinfo 300 5 9 "engine-render:$(busy 20 $(($1 + 99999)))"
@@ -71,7 +71,7 @@ test_nvml() {
 	process 100 blender
 	put "$machine/nvml" decoder=15 used_mib=5000 clock=1800 new_celsius=66 milliwatts=120500 pid=100
 	at() { put "$machine/nvml" gpu=$(($1 == 1250 ? -15 : 40 + $1 / 100)); }
-	is '[42,5242880000,66,42]|[62,5242880000,66,62]' \
+	is '[42,5242880000,66,40]|[62,5242880000,66,40]' \
 		"$(round_trip '[.busy, .memory_used_bytes, .temperature_c, .processes[0].busy]' | sed 's/|.*|/|/')"
 	has 'nvmlDeviceGetUtilizationRates 15' "$(grep ' fail ' "$scratch/report")"
 }
@@ -131,7 +131,7 @@ test_a_pasted_report_is_read_and_a_damaged_one_is_refused() {
 	gpubar --report >"$scratch/report"
 	pasted() {
 		sed "$1" "$scratch/report" >"$scratch/pasted"
-		replay "$scratch/pasted" 2>&1 >/dev/null
+		{ replay "$scratch/pasted" >/dev/null; } 2>&1
 		echo "exit $?"
 	}
 	# shellcheck disable=SC2016 # sed's

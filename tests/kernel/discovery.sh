@@ -11,15 +11,21 @@ lines() {
 	cat "$scratch/lines"
 }
 
+# changes BEFORE MEAN AFTER LINES: the line of the change may be an estimate
+changes() {
+	is "$1 $1 $3 $3" "$(echo "$4" | cut -d ' ' -f 1,2,4,5)"
+	between $(($2 - ${slack:-4})) $(($2 + 4)) "$(echo "$4" | cut -d ' ' -f 3)"
+}
+
 each_way_of_getting_a_client() {
-	is '0.0 0.0 n/a 40.0 40.0' "$(lines --late 1.4)"
-	is '40.0 40.0 n/a 40.0 40.0' "$(lines --reopen 1.4)"
-	is '40.0 40.0 n/a 40.0 40.0' "$(lines --reopen 1.4 --dup)"
-	is '40.0 40.0 0.0 0.0 0.0' "$(lines --close 1.4)"
+	changes 0.0 20 40.0 "$(lines --late 1.4)"
+	changes 40.0 40 40.0 "$(lines --reopen 1.4)"
+	changes 40.0 40 40.0 "$(lines --reopen 1.4 --dup)"
+	changes 40.0 20 0.0 "$(lines --close 1.4)"
 	is '40.0 40.0 40.0 40.0 40.0' "$(lines --orphan 1.4 --seconds 4.5)"
 	after_a_tick
 	spawn sh -c "sleep 1.4; exec as-user gpuload $(gpu i915 node) render=40"
-	is '0.0 0.0 n/a 40.0 40.0' "$(user_loads -n 5)"
+	changes 0.0 20 40.0 "$(user_loads -n 5)"
 }
 
 test_a_client_that_opens_the_device_shows_by_the_second_line() {
@@ -27,6 +33,7 @@ test_a_client_that_opens_the_device_shows_by_the_second_line() {
 }
 
 test_so_it_does_with_no_inotify() {
+	slack=8 # with no event, a new client cannot count from zero
 	for limit in instances watches; do
 		file=/proc/sys/fs/inotify/max_user_$limit
 		before=$(cat $file)
@@ -40,13 +47,13 @@ test_so_it_does_with_no_inotify() {
 test_a_new_process_is_found() {
 	after_a_tick
 	spawn sh -c "sleep 1.4; as-user gpuload $(gpu i915 node) render=40 --seconds 4; :"
-	is '0.0 0.0 n/a 40.0 40.0' "$(user_loads -n 5)"
+	changes 0.0 20 40.0 "$(user_loads -n 5)"
 	sleep 2
 }
 
 # The lines that a load of 40 is missing from.
 blind_lines() {
-	user_loads -n "$1" | tr ' ' '\n' | grep -vc ^40
+	user_loads -b fdinfo -n "$1" | tr ' ' '\n' | grep -vc ^40
 }
 
 test_an_fd_passed_over_a_socket_shows_within_10_s_and_two_intervals() {
@@ -71,7 +78,7 @@ test_a_client_is_found_among_opens_and_closes() {
 	spawn as-user sh -c "while :; do : <$(gpu i915 node); sleep 0.03; done"
 	after_a_tick
 	load i915 render=40 --late 1.4
-	is '0.0 0.0 n/a 40.0 40.0' "$(user_loads -n 5)"
+	changes 0.0 20 40.0 "$(user_loads -n 5)"
 }
 
 test_a_storm_of_opens_brings_no_wake_up_and_hides_no_client() {

@@ -47,12 +47,12 @@ test_a_client_held_through_dup_and_fork_counts_once() {
 test_hours_of_history_cause_no_spike() {
 	after_a_tick
 	load i915 render=20 --history 5 --late 1.5
-	is '0.0 0.0 n/a 20.0 20.0' "$(user_loads -d 00:02.0 -n 5)"
+	is '0% 0% ~4% 20% 20%' "$(as-user gpubar -d 00:02.0 -n 5 -f '{busy:~}' | sed '1,2s/~//' | xargs)"
 }
 
 test_a_counter_that_steps_back_stays_in_range() {
 	load i915 render=50 --history 1 --step-back 2
-	loads=$(user_loads -d 00:02.0 -n 8)
+	loads=$(user_loads -d 00:02.0 -n 8 -b fdinfo)
 	# shellcheck disable=SC2086 # a list
 	between 0 51 $loads
 	near 50 "${loads##* }"

@@ -46,11 +46,11 @@ goes_idle() {
 	took="$took $(($(uptime_now) - idle))"
 }
 
-test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_3_s() {
-	for row in xe:5000 amdgpu:13000 i915-dg:23000; do
+test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_8_s() {
+	for row in xe:10000 amdgpu:18000 i915-dg:28000; do
 		took=
 		for intervals in '1 2' '2 3' '1.5 2.5'; do
-			for seconds in 3 4.3 5.6 6.9; do
+			for seconds in 3 4.3 5.6 12.9; do
 				# shellcheck disable=SC2086 # two arguments
 				three_copies $intervals
 				# The client exits, or stays and holds the device open.

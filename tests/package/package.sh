@@ -43,7 +43,7 @@ test_a_config_h_that_lacks_newer_settings_builds() {
 
 test_the_smallest_gpubar_reads_i915_and_needs_no_json() {
 	unpack
-	make -s -j"$(nproc)" SOURCES='pmu fdinfo' OUTPUTS=plain CFLAGS='-Os -Werror'
+	make -s -j"$(nproc)" SOURCES='pmu fdinfo intel' OUTPUTS=plain CFLAGS='-Os -Werror'
 	is '' "$(readelf -d gpubar | grep json)"
 	is '-o: plain|-b: pmu fdinfo' "$(./gpubar -h | grep '^-[ob]:' | flat)"
 	has "'waybar' is not one of plain" "$(./gpubar -o waybar 2>&1)"

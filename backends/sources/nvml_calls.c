@@ -1,0 +1,133 @@
+#include <dlfcn.h>
+
+#include "backends/trace.h"
+#include "nvml_calls.h"
+
+#define USUAL_ROOM 128
+
+/* Calls the library's function of that name, whose parameters are `types`. */
+#define CALL(name, types, ...)                                                 \
+	((nvml->function = dlsym(nvml->library, name))                         \
+	         ? (__extension__(int(*) types) nvml->function)(__VA_ARGS__)   \
+	         : NVML_NO_FUNCTION)
+
+const char *
+nvml_load(struct nvml *nvml, const char *id)
+{
+	nvml->id = id;
+	if ((nvml->library = dlopen("libnvidia-ml.so.1", RTLD_LAZY)))
+		return NULL;
+	return trace_is_on() ? last_part(dlerror()) : dlerror();
+}
+
+/* Passes the error on. */
+static int
+traced(const struct nvml *nvml, const char *function, int error,
+       const void *answer, size_t size)
+{
+	char path[PATH_SIZE];
+
+	if (trace_is_on()) {
+		PRINT(path, "nvml/%s/nvmlDeviceGet%s", nvml->id, function);
+		trace_numbers(path, error, answer, sizeof(unsigned),
+		              size / sizeof(unsigned));
+	}
+	return error;
+}
+
+int
+nvml_attach(struct nvml *nvml)
+{
+	int error = CALL("nvmlInit_v2", (void), );
+
+	trace_numbers("nvml/nvmlInit_v2", error, NULL, 0, 0);
+	if (error)
+		return error;
+	error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
+	             (const char *, void **), nvml->id, &nvml->handle);
+	if (traced(nvml, "HandleByPciBusId_v2", error, NULL, 0)) {
+		nvml->handle = NULL;
+		(void)CALL("nvmlShutdown", (void), );
+	}
+	return error;
+}
+
+void
+nvml_detach(struct nvml *nvml)
+{
+	if (nvml->handle)
+		(void)CALL("nvmlShutdown", (void), );
+	nvml->handle = NULL;
+}
+
+const char *
+nvml_describe(struct nvml *nvml, int error)
+{
+	const char *(*describe)(int) = __extension__(const char *(*)(int))
+		dlsym(nvml->library, "nvmlErrorString");
+
+	return describe ? describe(error) : "failure";
+}
+
+/* `count` is the room in `answer`: in bytes for a text, in items for a list. */
+static int
+invoke(struct nvml *nvml, struct nvml_call call, void *answer, unsigned *count)
+{
+	char name[64] = "nvmlDeviceGet";
+	void *device = nvml->handle;
+	unsigned unused;
+
+	APPEND(name, "%s", call.function);
+	switch (call.form) {
+	case NVML_WHICH_ANSWER:
+		return CALL(name, (void *, int, void *), device, call.which,
+		            answer);
+	case NVML_ANSWER_PERIOD:
+		return CALL(name, (void *, void *, unsigned *), device, answer,
+		            &unused);
+	case NVML_TEXT_SIZE:
+		return CALL(name, (void *, void *, unsigned), device, answer,
+		            *count);
+	case NVML_COUNT_LIST:
+		return CALL(name, (void *, unsigned *, void *), device, count,
+		            answer);
+	case NVML_LIST_COUNT_SINCE:
+		return CALL(name, (void *, void *, unsigned *, uint64_t),
+		            device, answer, count, call.since_us);
+	case NVML_WHICH_SINCE_TYPE_COUNT_LIST:
+		return CALL(
+			name,
+			(void *, int, uint64_t, unsigned *, unsigned *, void *),
+			device, call.which, call.since_us, &unused, count,
+			answer);
+	default:
+		return CALL(name, (void *, void *), device, answer);
+	}
+}
+
+int
+nvml_get(struct nvml *nvml, struct nvml_call call, void *answer, size_t size)
+{
+	return traced(nvml, call.function,
+	              invoke(nvml, call, answer, &(unsigned){ (unsigned)size }),
+	              answer, size);
+}
+
+int
+nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
+          unsigned *count, size_t item_size)
+{
+	int error = NVML_TOO_SMALL;
+
+	*items = NULL;
+	*count = 0;
+	/* The first try says how many there are, and more may come meanwhile.
+	 */
+	for (int tries = 0; tries < 2 && error == NVML_TOO_SMALL; tries++) {
+		free(*items);
+		*items = must(calloc(*count += USUAL_ROOM, item_size));
+		error = invoke(nvml, call, *items, count);
+	}
+	*count = error ? 0 : *count;
+	return traced(nvml, call.function, error, *items, *count * item_size);
+}

@@ -1,0 +1,51 @@
+/*
+ * Calls into NVIDIA's library. Each wakes the GPU, and returns 0 or the
+ * library's error. A function that the library lacks is an error like another.
+ */
+#pragma once
+
+#include "util.h"
+
+enum {
+	NVML_UNINITIALIZED = 1,
+	NVML_NOT_FOUND = 6,
+	NVML_TOO_SMALL = 7,
+	NVML_NO_FUNCTION = 13,
+	NVML_GPU_LOST = 15,
+	NVML_MISMATCH = 18,
+};
+
+/* What a function takes after the device. */
+enum nvml_form {
+	NVML_ANSWER,
+	NVML_WHICH_ANSWER,
+	NVML_ANSWER_PERIOD,
+	NVML_TEXT_SIZE,
+	NVML_COUNT_LIST,
+	NVML_LIST_COUNT_SINCE,
+	NVML_WHICH_SINCE_TYPE_COUNT_LIST,
+};
+
+struct nvml_call {
+	const char *function; /* less its nvmlDeviceGet */
+	enum nvml_form form;
+	int which;
+	uint64_t since_us;
+};
+
+struct nvml {
+	const char *id; /* the PCI address */
+	void *library, *function;
+	void *handle; /* NULL while the library is shut down */
+};
+
+/* NULL, or why the library cannot be loaded. */
+const char *nvml_load(struct nvml *nvml, const char *id);
+int nvml_attach(struct nvml *nvml);
+void nvml_detach(struct nvml *nvml);
+const char *nvml_describe(struct nvml *nvml, int error);
+int nvml_get(struct nvml *nvml, struct nvml_call call, void *answer,
+             size_t size);
+/* The caller frees `*items`. On an error `*count` is 0. */
+int nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
+              unsigned *count, size_t item_size);

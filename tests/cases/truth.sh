@@ -1,0 +1,198 @@
+# shellcheck shell=sh
+# When a load is an estimate, and what it is then. kernel/truth.sh scores whole
+# scenes against the true load.
+
+# intel DRIVER: an ordinary user's view, with one client of theirs. `gt` sets
+# what the whole device has done.
+intel() {
+	gpu "$1" 0000:00:02.0
+	process 100 compositor && holds 100 5
+	rm -r "$machine/proc/1"
+	driver=$1
+}
+
+# gt MS AWAKE_PERCENT MHZ [NUMBER]
+gt() {
+	asleep=$((5000 + $1 * (100 - $2) / 100))
+	if [ "$driver" = xe ]; then
+		put "$dev/tile0/gt${4:-0}" gtidle/idle_residency_ms=$asleep freq0/cur_freq="$3" freq0/min_freq=200 freq0/rp0_freq=1000
+	else
+		put "$dev/drm/card0/gt/gt${4:-0}" rc6_residency_ms=$asleep rc6_enable="${rc6:-1}" \
+			rps_cur_freq_mhz="$3" rps_min_freq_mhz=200 rps_RP0_freq_mhz=1000
+	fi
+}
+
+# shown OWN_PERCENT AWAKE_PERCENT MHZ [OPTION]...
+shown() {
+	own=$1 awake=$2 mhz=$3
+	shift 3
+	at() { gt "$1" "$awake" "$mhz" && fdinfo 100 5 7 "engine-render:$(busy "$own" "$1")"; }
+	gpubar -n 2 -f '{busy:~}' "$@" | tail -n 1
+}
+
+test_intels_residency_shows_what_fdinfo_misses() {
+	for name in i915 xe; do
+		machine_new "$scratch/$name"
+		export UMOCKDEV_DIR="$machine"
+		intel $name
+		is '~72%' "$(shown 2 80 900)"
+		is '2%' "$(shown 2 80 900 -b fdinfo)"
+		is '~16%' "$(shown 2 40 400)"
+		is '~30%' "$(shown 30 100 900)" # too far under 90 to be all
+		is '~2%' "$(shown 2 100 250)"   # an animation
+		is '54%' "$(shown 54 100 1000)"
+		is '11%' "$(shown 11 95 400)"
+		is '2%' "$(shown 2 4 1000)"
+		is '0%' "$(shown 0 0 1000)"
+	done
+}
+
+test_the_most_awake_gt_counts() {
+	intel xe
+	at() { gt "$1" 0 1000 0 && gt "$1" 80 500 1; }
+	is '~40%' "$(gpubar -1 -f '{busy:~}')"
+}
+
+test_a_kernel_with_no_gt_folders_or_no_counters_has_an_estimate() {
+	intel i915
+	at() {
+		put "$dev/drm/card0" power/rc6_residency_ms=$(($1 / 5)) power/rc6_enable=1 \
+			gt_cur_freq_mhz=250 gt_min_freq_mhz=250 gt_RP0_freq_mhz=1000
+	}
+	is '[20,true,"sysfs",null]' "$(json '[.busy, .estimated, .source, .note]' -1)"
+}
+
+test_a_residency_that_means_nothing_is_not_used() {
+	intel i915
+	rc6=0
+	is '~2%' "$(shown 2 100 1000)"
+	rc6=1
+	# It steps back, and jumps as xe's can.
+	for jump in -4000 5497000; do
+		at() { gt $(($1 ? jump : 0)) 0 1000 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
+		is '~2%' "$(gpubar -1 -f '{busy:~}')"
+	done
+}
+
+test_an_estimate_is_marked_and_explained_everywhere() {
+	intel i915
+	pmu i915 20 -13
+	at() { gt "$1" 80 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
+	is '[ ~72%] 72% ~72 n/a' "$(gpubar -1 -f '[{busy:5~}] {busy} {busy:n~} {top}')"
+	is '[72,true]' "$(json '[.busy, .estimated]' -1)"
+	has '<b>GPU ~72%</b>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
+	has 'An estimate: the device did more than the processes in sight explain</i>|<i>For an exact figure: ' \
+		"$(gpubar -1 -o waybar | jq -r .tooltip | flat)"
+	is 'warning igpu estimated' "$(gpubar -1 -o waybar | jq -r '.class[]' | xargs)"
+	has 'estimate the device did more' "$(gpubar -l)"
+	has 'source   fdinfo' "$(gpubar -l)"
+	has 'also     sysfs: time awake' "$(gpubar -l)"
+	is '"GPU ~100%"' "$(gpubar -1 -o i3bar -f '{label} {busy:~}' | sed '1,2d; s/,$//' | jq '.[0].min_width')"
+	has '~ for {busy}' "$(gpubar -f '{temp:~}' 2>&1)"
+}
+
+test_a_low_figure_with_nothing_to_bound_it_is_marked() {
+	steady 2 40
+	is '2%|40%' "$(gpubar -n 2 -f '{busy:~}' | flat)"
+	rm -r "$machine/proc/1"
+	is '~2%|40%' "$(gpubar -n 2 -f '{busy:~}' | flat)"
+}
+
+test_a_new_client_counts_from_zero_unless_it_has_a_history() {
+	for row in 0:30% 9999:n/a; do
+		machine_new "$scratch/${row%:*}"
+		export UMOCKDEV_DIR="$machine"
+		gpu i915 0000:00:02.0
+		at() {
+			[ "$1" != 2250 ] || { process 100 job && holds 100 5 && opened; }
+			[ "$1" -lt 2250 ] || fdinfo 100 5 7 "engine-render:$(busy 60 $(($1 - 1750 + ${row%:*})))"
+		}
+		is "0%|0%|${row#*:}|60%" "$(gpubar -n 4 -f '{busy:~}' | flat)"
+	done
+}
+
+test_a_new_client_of_xe_is_counted_with_the_rate_of_the_others() {
+	gpu xe 0000:00:02.0
+	process 100 compositor && holds 100 5
+	at() {
+		fdinfo 100 5 1 cycles-rcs:0 "total-cycles-rcs:$((9000000 + $1 * 192))"
+		[ "$1" != 1250 ] || { process 200 job && holds 200 5 && opened; }
+		[ "$1" -lt 1250 ] || fdinfo 200 5 2 "cycles-rcs:$((($1 - 750) * 96))" "total-cycles-rcs:$((9000000 + $1 * 192))"
+	}
+	is '0%|25%|50%' "$(gpubar -n 3 -f '{busy:~}' | flat)"
+}
+
+test_a_job_between_two_samples_is_an_estimate_and_a_mere_open_is_not() {
+	intel i915
+	at() {
+		[ "$1" = 0 ] || : <"$machine$node"
+		gt "$1" "$awake" 1000 && fdinfo 100 5 7 "engine-render:$(busy 30 "$1")"
+	}
+	awake=60
+	is '~60%' "$(gpubar -1 -f '{busy:~}')"
+	awake=30
+	is '30%' "$(gpubar -1 -f '{busy:~}')"
+}
+
+test_a_total_that_drops_and_returns_is_no_work() {
+	steady 0
+	at() { fdinfo 100 5 7 "engine-render:$(($1 == 1250 || $1 == 2250 ? 1 : 61))000000000 ns"; }
+	is '0%' "$(gpubar -n 5 -f '{busy:~}' | uniq)"
+}
+
+test_time_booked_late_is_carried_forward_for_8_s_at_most() {
+	gpu xe 0000:03:00.0
+	process 100 job && holds 100 5
+	at() { fdinfo 100 5 1 "cycles-ccs:$((($1 + 2750 - ($1 + 2750) % 4000) * 100))" "total-cycles-ccs:$((1 + $1 * 100))"; }
+	is '0%|~100%' "$(gpubar -n 13 -f '{busy:~}' | uniq | flat)"
+	at() { fdinfo 100 5 1 "cycles-ccs:$(($1 < 1250 ? 0 : 6000000))" "total-cycles-ccs:$((1 + $1 * 100))"; }
+	is '1 0%|9 ~100%|3 0%' "$(gpubar -n 13 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+}
+
+test_amdgpus_rings_may_add_up_to_over_100() {
+	gpu amdgpu 0000:03:00.0
+	process 100 job && holds 100 5
+	at() { fdinfo 100 5 1 "engine-compute:$(busy 200 $(($1 < 1250 ? $1 : 1250)))"; }
+	is '100%|100%|0%' "$(gpubar -n 3 -f '{busy:~}' | flat)"
+}
+
+test_amdgpus_figure_wins_when_it_stays_above_and_a_card_may_be_at_100() {
+	gpu amdgpu 0000:03:00.0
+	process 100 game && holds 100 5
+	rm -r "$machine/proc/1"
+	put "$dev" gpu_busy_percent=60 hwmon/hwmon1/name=amdgpu
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 30 "$1")"; }
+	is '5 30%|2 ~60%' "$(gpubar -n 7 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	put "$dev" gpu_busy_percent=100
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 2 "$1")"; }
+	is '~100%' "$(gpubar -1 -f '{busy:~}')"
+	put "$dev" hwmon/hwmon1/in1_label=vddnb
+	is '~2%' "$(gpubar -1 -f '{busy:~}')"
+}
+
+test_a_client_whose_main_thread_exits_goes_on_counting() {
+	steady 0
+	at() {
+		if [ "$1" = 1250 ]; then
+			mkdir -p "$machine/proc/100/task/100" "$machine/proc/100/task/101/fdinfo"
+			mv "$machine/proc/100/fd" "$machine/proc/100/task/101"
+			rm "$machine/proc/100/fdinfo/5" && mkdir "$machine/proc/100/fd"
+		fi
+		[ "$1" -lt 1250 ] && where=100 || where=100/task/101
+		fdinfo "$where" 5 7 "engine-render:$(busy 60 "$1")"
+	}
+	is '60% game' "$(gpubar -n 4 -f '{busy:~} {top}' | uniq)"
+}
+
+test_a_slow_read_is_repeated_unless_it_carries_its_own_clock() {
+	gpu xe 0000:00:02.0
+	process 100 game && holds 100 5
+	put "$machine" read_ms=3
+	for row in 'cycles-rcs:0 total-cycles-rcs:1=2' 'engine-render:0=4'; do
+		: >"$machine/reads"
+		# shellcheck disable=SC2086 # a list
+		fdinfo 100 5 7 ${row%=*}
+		gpubar -1 >/dev/null 2>&1
+		is "${row#*=}" "$(grep -c fdinfo/5 "$machine/reads")"
+	done
+}
