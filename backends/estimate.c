@@ -11,22 +11,23 @@
 #define STEADY_SAMPLES 6
 #define LONGEST_CARRY_NS (8.0 * SECOND)
 
-static const char by_root[] = "only root can count every process";
-static const char by_nothing[] = "this driver has no better counters";
+static const char by_root[] =
+	"there is none without root, who sees every process";
+static const char by_nothing[] = "this driver offers none";
 
 const struct doubt resting_doubt = {
 	"the device was not read, so that it can sleep",
-	"it is read at every sample while its power/control is on",
+	"set its power/control to on, which keeps it awake",
 };
 static const struct doubt unseen_doubt = {
-	"the device did more than the processes in sight explain", by_root
+	"the device did more work than the visible processes", by_root
 };
 static const struct doubt blind_doubt = {
 	"other users' work cannot be ruled out", by_root
 };
 static const struct doubt missed_doubt = {
 	"a program came or went between two samples",
-	"a shorter interval misses less"
+	"use a shorter interval, which misses less"
 };
 static const struct doubt late_doubt = {
 	"the driver counts work only when a job ends", by_nothing

@@ -227,10 +227,8 @@ load_doubt(const struct load *load, const struct doubt *doubt)
 	if (!doubt)
 		return (struct doubt){ 0 };
 	if (load->rank && load->verdicts[0].fix[0])
-		return (struct doubt){
-			doubt->why,
-			"the fix in gpubar -l unlocks exact counters"
-		};
+		return (struct doubt){ doubt->why,
+			               "run the fix that gpubar -l gives" };
 	return *doubt;
 }
 

@@ -210,7 +210,9 @@ settle_free_load(struct meter *meter, uint64_t interval_ns)
 	    reading->doubt) {
 		reading_set_loads(reading, UNKNOWN);
 		PRINT(reading->note,
-		      "no work is in sight, and to look for other users' at each run would keep the device awake; run gpubar without -1");
+		      "no work is in sight, and to look for other users' at "
+		      "each run would keep the device awake; run gpubar "
+		      "without -1");
 		return UNKNOWN;
 	}
 	return known_max(*busy, hidden);

@@ -51,7 +51,7 @@ test:
 
 test-vm:
 	@scripts/need build test vm
-	@$(MAKE) -s gpubar $(TEST_DIR)/no-memory.so
+	@$(MAKE) -s gpubar $(TEST_DIR)/no-memory.so $(TEST_DIR)/shim.so
 	@tests/kernel/run $(CASES)
 
 test-bars:

@@ -50,8 +50,7 @@ coast_line(struct coast *coast, uint64_t interval_ns)
 	/* Whatever keeps it from sleeping may work between the reads. */
 	if (coast->rests > 1 && rate == 0)
 		rate = coast->mean_rate;
-	/* With nothing to go by, only the time that a mere wake cannot explain.
-	 */
+	/* With nothing to go by, count what a mere wake cannot explain. */
 	if (coast->has_slept && !(rate > 0)) {
 		rate = 100;
 		if (coast->facts.awake)

@@ -19,7 +19,7 @@ struct state {
 
 static const struct doubt momentary_doubt = {
 	"the firmware's figure describes one moment",
-	"fdinfo counts over the whole interval",
+	"use fdinfo, if this kernel has it",
 };
 
 static double

@@ -143,7 +143,7 @@ read_whole(void *opaque, const struct probe *probe, const struct reading *load,
 	}
 	if (!has_all && load->value[VALUE_BUSY] == 0)
 		whole.estimate = whole.now;
-	whole.engine = "gt";
+	whole.engine = "device";
 	whole.is_bound = has_all;
 	whole.ceiling = has_all ? whole.ceiling : UNKNOWN;
 	return whole;

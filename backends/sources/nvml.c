@@ -50,11 +50,11 @@ static const struct number {
 
 static const struct doubt window_doubt = {
 	"the driver's figure covers only the last second",
-	"an interval of 1 s or less misses nothing",
+	"use an interval of 1 s or less",
 };
 static const struct doubt unused_doubt = {
 	"nothing has the device open, so gpubar has let go of it too",
-	"it is read again when a program opens it",
+	"start a program on it, and it is read again",
 };
 
 static bool
@@ -201,7 +201,7 @@ mean_load(struct state *state, uint64_t span_ns)
 		used++;
 	}
 	free(items);
-	return used && call.since_us &&
+	return used > 0 && call.since_us &&
 	                       (state->newest_us - oldest_us) * 1000 +
 	                                       WINDOW_NS >=
 	                               span_ns

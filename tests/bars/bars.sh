@@ -32,7 +32,7 @@ kill_bar() {
 	kill "-${2:-KILL}" "$pid"
 }
 
-test_waybar() {
+start_waybar() {
 	start_sway
 	printf '{ "height": 34, "modules-left": ["custom/gpu"],\n%s\n}\n' "$(cat "$top/contrib/waybar.jsonc")" >config
 	cat - "$top/contrib/waybar.css" >style.css <<-END
@@ -40,6 +40,10 @@ test_waybar() {
 		window#waybar { background: #000000; color: #ffffff; }
 	END
 	spawn env WAYLAND_DISPLAY=wayland-1 GDK_BACKEND=wayland dbus-run-session waybar -c config -s style.css
+}
+
+test_waybar() {
+	start_waybar
 	follows_the_load waybar
 	toggles click 50
 
@@ -54,6 +58,23 @@ test_waybar() {
 	leaves_none_behind kill_bar waybar USR2
 	shows 'GPU 42%'
 	leaves_none_behind kill_bar waybar
+}
+
+test_waybar_marks_an_estimate() {
+	# The device never sleeps and runs at 80% of its clock, for someone out of sight.
+	gt=laptop/sys/devices/pci/0000:00:02.0/tile0/gt0
+	mkdir $gt/gtidle
+	for pair in gtidle/idle_residency_ms=0 freq0/min_freq=300 freq0/cur_freq=1040 freq0/rp0_freq=1300; do
+		echo "${pair#*=}" >"$gt/${pair%=*}"
+	done
+	echo 2 >laptop/load
+	rm -r laptop/proc/1
+	start_waybar
+	shows 'GPU [~-]80%'
+	area=1024x400+0+0
+	xdotool mousemove 50 14 sleep 0.3 mousemove 52 15
+	shows 'An estimate: the device did more.*For an exact figure'
+	keep waybar-estimate
 }
 
 test_swaybar() {

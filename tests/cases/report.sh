@@ -144,3 +144,9 @@ test_a_pasted_report_is_read_and_a_damaged_one_is_refused() {
 	has 'leads out of the machine' "$(pasted 's,/power/,/../,')"
 	has 'exit 1' "$(pasted 's/"busy":30.0/"busy":31.0/')"
 }
+
+test_each_stored_report_replays_to_its_figures() {
+	for report in "$tests"/reports/*.txt; do
+		is '' "$({ replay "$report" >/dev/null; } 2>&1 || echo "$report differs")"
+	done
+}
