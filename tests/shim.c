@@ -94,10 +94,11 @@ wake_at(const char *time)
 __attribute__((constructor)) static void
 start(void)
 {
+	const char *time = getenv("REPLAY_START");
 	char pid[16];
 
-	if (getenv("REPLAY_START"))
-		wake_at(getenv("REPLAY_START"));
+	if (time)
+		wake_at(time);
 	snprintf(pid, sizeof(pid), "%d", getpid());
 	unlink(path_of("proc/self", 0));
 	if (symlink(pid, path_of("proc/self", 0)) < 0 && errno != EEXIST)
