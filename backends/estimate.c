@@ -5,9 +5,8 @@
 #define CLEAR 20 /* a figure that is clearly work, or clearly higher */
 #define FAR 50   /* an estimate too far above fdinfo to be ignored */
 #define LATE_EXCESS 10
-#define SUSPICION_SAMPLES                                                      \
-	8 /* for which hidden work may fall between moments                    \
-	   */
+/* Hidden work that was caught once may fall between the next moments. */
+#define SUSPICION_SAMPLES 8
 #define STEADY_SAMPLES 6
 #define LONGEST_CARRY_NS (8.0 * SECOND)
 
@@ -51,8 +50,7 @@ carry(struct estimator *estimator, struct reading *reading, double span_ns)
 			continue;
 		if (reading->excess[i] > LATE_EXCESS)
 			*carried_ns += reading->excess[i] / 100 * span_ns;
-		/* What finds no room for that long is dropped. */
-		else if (*carried_ns > 0)
+		else /* paid, or dropped for want of room */
 			*carried_ns -= span_ns;
 		*carried_ns =
 			known_max(0, at_most(LONGEST_CARRY_NS, *carried_ns));
@@ -117,8 +115,7 @@ is_unexplained(struct estimator *estimator, const struct reading *reading,
 	        estimator->samples_above >= STEADY_SAMPLES);
 }
 
-/* Why fdinfo's figure may be too low, though nothing contradicts it; or NULL.
- */
+/* Why fdinfo's figure may be too low, though it stands; or NULL. */
 static const struct doubt *
 find_doubt(const struct estimator *estimator, const struct reading *reading,
            struct whole whole)
@@ -167,8 +164,7 @@ estimate_load(struct estimator *estimator, struct reading *reading,
 		                         : &late_doubt;
 	else
 		reading->doubt = find_doubt(estimator, reading, whole);
-	/* Most closes are of programs that did nothing, so a hair is not
-	 * enough. */
+	/* Most programs that close did no work, so it must be well above. */
 	return (unexplained || (late && estimate >= LOW) ||
 	        (reading->has_missed &&
 	         estimate > at_most(busy + CLEAR, 1.5 * busy))) &&

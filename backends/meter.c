@@ -196,7 +196,7 @@ settle_free_load(struct meter *meter, uint64_t interval_ns)
 	estimate(meter, whole, meter->ticked_ns);
 	if (!meter->needs_floor)
 		return *busy;
-	/* Work in sight explains a wake. */
+	/* Visible work explains a wake. */
 	if (is_fresh || (*busy > 0 && meter->coast.has_slept))
 		coast_saw_load(&meter->coast, meter->is_replaced ? *busy : 0,
 		               0);
@@ -210,9 +210,8 @@ settle_free_load(struct meter *meter, uint64_t interval_ns)
 	    reading->doubt) {
 		reading_set_loads(reading, UNKNOWN);
 		PRINT(reading->note,
-		      "no work is in sight, and to look for other users' at "
-		      "each run would keep the device awake; run gpubar "
-		      "without -1");
+		      "no work is visible, and a single run does not look for "
+		      "other users' work, since that keeps the device awake");
 		return UNKNOWN;
 	}
 	return known_max(*busy, hidden);

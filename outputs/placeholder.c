@@ -64,7 +64,7 @@ put_bytes(struct text *text, double bytes, int decimals)
 	text_put(text, is_large ? "GiB" : "MiB");
 }
 
-/* Never one that explains little of the load: the rest is out of sight. */
+/* Never one that explains little of the load: the rest is hidden. */
 static const struct process *
 top_process(const struct gpu *gpu)
 {

@@ -6,8 +6,8 @@
 /* NVIDIA's driver keeps its own time: two checks for idleness, 5 s apart. */
 #define UNKNOWN_DELAY_NS (5 * SECOND)
 #define LONGEST_UNKNOWN_DELAY_NS (12 * SECOND)
-#define SETTINGS_NS                                                            \
-	(5 * SECOND) /* TLP and udev rules change them at any time */
+/* TLP and udev rules change the settings at any time. */
+#define SETTINGS_NS (5 * SECOND)
 
 static enum pm_status
 read_status(struct pm *pm, const struct device *dev)

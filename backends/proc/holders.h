@@ -15,8 +15,7 @@ struct claim {
 /* One fd of one process, open on a GPU's node. */
 struct holder {
 	pid_t pid;
-	pid_t thread; /* that shows the fds if the main one has exited; else 0
-	               */
+	pid_t thread; /* 0, unless the main thread has exited */
 	int fd;
 	dev_t number; /* the node's */
 	struct process_facts process;
@@ -32,9 +31,9 @@ struct holders {
 	struct holder *each;
 	size_t count, room, kept_count, kept_limit;
 	uint64_t all_pinned_until_ns;
-	int proc;     /* the folder's fd, once it is open */
-	bool is_real; /* it is a procfs */
-	char traced[48];
+	int proc;        /* the folder's fd, once it is open */
+	bool is_real;    /* it is a procfs */
+	char traced[48]; /* room for a path in the trace */
 };
 
 /* Returns the fd of the folder that --proc names, or a negative errno. */

@@ -103,8 +103,8 @@ is_needed(void *state, const struct probe *probe, const struct reading *load)
 }
 
 /*
- * One read describes a moment, so it takes two to outvote fdinfo. With no work
- * in sight there is no vote, and a start or an end is followed at once.
+ * One read describes a moment, so it takes two to outvote fdinfo. With no
+ * visible work there is no vote, and a start or an end is followed at once.
  */
 static struct whole
 read_whole(void *opaque, const struct probe *probe, const struct reading *load,

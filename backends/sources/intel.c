@@ -106,7 +106,7 @@ read_whole(void *opaque, const struct probe *probe, const struct reading *load,
 	struct state *state = opaque;
 	const struct layout *layout = state->layout;
 	struct whole whole = NO_WHOLE;
-	bool has_all = true, is_in_sight = load->value[VALUE_BUSY] > 0;
+	bool has_all = true, has_visible_work = load->value[VALUE_BUSY] > 0;
 
 	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
 		double before = gt->read_ns && !has_slept ? gt->clock : UNKNOWN,
@@ -117,8 +117,7 @@ read_whole(void *opaque, const struct probe *probe, const struct reading *load,
 		has_all &= !isnan(awake);
 		whole.ceiling = known_max(whole.ceiling, awake);
 		gt->clock = UNKNOWN;
-		/* Asking xe for a clock wakes the GT, and would change nothing.
-		 */
+		/* It slept, and asking xe for its clock would wake it. */
 		if (awake < 1) {
 			whole.estimate = known_max(whole.estimate, 0);
 			continue;
@@ -130,10 +129,9 @@ read_whole(void *opaque, const struct probe *probe, const struct reading *load,
 			gt->limits_ns = probe->now_ns;
 		}
 		gt->clock = fs_number(&gt->clock_fd, gt->dir, layout->clock);
-		/* The lower of two, unless no work in sight can have raised it.
-		 */
-		clock = is_in_sight ? at_most(before, gt->clock)
-		                    : known_max(before, gt->clock);
+		/* Visible work may have raised the clock for a moment. */
+		clock = has_visible_work ? at_most(before, gt->clock)
+		                         : known_max(before, gt->clock);
 		whole.estimate = known_max(
 			whole.estimate,
 			awake * weight(gt, clock, load->has_counters));

@@ -121,8 +121,7 @@ nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
 
 	*items = NULL;
 	*count = 0;
-	/* The first try says how many there are, and more may come meanwhile.
-	 */
+	/* A failed try gives the count, and more may come meanwhile. */
 	for (int tries = 0; tries < 2 && error == NVML_TOO_SMALL; tries++) {
 		free(*items);
 		*items = must(calloc(*count += USUAL_ROOM, item_size));

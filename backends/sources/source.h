@@ -36,8 +36,7 @@ struct source {
 	             struct verdict *verdict);
 	/* Whether a read now would restart the device's autosuspend timer. */
 	bool (*touches)(const struct probe *probe);
-	/* Whether someone else has opened the device; by default `has_event`.
-	 */
+	/* Whether another has opened the device; by default `has_event`. */
 	bool (*was_opened)(void *state, bool has_event);
 	/* Fills in the engines, or the load where it knows no engine. */
 	bool (*read)(void *state, const struct probe *probe,
@@ -55,8 +54,7 @@ struct floor {
 	const char *about; /* for --list */
 	size_t size;
 	bool (*init)(void *state, const struct probe *probe);
-	/* Touches hardware. With `has_slept`, the last read no longer counts.
-	 */
+	/* Touches hardware. With `has_slept`, the last read is void. */
 	struct whole (*read)(void *state, const struct probe *probe,
 	                     const struct reading *load, bool has_slept);
 	void (*finish)(void *state);

@@ -56,8 +56,7 @@ block_encode_each(struct block *block, const struct layout *layout)
 		object = block_encode(block,
 		                      layout->view.style->colors[shown->level]);
 		encode_add(array, NULL, object);
-		/* No instance: a click on a foreign one crashes i3status-rust.
-		 */
+		/* No instance: a foreign one crashes i3status-rust. */
 		encode_string(object, "name", "gpubar");
 		render_widest(&block->full, layout, shown);
 		encode_string(object, "min_width", text_string(&block->full));

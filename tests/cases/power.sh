@@ -89,7 +89,7 @@ test_once_touches_no_idle_card() {
 	may_suspend active 5000
 	rm -r "$machine/proc/1"
 	put "$dev" gpu_busy_percent=99
-	has 'n/a n/a|gpubar: no work is in sight' "$(gpubar -1 -f '{busy} {temp}' 2>&1 | flat)"
+	has 'n/a n/a|gpubar: no work is visible' "$(gpubar -1 -f '{busy} {temp}' 2>&1 | flat)"
 	is '' "$(reads 'temp1|busy_percent')"
 	at() { fdinfo 100 5 1 "engine-gfx:$(busy 50 "$1")"; }
 	is '50% 50°C' "$(gpubar -1 -f '{busy} {temp}')"
