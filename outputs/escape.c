@@ -50,13 +50,16 @@ escaped(const struct text *text, enum markup markup, uint32_t code)
 static size_t
 harmless_length(const char *value, size_t most)
 {
+	/* clang-format off */
+	static const bool is_harmless[256] = {
+		[' '] = true, ['(' ... ';'] = true, ['?' ... '['] = true, [']' ... 'z'] = true,
+	};
+	/* clang-format on */
 	size_t length = 0;
 
-	while (length < most && (unsigned)(value[length] - '(') < '{' - '(' &&
-	       value[length] != '<' && value[length] != '>' &&
-	       value[length] != '\\')
+	while (is_harmless[(unsigned char)value[length]])
 		length++;
-	return length;
+	return length < most ? length : most;
 }
 
 /* Returns how many characters it took. */

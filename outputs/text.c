@@ -15,33 +15,19 @@ text_cut(struct text *text, size_t length)
 }
 
 void
-text_add(struct text *text, const char *bytes, size_t length)
-{
-	if (text->length + length >= text->room)
-		text->data = reserve(text->data, &text->room,
-		                     text->length + length + 1, 1);
-	memcpy(text->data + text->length, bytes, length);
-	text_cut(text, text->length + length);
-}
-
-void
-text_put(struct text *text, const char *string)
-{
-	text_add(text, string, strlen(string));
-}
-
-void
 text_repeat(struct text *text, const char *string, size_t times)
 {
-	size_t start = text->length, total = times * strlen(string);
+	size_t length = strlen(string), total = times * length;
+	char *start = text_extend(text, total);
 
-	if (!total)
+	if (length == 1) {
+		memset(start, *string, total);
 		return;
-	text->data = reserve(text->data, &text->room, start + total + 1, 1);
-	for (char *to = text->data + start; times; times--)
-		for (const char *from = string; *from;)
-			*to++ = *from++;
-	text_cut(text, start + total);
+	}
+	/* Doubling what is there takes fewer copies than one for each time. */
+	for (size_t done = 0; done < total; done += length, length = done)
+		memcpy(start + done, done ? start : string,
+		       length < total - done ? length : total - done);
 }
 
 void

@@ -13,8 +13,6 @@ struct text {
 
 const char *text_string(const struct text *text);
 void text_cut(struct text *text, size_t length);
-void text_add(struct text *text, const char *bytes, size_t length);
-void text_put(struct text *text, const char *string);
 void text_repeat(struct text *text, const char *string, size_t times);
 /* Rounds, and never asks the locale. */
 void text_number(struct text *text, double number, int decimals);
@@ -22,3 +20,30 @@ void text_number(struct text *text, double number, int decimals);
 bool text_update(struct text *kept, const struct text *text);
 /* The length of the character at `string`; 0 if that is not valid UTF-8. */
 size_t utf8_decode(const char *string, uint32_t *code);
+
+/* These three are inline because a tooltip is made of a hundred short pieces.
+ */
+
+/* Makes the text longer, and returns where the new bytes go. */
+static inline char *
+text_extend(struct text *text, size_t length)
+{
+	if (text->length + length >= text->room)
+		text->data = reserve(text->data, &text->room,
+		                     text->length + length + 1, 1);
+	text->length += length;
+	text->data[text->length] = '\0';
+	return text->data + text->length - length;
+}
+
+static inline void
+text_add(struct text *text, const char *bytes, size_t length)
+{
+	memcpy(text_extend(text, length), bytes, length);
+}
+
+static inline void
+text_put(struct text *text, const char *string)
+{
+	text_add(text, string, strlen(string));
+}

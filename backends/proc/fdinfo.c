@@ -126,8 +126,7 @@ fdinfo_parse(struct fdinfo *info, const char *text)
 		struct span key, value;
 
 		end = strchrnul(text, '\n');
-		/* Only "drm-" keys and "ino" matter, and drivers print many
-		 * others. */
+		/* Only the drm- keys and ino matter. */
 		if (*text != 'd' && *text != 'i')
 			continue;
 		colon = memchr(text, ':', (size_t)(end - text));
