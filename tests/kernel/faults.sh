@@ -1,9 +1,9 @@
 # shellcheck shell=dash
 # gpus: i915,amdgpu,xe
 # under: unshare -pf --mount-proc
-# Each read, open and allocation fails in turn. Every figure must then be right
-# or null, and nearly all of them right; the exit status 0, or 1 with a message;
-# and stderr one line at most.
+# Each read, open and allocation fails in turn. Every figure must then be right,
+# marked as an estimate or null, and nearly all of them right; the exit status 0,
+# or 1 with a message; and stderr one line at most.
 
 # How many of the 15 figures that every line should have are there.
 known='[.devices[] | .busy, .memory_used_bytes, .frequency_mhz, .processes[0].busy,
@@ -33,8 +33,11 @@ try() {
 }
 
 judge() {
-	is '' "$(jq -c 'def near($to): . == null or (. - $to | fabs) <= 1;
-		select([.busy, (.devices[] | .busy, .processes[].busy) | near(40)] +
+	is '' "$(jq -c 'def within($points; $to): . == null or (. - $to | fabs) <= $points;
+		def near($to): within(1; $to);
+		select([.devices[] | (if .estimated then 5 else 1 end) as $points |
+			.busy, .processes[].busy | within($points; 40)] +
+		[.busy as $lead | any(.devices[].busy, null; . == $lead)] +
 		[.devices[] | (.memory_used_bytes | near(67108864)), (.temperature_c | near(56)),
 			(.power_w | near(45)), (.frequency_mhz | near(700)), .state != "asleep"] | all | not)' \
 		"$scratch/out" 2>&1 | head -n 1)"
