@@ -3,7 +3,7 @@
  *
  * Data flows one way: at each tick backends/ fill a snapshot (snapshot.h) and
  * outputs/ print it. All that flows back is the set of values that the output
- * uses, worked out once. There is one thread, and it waits in one place.
+ * is showing. There is one thread, and it waits in one place.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -111,8 +111,7 @@ next_tick(uint64_t line_ns, uint64_t interval_ns)
 
 /* Exits instead of returning: what main owns is left to the kernel to free. */
 static _Noreturn void
-run(const struct options *options, struct sampler *sampler,
-    struct printer *printer)
+run(struct options *options, struct sampler *sampler, struct printer *printer)
 {
 	struct pollfd waits[WAIT_COUNT] = {
 		/* No events: a hang-up is reported unasked. */
@@ -127,6 +126,11 @@ run(const struct options *options, struct sampler *sampler,
 	for (interrupted = true; !printer_has_ended(printer);) {
 		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
+		/* After a toggle, a line with the new values follows shortly.
+		 */
+		interrupted |=
+			(printer_wants(printer) & ~options->request.wants) != 0;
+		options->request.wants = printer_wants(printer);
 		if (interrupted) {
 			interrupted = false;
 			printer_restart(printer);

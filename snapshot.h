@@ -118,7 +118,7 @@ struct snapshot {
 	char *trace; /* what was read since the last one, if that is wanted */
 };
 
-/* What the backends are asked for; settled at the start. */
+/* What the backends are asked for. Only `wants` changes, at a toggle. */
 struct request {
 	unsigned wants;
 	uint64_t interval_ns;

@@ -71,6 +71,8 @@ is_late(const struct estimator *estimator, const struct reading *reading,
 	for (size_t i = 0; i < reading->engine_count; i++)
 		if (reading->excess[i] > LATE_EXCESS)
 			return true;
+	if (reading->has_late)
+		return true;
 	return whole.is_bound && (busy > whole.ceiling + LATE_EXCESS ||
 	                          (estimator->suspicion == SUSPICION_SAMPLES &&
 	                           busy > whole.estimate + CLEAR));
@@ -130,6 +132,15 @@ find_doubt(const struct estimator *estimator, const struct reading *reading,
 	    (isnan(whole.ceiling) || (estimator->suspicion && !whole.is_bound)))
 		return &blind_doubt;
 	return NULL;
+}
+
+bool
+estimate_exceeds(struct whole whole, double busy)
+{
+	return isnan(whole.ceiling) ||
+	       whole.estimate >= at_most(busy + CLEAR, 2 * busy + LOW / 2.0) ||
+	       (whole.is_bound && whole.ceiling >= CLEAR &&
+	        busy < whole.ceiling / 10);
 }
 
 bool

@@ -122,7 +122,7 @@ fs_node(int at, const char *name, dev_t *number)
 	/* A plain stat would hang on a file of a dead NFS or FUSE mount. */
 	if (fstatat(at, name, &status, AT_STATX_DONT_SYNC) < 0) {
 		if ((length = readlinkat(at, name, path, sizeof(path) - 1)) < 0)
-			return errno == ENOENT || errno == ESRCH ? 0 : -errno;
+			return -errno;
 		path[length] = '\0';
 		if (strncmp(path, "/dev/", strlen("/dev/")) != 0 ||
 		    stat(path, &status) < 0)
@@ -142,6 +142,21 @@ fs_folder(int at, const char *name)
 	if (!folder)
 		fs_close(&fd);
 	return folder;
+}
+
+int
+fs_next_number(DIR *folder, const char **name)
+{
+	const struct dirent *entry;
+
+	while (errno = 0, (entry = readdir(folder))) {
+		const char *rest = *name = entry->d_name;
+		uint64_t number;
+
+		if (parse_u64(&rest, &number) && !*rest && number <= INT_MAX)
+			return (int)number;
+	}
+	return -1;
 }
 
 FILE *

@@ -42,3 +42,5 @@ int fs_node(int at, const char *name, dev_t *number);
 /* These two give NULL and errno on failure. */
 DIR *fs_folder(int at, const char *name);
 FILE *fs_stream(const char *path);
+/* The next entry that is a number; -1 at the end, with errno 0 unless cut. */
+int fs_next_number(DIR *folder, const char **name);

@@ -123,6 +123,23 @@ count_failure(struct load *load, struct reading *reading)
 	choose_from(load, load->rank + 1);
 }
 
+/* The source's own load tells whether any have worked, or are missing. */
+static void
+add_clients(const struct probe *probe, struct reading *reading)
+{
+	double busy = reading->value[VALUE_BUSY], seen = 0;
+	struct whole whole = { .ceiling = busy, .estimate = busy };
+	struct tally tally;
+
+	if (busy == 0 && !reading->doubt)
+		clients_saw_idleness(probe->clients);
+	tally = clients_read(probe->clients, reading, false, probe->now_ns);
+	for (size_t i = 0; i < probe->clients->engines.count; i++)
+		seen = known_max(seen, tally.load[i]);
+	clients_suspect(probe->clients, estimate_exceeds(whole, seen));
+	reading_sum_up(reading);
+}
+
 void
 load_read(struct load *load, struct reading *reading, bool with_clients)
 {
@@ -137,10 +154,10 @@ load_read(struct load *load, struct reading *reading, bool with_clients)
 		return;
 	}
 	succeeded = source->read(load->state, probe, reading);
+	reading_sum_up(reading);
 	if (with_clients && !(source->flags & LISTS_PROCESSES) &&
 	    !scan_update(probe->scan, probe->now_ns)->error)
-		clients_read(probe->clients, reading, false, probe->now_ns);
-	reading_sum_up(reading);
+		add_clients(probe, reading);
 	if (!load->has_baseline && !(source->flags & NO_BASELINE))
 		reading_set_loads(reading, UNKNOWN);
 	if (!succeeded) {
@@ -210,6 +227,15 @@ load_peek(const struct load *load)
 {
 	return load->sources.floor->peek
 	               ? load->sources.floor->peek(load->floor)
+	               : UNKNOWN;
+}
+
+double
+load_read_awake(const struct load *load, bool has_slept)
+{
+	return load->sources.floor->awake
+	               ? load->sources.floor->awake(load->floor, load->probe,
+	                                            has_slept)
 	               : UNKNOWN;
 }
 

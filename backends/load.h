@@ -28,9 +28,10 @@ void load_release(const struct load *load);
 /* Whether the load is fdinfo's, and -b has not asked for that alone. */
 bool load_may_estimate(const struct load *load);
 bool load_needs_floor(const struct load *load, const struct reading *reading);
-/* These three are the floor's functions, where there is one. */
+/* These four are the floor's functions, where there is one. */
 bool load_is_held_awake(const struct load *load);
 double load_peek(const struct load *load);
+double load_read_awake(const struct load *load, bool has_slept);
 struct whole load_read_floor(const struct load *load,
                              const struct reading *reading, bool has_slept);
 

@@ -45,8 +45,9 @@ meter_prepare(struct meter *meter)
 
 	clients_saw_uses(&meter->clients, uses);
 	meter->was_opened = load_was_opened(&meter->load, uses.held);
-	if (meter->was_opened)
-		scan_soon(probe->scan);
+	/* An open of /dev/nvidiaN makes no client, so none is searched for. */
+	if (meter->was_opened && probe->dev->numbers[MAX_NODES])
+		scan_soon(probe->scan, HAS_OPENED);
 }
 
 static bool
@@ -64,6 +65,21 @@ read_load(struct meter *meter)
 	          wants & WANT_PROCESSES ||
 	                  (wants & WANT_MEMORY &&
 	                   !sensors_have(&meter->sensors, VALUE_MEM)));
+}
+
+/* Touches hardware. Small shares add up, so that no work is put off for long.
+ */
+static void
+note_idleness(struct meter *meter)
+{
+	if (!meter->needs_floor)
+		return;
+	meter->unread_percent +=
+		load_read_awake(&meter->load, meter->has_slept);
+	if (meter->unread_percent < IDLE_PERCENT / 2.0)
+		clients_saw_idleness(&meter->clients);
+	else
+		meter->unread_percent = 0;
 }
 
 static void
@@ -113,12 +129,17 @@ touch(struct meter *meter)
 	const double *busy = &meter->reading.value[VALUE_BUSY];
 	bool had_baseline = meter->load.has_baseline, is_rate;
 
-	if (!meter->is_free)
+	if (!meter->is_free) {
+		note_idleness(meter);
 		read_load(meter);
+	}
 	*whole = meter->needs_floor
 	                 ? load_read_floor(&meter->load, &meter->reading,
 	                                   meter->has_slept)
 	                 : NO_WHOLE;
+	if (meter->needs_floor)
+		clients_suspect(&meter->clients,
+		                estimate_exceeds(*whole, *busy));
 	sensors_read(&meter->sensors, meter->probe.dev, true);
 	meter->touched_before_ns = since_ns;
 	meter->touched_ns = now_ns;
@@ -250,15 +271,27 @@ meter_sample(struct meter *meter, uint64_t now_ns)
 	double busy;
 
 	meter->probe.now_ns = now_ns;
+	if (meter->wants != meter->probe.request->wants)
+		meter->retry = (struct retry){ 0 };
+	meter->wants = meter->probe.request->wants;
 	/* A node appears before its PMU and its sensors do. */
 	if (retry_due(&meter->retry, now_ns, LONGEST_PROBE_PAUSE_NS)) {
 		load_choose(&meter->load);
-		sensors_find(&meter->sensors, dev, meter->probe.request->wants);
+		sensors_find(&meter->sensors, dev, meter->wants);
 	}
-	if ((meter->is_free = !load_touches(&meter->load)))
+	meter->is_free = !load_touches(&meter->load);
+	/* A device that cannot suspend is going to be touched in any case. */
+	if (meter->is_free && meter->needs_floor && !meter->probe.can_suspend &&
+	    meter->reading.value[VALUE_BUSY] == 0 &&
+	    pm_is_still_awake(&meter->pm, dev))
+		note_idleness(meter);
+	if (meter->is_free)
 		read_load(meter);
 	sensors_read(&meter->sensors, dev, false);
 	meter->needs_floor = load_needs_floor(&meter->load, &meter->reading);
+	if (!meter->needs_floor && meter->load.source &&
+	    meter->load.source->flags & USES_CLIENTS)
+		clients_suspect(&meter->clients, true);
 	meter->needs_touches = !meter->is_free || meter->needs_floor ||
 	                       sensors_touch(&meter->sensors);
 	pm_update(&meter->pm, dev,

@@ -20,6 +20,7 @@ struct meter {
 	struct coast coast;
 	struct estimator estimator;
 	struct retry retry;
+	unsigned wants;
 	struct reading reading; /* stands while the device rests */
 	struct whole whole;     /* from the last touch */
 	bool is_free;           /* the load can be read without a touch */
@@ -27,6 +28,8 @@ struct meter {
 	bool is_asleep;         /* through the whole interval */
 	bool has_slept;         /* since the floor was last read */
 	bool needs_floor, needs_touches, has_peeked, is_starting, was_opened;
+	double unread_percent; /* of time awake, while the clients were skipped
+	                        */
 	uint64_t ticked_ns, touched_ns, touched_before_ns;
 };
 

@@ -1,4 +1,5 @@
 #include "monitor.h"
+#include "proc/users.h"
 
 struct monitor *
 monitor_create(const struct device *dev, const struct devices *devices,
@@ -77,8 +78,8 @@ monitor_sample(struct monitor *monitor, uint64_t now_ns)
 	gpu->holders[0] = '\0';
 	if (probe->request->wants & WANT_HOLDERS && gpu->is.kind == KIND_DGPU &&
 	    gpu->state == STATE_ACTIVE && busy < IDLE_PERCENT)
-		scan_name_holders(probe->scan, probe->dev, reading->node,
-		                  gpu->holders, probe->now_ns);
+		users_name(probe->scan, probe->dev, reading->node, gpu->holders,
+		           probe->now_ns);
 	if (probe->request->wants & WANT_ADVICE)
 		load_advise(&meter->load, reading, gpu->verdicts);
 	return gpu;

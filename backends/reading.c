@@ -8,7 +8,8 @@ reading_clear(struct reading *reading, const char *source)
 	reading->engine_count = reading->process_count = 0;
 	reading->source = source;
 	reading->doubt = NULL;
-	reading->has_missed = reading->is_held_awake = false;
+	reading->has_missed = reading->has_late = reading->is_held_awake =
+		false;
 	reading->note[0] = '\0';
 }
 

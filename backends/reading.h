@@ -5,10 +5,12 @@
 
 struct reading {
 	const char *source;
-	bool partial;       /* some processes could not be inspected */
-	bool has_counters;  /* fdinfo tells of load, now or at the next read */
-	bool has_missed;    /* a client closed, or could not be counted */
-	bool is_held_awake; /* so resting would save nothing */
+	bool partial;      /* some processes could not be inspected */
+	bool has_counters; /* fdinfo tells of load, now or at the next read */
+	bool has_missed;   /* a client closed, or could not be counted */
+	bool has_late; /* work was counted that may be older than the interval
+	                */
+	bool is_held_awake;         /* so resting would save nothing */
 	const struct doubt *doubt;  /* NULL if the load is no estimate */
 	double excess[MAX_ENGINES]; /* time booked late: points above 100 */
 	double value[VALUE_COUNT];

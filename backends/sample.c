@@ -22,9 +22,7 @@ sampler_create(const struct request *request)
 {
 	struct sampler *sampler = must(calloc(1, sizeof(*sampler)));
 
-	sampler->scan = (struct scan){ .request = request,
-		                       .watch = &sampler->watch,
-		                       .holders = &sampler->holders };
+	scan_init(&sampler->scan, request, &sampler->watch, &sampler->holders);
 	sources_start();
 	if (request->wants & WANT_TRACE)
 		trace_start();
@@ -77,7 +75,8 @@ tick(struct sampler *sampler, uint64_t now_ns)
 
 	trace_wake(now_ns, "tick");
 	if ((events = watch_read(&sampler->watch, &sampler->list.devices)))
-		scan_soon(&sampler->scan);
+		scan_soon(&sampler->scan,
+		          events & EVENTS_LOST ? MAY_HAVE_OPENED : HAS_OPENED);
 	if (list_update(&sampler->list, request, events, now_ns)) {
 		follow_devices(sampler);
 		list_explain(&sampler->list, request, snapshot->note,
@@ -108,7 +107,7 @@ sampler_restart(struct sampler *sampler, uint64_t now_ns)
 {
 	for (size_t i = 0; i < sampler->count; i++)
 		meter_restart(&sampler->entries[i].monitor->meter);
-	scan_soon(&sampler->scan);
+	scan_soon(&sampler->scan, HAS_OPENED);
 	tick(sampler, now_ns);
 }
 

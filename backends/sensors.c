@@ -108,10 +108,25 @@ sensors_have(const struct sensors *sensors, enum value value)
 	return false;
 }
 
+static void
+drop_unwanted(struct sensors *sensors, const struct device *dev, unsigned wants)
+{
+	size_t before = sensors->count;
+
+	sensors->count = 0;
+	for (size_t i = 0; i < before; i++)
+		if (is_wanted(sensors->each[i].row, dev, wants))
+			sensors->each[sensors->count++] = sensors->each[i];
+		else
+			fs_close(&sensors->each[i].fd);
+}
+
 void
 sensors_find(struct sensors *sensors, const struct device *dev, unsigned wants)
 {
 	size_t at = 0; /* they are kept in the order of the rows */
+
+	drop_unwanted(sensors, dev, wants);
 
 	for (const struct row *row = rows; row < rows + LENGTH(rows); row++) {
 		struct paths found = { 0 };

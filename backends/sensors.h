@@ -10,7 +10,7 @@ struct sensors {
 	struct sensor *each;
 };
 
-/* Adds the wanted sensors that have appeared since the last call. */
+/* Adds the wanted sensors that have appeared, and drops the unwanted. */
 void sensors_find(struct sensors *sensors, const struct device *dev,
                   unsigned wants);
 bool sensors_have(const struct sensors *sensors, enum value value);

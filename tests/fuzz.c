@@ -27,7 +27,7 @@ fuzz_fdinfo(const char *text, size_t size)
 	struct counter last = { 0 }, now;
 	struct fdinfo info;
 
-	fdinfo_parse(&info, text);
+	fdinfo_parse(&info, text, true);
 	for (size_t i = 0; i < info.engine_count; i++) {
 		const struct fdinfo_entry *engine = &info.engines[i];
 

@@ -16,6 +16,7 @@
  * With $REPLAY_START the clock follows a report: it starts there, the answer
  * on fd 9 sets it, and so does reading a file, to that file's time.
  */
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/magic.h>
@@ -110,6 +111,26 @@ fstatfs64(int fd, struct statfs64 *filesystem)
 {
 	(void)fd;
 	filesystem->f_type = PROC_SUPER_MAGIC;
+	return 0;
+}
+
+/* procfs gives a process's count of fds as the size of their folder. */
+int
+fstatat64(int at, const char *name, struct stat64 *status, int flags)
+{
+	int error = NEXT(fstatat64)(at, name, status, flags);
+	struct dirent **entries;
+
+	if (error || !S_ISDIR(status->st_mode) ||
+	    (*name && !strstr(name, "/fd")))
+		return error;
+	status->st_size =
+		scandirat(at, *name ? name : ".", &entries, NULL, NULL) - 2;
+	for (int i = 0; i < status->st_size + 2; i++)
+		free(entries[i]);
+	free(entries);
+	if (getenv("OLD_KERNEL"))
+		status->st_size = 0;
 	return 0;
 }
 

@@ -18,7 +18,7 @@ summary(const char *text)
 	struct fdinfo info;
 	struct counter now;
 
-	fdinfo_parse(&info, text);
+	fdinfo_parse(&info, text, true);
 	if (!info.is_client)
 		return "no client";
 	PRINT(line, "%.*s %.*s %.0f |", (int)info.driver.length,

@@ -92,10 +92,10 @@ count_use(struct watch *watch, const struct devices *devices,
 		if (!is_about(watch, event, devices->each[i]))
 			continue;
 		if (event->mask & IN_OPEN) {
-			uses->opened = true;
+			uses->opens++;
 			uses->held++;
 		} else {
-			uses->closed = true;
+			uses->closes++;
 			uses->held -= uses->held > 0;
 		}
 	}
@@ -111,9 +111,9 @@ trace_uses(const struct device *dev, struct uses uses)
 		PRINT(node, "/dev/%s/%s",
 		      is->kind == KIND_NPU ? "accel" : "dri",
 		      is->nodes[!is->nodes[0][0]]);
-	if (uses.opened || uses.closed)
-		trace_note("uses", node, " %u %d %d", uses.held, uses.opened,
-		           uses.closed);
+	if (uses.opens || uses.closes)
+		trace_note("uses", node, " %u %d %d", uses.held, uses.opens > 0,
+		           uses.closes > 0);
 }
 
 static unsigned

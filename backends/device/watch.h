@@ -8,8 +8,8 @@
 
 /* What happened to a device's nodes. */
 struct uses {
+	unsigned opens, closes;
 	unsigned held; /* opens, less the closes that came after them */
-	bool opened, closed;
 };
 
 /* Zeroed watches nothing yet. */

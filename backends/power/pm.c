@@ -29,6 +29,12 @@ read_status(struct pm *pm, const struct device *dev)
 }
 
 bool
+pm_is_still_awake(struct pm *pm, const struct device *dev)
+{
+	return read_status(pm, dev) == PM_AWAKE;
+}
+
+bool
 pm_is_awake(const struct device *dev)
 {
 	struct pm pm = { 0 };
@@ -38,13 +44,28 @@ pm_is_awake(const struct device *dev)
 	return status == PM_AWAKE;
 }
 
+static void
+read_control(struct pm *pm, const struct device *dev)
+{
+	char control[16];
+
+	fs_read(&pm->control_fd, dev->dir, "power/control", control,
+	        sizeof(control));
+	pm->is_on = !strcmp(control, "on");
+}
+
 void
 pm_update(struct pm *pm, const struct device *dev, bool has_worked)
 {
 	double before_ms = pm->active_ms;
 
 	pm->status_before = pm->status;
-	pm->status = has_worked ? PM_AWAKE : read_status(pm, dev);
+	/* A device that may not suspend is awake, which saves a read. */
+	if (pm->is_on && !has_worked)
+		read_control(pm, dev);
+	pm->status = has_worked || (pm->is_on && pm->status == PM_AWAKE)
+	                     ? PM_AWAKE
+	                     : read_status(pm, dev);
 	pm->slept = false;
 	if (pm->status != PM_SUSPENDED)
 		return;
@@ -104,15 +125,11 @@ can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns,
             bool is_at_work)
 {
 	bool is_due = !is_at_work && now_ns >= pm->settings_due_ns;
-	char control[16];
 
 	if (pm->unsupported)
 		return false;
-	if (is_due || pm->is_on) {
-		fs_read(&pm->control_fd, dev->dir, "power/control", control,
-		        sizeof(control));
-		pm->is_on = !strcmp(control, "on");
-	}
+	if (is_due && !pm->is_on)
+		read_control(pm, dev);
 	if (pm->is_on || drives_display(pm, dev))
 		return false;
 	if (is_due) {

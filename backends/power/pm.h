@@ -30,5 +30,7 @@ void pm_update(struct pm *pm, const struct device *dev, bool has_worked);
 /* Since the last call. */
 struct rest_facts pm_facts(struct pm *pm, const struct device *dev,
                            uint64_t now_ns, const struct rest *rest);
+/* These two read the status now. */
+bool pm_is_still_awake(struct pm *pm, const struct device *dev);
 bool pm_is_awake(const struct device *dev);
 void pm_finish(struct pm *pm);

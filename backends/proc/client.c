@@ -1,6 +1,59 @@
 #include "client.h"
 
 #define FIT 1.1 /* a job may have been counted ahead of its end */
+#define WORKING_NS (10 * SECOND)
+#define MEMORY_NS (5 * SECOND)
+#define LONGEST_SKIP_NS (300 * SECOND)
+#define LONGEST_WARY_SKIP_NS (8 * SECOND)
+
+bool
+client_is_working(const struct client *client, uint64_t now_ns)
+{
+	return client->worked_ns && now_ns - client->worked_ns < WORKING_NS;
+}
+
+/*
+ * Work starts with a holder running, but a long job may be counted only at its
+ * end. So a client is read ever more rarely after that, and never not at all.
+ */
+bool
+client_skip(struct client *client, struct gap gap, bool wants_memory,
+            uint64_t now_ns)
+{
+	uint64_t unread_ns = now_ns - client->read_ns;
+
+	if (client->busiest != 0 || client->skipped_counters ||
+	    now_ns < client->read_ns)
+		return false;
+	if (gap.was_idle
+	            ? wants_memory && client->has_run && unread_ns >= MEMORY_NS
+	            : client->has_run || client->is_active ||
+	                      client_is_working(client, now_ns) ||
+	                      unread_ns >=
+	                              3 * (client->read_ns - client->ran_ns) ||
+	                      unread_ns >= (gap.has_unseen_work
+	                                            ? LONGEST_WARY_SKIP_NS
+	                                            : LONGEST_SKIP_NS))
+		return false;
+	client->skipped_ns = now_ns;
+	client->has_slept |= gap.has_slept;
+	return true;
+}
+
+/* Work that was found after a skip is all new, if a holder has just run. */
+static void
+end_skip(struct client *client, uint64_t read_ns)
+{
+	double scale = (double)(read_ns - client->read_ns) /
+	               (double)(read_ns - client->skipped_ns);
+
+	client->is_late = !client->has_run && client->busiest > 0;
+	if (!client->has_run || read_ns <= client->skipped_ns)
+		return;
+	client->busiest *= scale;
+	for (size_t i = 0; i < FDINFO_ENGINES; i++)
+		client->load[i] *= scale;
+}
 
 /* The engine's place in the set; FDINFO_ENGINES if that is full; else -1. */
 static int
@@ -65,8 +118,7 @@ client_advance(struct client *client, struct engine_set *engines,
 	                 (client->read_ns ? client->read_ns : gap.since_ns));
 
 	/* A driver that could not take its lock prints no statistics, once. */
-	client->skipped_counters = client->read_ns && !info->engine_count &&
-	                           !info->region_count &&
+	client->skipped_counters = client->read_ns && !info->has_statistics &&
 	                           !client->skipped_counters;
 	if (client->skipped_counters)
 		return true;
@@ -92,13 +144,24 @@ client_advance(struct client *client, struct engine_set *engines,
 					     : &engines->ticks_per_ns,
 			client->counters[at].clock || from_zero ? elapsed_ns
 								: 0,
-			gap.has_slept);
+			gap.has_slept || client->has_slept);
 		client->busiest = known_max(client->busiest, client->load[at]);
 		client->has_counters = true;
 		has_history |= now.busy > 0;
 	}
 	client->is_uncounted = isnan(client->busiest) && has_history;
+	client->is_active = client->is_late = false;
+	for (size_t i = 0; i < info->region_count; i++)
+		client->is_active |= info->regions[i].value[MEMORY_ACTIVE] > 0;
+	if (client->skipped_ns)
+		end_skip(client, read_ns);
+	if (client->has_run || !client->read_ns)
+		client->ran_ns = read_ns;
+	if (client->busiest > 0)
+		client->worked_ns = client->ran_ns = read_ns;
 	client->read_ns = read_ns;
+	client->skipped_ns = 0;
+	client->has_run = client->has_slept = false;
 	return fits;
 }
 

@@ -1,15 +1,31 @@
 #include <errno.h>
 
+#include "backends/trace.h"
 #include "clients.h"
 
 struct slot {
 	uint32_t generation;
 	bool is_used;
-	unsigned round;
+	unsigned round; /* in which it was last read or skipped */
+	bool is_skipped;
 	uint64_t id;
 	struct holder *owner; /* only while owners are chosen */
 	struct client client;
 };
+
+/* One reading of a device's clients. */
+struct round {
+	struct clients *clients;
+	struct tally tally;
+	enum cause cause;
+	bool may_have_forked;
+};
+
+static bool
+wants_memory(const struct clients *clients)
+{
+	return clients->scan->request->wants & (WANT_MEMORY | WANT_PROCESSES);
+}
 
 static struct slot *
 slot_of(const struct clients *clients, const struct holder *holder)
@@ -54,15 +70,17 @@ static void
 advance(struct clients *clients, struct holder *holder, struct client *client,
         const struct fdinfo *info, uint64_t read_ns, struct tally *tally)
 {
+	tally->found += !client->read_ns;
 	if (!client_advance(client, &clients->engines, clients->dev, info,
 	                    read_ns, clients->gap))
 		tally->error = E2BIG;
-	if (clients->scan->request->wants & (WANT_MEMORY | WANT_PROCESSES))
+	if (wants_memory(clients))
 		client_set_memory(client, clients->dev, info);
 	if (client->busiest > 0)
 		holder_saw_work(holder, read_ns);
 	tally->has_measured |= !isnan(client->busiest);
 	tally->has_uncounted |= client->is_uncounted;
+	tally->has_late |= client->is_late;
 }
 
 /* A kept-open fdinfo silently describes whatever has its fd number now. */
@@ -75,8 +93,7 @@ is_same_file(const struct holder *holder, const struct slot *slot,
 	return !holder->claim.inode || holder->claim.inode == info->inode;
 }
 
-/* Reads the holder's client; returns whether the holder has lost one. */
-static bool
+static void
 refresh(struct clients *clients, struct holder *holder, bool check_first,
         struct tally *tally)
 {
@@ -85,39 +102,37 @@ refresh(struct clients *clients, struct holder *holder, bool check_first,
 	char text[FDINFO_SIZE + 1];
 	struct fdinfo info;
 	uint64_t read_ns = 0;
-	bool lost = false;
 	int error;
 
 	holder->claim.round = clients->round;
 	for (bool is_retry = false;; is_retry = true) {
 		if ((check_first || is_retry) && !holder_check(holders, holder))
-			return true;
+			return;
 		error = holder_read(holders, holder, text, sizeof(text),
 		                    &read_ns);
-		fdinfo_parse(&info, error ? "" : text);
+		fdinfo_parse(&info, error ? "" : text, wants_memory(clients));
 		error = info.too_many ? -E2BIG : error;
 		if (is_retry || (!error && is_same_file(holder, slot, &info)))
 			break;
-		lost = slot;
 		slot = NULL;
 		holder->claim.table = NULL;
 		holder_close(holders, holder);
 	}
 	if (error) {
 		tally->error = -error;
-		return lost;
+		return;
 	}
 	holder->claim.inode = info.inode;
 	tally->answered++;
 	if (!info.is_client)
-		return lost;
+		return;
 	if (!slot)
 		slot = claim_slot(clients, &holder->claim, info.client_id);
-	if (slot->round != clients->round)
+	if (slot->round != clients->round || slot->is_skipped)
 		advance(clients, holder, &slot->client, &info, read_ns, tally);
 	slot->round = clients->round;
+	slot->is_skipped = false;
 	tally->counted += slot->client.has_counters;
-	return lost;
 }
 
 /* Any fd number may since have come to name a device that its fdinfo wakes. */
@@ -134,24 +149,136 @@ might_wake_another(const struct clients *clients)
 }
 
 /* Reads each client at its owner, or with `anywhere` at any fd that it has. */
-static bool
+static void
 refresh_all(struct clients *clients, bool anywhere, struct tally *tally)
 {
 	const struct holders *holders = clients->scan->holders;
-	bool check_first = might_wake_another(clients), lost = false;
+	bool check_first = might_wake_another(clients);
 
 	for (size_t i = 0; i < holders->count; i++) {
 		struct holder *holder = &holders->each[i];
 		const struct slot *slot = slot_of(clients, holder);
 
 		if (holder->gone || holder->claim.round == clients->round ||
-		    !device_has_number(clients->dev, holder->number))
+		    (!slot && !device_has_number(clients->dev, holder->number)))
 			continue;
-		if (!slot || !holder->verified || holder->claim.owns ||
-		    (anywhere && slot->round != clients->round))
-			lost |= refresh(clients, holder, check_first, tally);
+		if (!slot || !holder->verified ||
+		    (slot->round != clients->round &&
+		     (anywhere || holder->claim.owns)))
+			refresh(clients, holder, check_first, tally);
 	}
-	return lost;
+}
+
+/* Notes which idle clients have a holder that has run; true if any has. */
+static bool
+note_runs(struct clients *clients, uint64_t now_ns)
+{
+	const struct holders *holders = clients->scan->holders;
+	bool has_any = false;
+	uint64_t cpu_ns = 0;
+	pid_t pid = 0;
+
+	for (size_t i = 0; i < holders->count; i++) {
+		struct holder *holder = &holders->each[i];
+		struct slot *slot = slot_of(clients, holder);
+
+		if (!slot || client_is_working(&slot->client, now_ns))
+			continue;
+		if (holder->pid != pid)
+			cpu_ns = holder->clock ? clock_ns(holder->clock) : 0;
+		pid = holder->pid;
+		if (!cpu_ns || cpu_ns != holder->claim.cpu_ns)
+			slot->client.has_run = true;
+		has_any |=
+			cpu_ns != holder->claim.cpu_ns && holder->claim.cpu_ns;
+		holder->claim.cpu_ns = cpu_ns;
+	}
+	return has_any;
+}
+
+static void
+skip_idle(struct clients *clients, struct tally *tally, uint64_t now_ns)
+{
+	const struct holders *holders = clients->scan->holders;
+
+	/* Only a read tells which client a close has ended. */
+	clients->gap.was_idle &= !clients->uses.closes;
+	for (size_t i = 0; i < holders->count; i++) {
+		const struct holder *holder = &holders->each[i];
+		struct slot *slot = slot_of(clients, holder);
+
+		if (!slot || !holder->claim.owns || holder->gone ||
+		    !client_skip(&slot->client, clients->gap,
+		                 wants_memory(clients), now_ns))
+			continue;
+		slot->round = clients->round;
+		slot->is_skipped = tally->has_measured = true;
+		tally->answered++;
+		tally->counted++;
+	}
+}
+
+/*
+ * A client comes with an open, and goes with a close; one that has gone
+ * without a close lives on in another process. But a close may be of an open
+ * that was never seen, so it only weakens the cause.
+ */
+static enum cause
+find_cause(const struct clients *clients, int found, int lost)
+{
+	int opens = (int)clients->uses.opens,
+	    closes = (int)clients->uses.closes;
+
+	if ((int)clients->uses.held > found || opens + lost - closes > found)
+		return HAS_OPENED;
+	if (opens + (int)clients->owed > found)
+		return MAY_HAVE_OPENED;
+	return lost ? MAY_HAVE_FORKED : NO_CAUSE;
+}
+
+static enum cause
+read_finds(void *opaque)
+{
+	struct round *round = opaque;
+	struct clients *clients = round->clients;
+	int lost = 0;
+
+	refresh_all(clients, true, &round->tally);
+	for (size_t i = 0; i < clients->count; i++)
+		lost += clients->slots[i].is_used &&
+		        clients->slots[i].round != clients->round;
+	round->cause = find_cause(clients, (int)round->tally.found, lost);
+	return round->cause || !round->may_have_forked ? round->cause
+	                                               : MAY_HAVE_FORKED;
+}
+
+static bool
+has_holder(const struct clients *clients)
+{
+	const struct holders *holders = clients->scan->holders;
+
+	for (size_t i = 0; i < holders->count; i++)
+		if (device_has_number(clients->dev, holders->each[i].number))
+			return true;
+	return false;
+}
+
+static enum cause
+lacks_holder(void *clients)
+{
+	return has_holder(clients) ? NO_CAUSE : find_cause(clients, 0, 0);
+}
+
+bool
+clients_exist(struct clients *clients, uint64_t now_ns)
+{
+	scan_update(clients->scan, now_ns);
+	scan_search(clients->scan, lacks_holder, clients);
+	if (has_holder(clients))
+		return true;
+	/* So that a read which was taken to be free finds none after all. */
+	clients->searched_ns = now_ns;
+	return false;
 }
 
 /* The user of a shared fd is the oldest process that is no broker. */
@@ -248,9 +375,10 @@ add_up(struct clients *clients, struct reading *reading, struct tally *tally)
 void
 clients_saw_uses(struct clients *clients, struct uses uses)
 {
-	clients->was_opened |= uses.opened;
-	clients->was_closed |= uses.closed;
-	clients->gap.was_opened |= uses.opened;
+	clients->uses.opens += uses.opens;
+	clients->uses.closes += uses.closes;
+	clients->uses.held += uses.held;
+	clients->gap.was_opened |= uses.opens > 0;
 }
 
 void
@@ -259,30 +387,57 @@ clients_saw_sleep(struct clients *clients)
 	clients->gap.has_slept = true;
 }
 
+void
+clients_saw_idleness(struct clients *clients)
+{
+	clients->gap.was_idle = true;
+}
+
+/* One sample may be of a job that has ended, so it takes two. */
+void
+clients_suspect(struct clients *clients, bool has_unseen_work)
+{
+	clients->gap.has_unseen_work =
+		has_unseen_work && clients->was_suspected;
+	clients->was_suspected = has_unseen_work;
+	if (clients->gap.has_unseen_work)
+		scan_soon(clients->scan, UNSEEN_WORK);
+}
+
 struct tally
 clients_read(struct clients *clients, struct reading *reading, bool sees_all,
              uint64_t now_ns)
 {
-	struct tally tally = { .has_closed = clients->was_closed };
+	struct round round = { clients,
+		               .tally.has_closed = clients->uses.closes };
+	struct tally *tally = &round.tally;
 	double memory;
 
 	clients->round++;
-	/* A client that left an fd may live on in a process not yet known. */
-	if (refresh_all(clients, false, &tally))
-		scan_again(clients->scan, now_ns);
-	if (refresh_all(clients, true, &tally)) {
-		scan_soon(clients->scan);
-		holders_prune(clients->scan->holders);
-	}
-	choose_owners(clients, &tally);
+	round.may_have_forked = note_runs(clients, now_ns);
+	/* A report shows every client, and a toggle may want more of each. */
+	if (!trace_is_on() && clients->wants == clients->scan->request->wants)
+		skip_idle(clients, tally, now_ns);
+	clients->wants = clients->scan->request->wants;
+	refresh_all(clients, false, tally);
+	if (read_finds(&round) && clients->searched_ns != now_ns)
+		scan_search(clients->scan, read_finds, &round);
+	/* A new client may have taken the number of an fd that was known. */
+	if (round.cause == HAS_OPENED)
+		read_finds(&round);
 	/* An open is announced before its fd exists, so it counts once more. */
-	clients->gap = (struct gap){ now_ns, clients->was_opened, false };
-	clients->was_opened = clients->was_closed = false;
-	memory = add_up(clients, reading, &tally);
+	clients->owed = round.cause == HAS_OPENED;
+	holders_prune(clients->scan->holders);
+	choose_owners(clients, tally);
+	clients->gap =
+		(struct gap){ now_ns, clients->uses.opens,
+		              .has_unseen_work = clients->gap.has_unseen_work };
+	clients->uses = (struct uses){ 0 };
+	memory = add_up(clients, reading, tally);
 	clients->has_memory |= !isnan(memory);
-	if (clients->has_memory && (tally.answered || sees_all))
+	if (clients->has_memory && (tally->answered || sees_all))
 		reading->value[VALUE_MEM] = known_sum(memory, 0);
-	return tally;
+	return *tally;
 }
 
 void

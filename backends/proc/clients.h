@@ -1,7 +1,8 @@
 /*
  * A device's clients. A client is one open of a node, which dup, fork and
  * sockets can put behind many holders. It is read and counted once, at the
- * holder that owns it.
+ * holder that owns it. Each open is held against the clients that are found,
+ * and what is left over is searched for.
  */
 #pragma once
 
@@ -16,25 +17,34 @@ struct clients {
 	struct scan *scan;
 	struct slot *slots;
 	size_t count, room;
-	unsigned round;
+	unsigned round, wants;
 	bool has_memory;
 	struct engine_set engines;
 	struct gap gap;
-	bool was_opened, was_closed; /* since the last read */
+	struct uses uses; /* since the last read */
+	unsigned owed;    /* opens that the last read could not explain */
+	bool was_suspected;
+	uint64_t searched_ns;
 };
 
 /* What a reading of them all came to. */
 struct tally {
 	size_t answered, counted; /* fds read; those that tell of load */
 	bool has_measured, has_uncounted; /* clients with a load; without */
-	bool has_closed;
+	bool has_closed, has_late;
+	unsigned found;              /* new clients */
 	int error;                   /* errno of one that could not be read */
 	double load[FDINFO_ENGINES]; /* in the order of `engines` */
 };
 
-/* These two tell of what has happened since the last read. */
+/* These three tell of what has happened since the last read. */
 void clients_saw_uses(struct clients *clients, struct uses uses);
 void clients_saw_sleep(struct clients *clients);
+void clients_saw_idleness(struct clients *clients);
+/* Whether the device may be doing work that they do not explain. */
+void clients_suspect(struct clients *clients, bool has_unseen_work);
+/* Whether there is any. It reads no fdinfo. */
+bool clients_exist(struct clients *clients, uint64_t now_ns);
 /*
  * Gives the reading its processes and memory. With `sees_all`, no client at all
  * means no memory in use.

@@ -10,19 +10,22 @@
 static const struct key {
 	const char *prefix;
 	size_t length;
-	bool is_engine;
+	enum { ENGINE, REGION, DRIVER, PDEV, CLIENT_ID } about;
 	unsigned index;
 } keys[] = {
-	{ WORD("engine-capacity-"), true,  CAPACITY },
-	{ WORD("engine-"),          true,  TIME_NS },
-	{ WORD("total-cycles-"),    true,  TOTAL_CYCLES },
-	{ WORD("total-"),           false, MEMORY_ALLOCATED },
-	{ WORD("resident-"),        false, MEMORY_RESIDENT },
-	{ WORD("shared-"),          false, MEMORY_SHARED },
-	{ WORD("active-"),          false, MEMORY_ACTIVE },
-	{ WORD("cycles-"),          true,  CYCLES },
-	{ WORD("memory-"),          false, OLD_RESIDENT },
-	{ WORD("maxfreq-"),         true,  MAX_HZ },
+	{ WORD("engine-capacity-"), ENGINE,    CAPACITY },
+	{ WORD("engine-"),          ENGINE,    TIME_NS },
+	{ WORD("total-cycles-"),    ENGINE,    TOTAL_CYCLES },
+	{ WORD("total-"),           REGION,    MEMORY_ALLOCATED },
+	{ WORD("shared-"),          REGION,    MEMORY_SHARED },
+	{ WORD("resident-"),        REGION,    MEMORY_RESIDENT },
+	{ WORD("active-"),          REGION,    MEMORY_ACTIVE },
+	{ WORD("cycles-"),          ENGINE,    CYCLES },
+	{ WORD("memory-"),          REGION,    OLD_RESIDENT },
+	{ WORD("maxfreq-"),         ENGINE,    MAX_HZ },
+	{ WORD("driver:"),          DRIVER,    0 },
+	{ WORD("pdev:"),            PDEV,      0 },
+	{ WORD("client-id:"),       CLIENT_ID, 0 },
 };
 
 static const struct unit {
@@ -89,24 +92,23 @@ find_entry(struct fdinfo_entry *entries, size_t *count, size_t limit,
 }
 
 static void
-parse_statistic(struct fdinfo *info, struct span name, struct span text)
+parse_statistic(struct fdinfo *info, const struct key *key, const char *start,
+                const char *end)
 {
-	const struct key *key = keys;
+	struct span name = { start, 0 };
 	struct fdinfo_entry *entry;
 	uint64_t value;
 
-	while (name.start[0] != key->prefix[0] || name.length <= key->length ||
-	       memcmp(name.start, key->prefix, key->length) != 0)
-		if (++key == keys + LENGTH(keys))
-			return;
-	if (!parse_value(text, &value))
+	while (start + name.length < end && start[name.length] != ':')
+		name.length++;
+	if (!name.length || start + name.length == end ||
+	    !parse_value(trimmed(start + name.length + 1, end), &value))
 		return;
-	name.start += key->length;
-	name.length -= key->length;
-	entry = key->is_engine ? find_entry(info->engines, &info->engine_count,
-	                                    FDINFO_ENGINES, name)
-	                       : find_entry(info->regions, &info->region_count,
-	                                    FDINFO_REGIONS, name);
+	entry = key->about == ENGINE
+	                ? find_entry(info->engines, &info->engine_count,
+	                             FDINFO_ENGINES, name)
+	                : find_entry(info->regions, &info->region_count,
+	                             FDINFO_REGIONS, name);
 	if (!entry) {
 		info->too_many = true;
 		return;
@@ -115,39 +117,47 @@ parse_statistic(struct fdinfo *info, struct span name, struct span text)
 	entry->value[key->index] = value;
 }
 
+/* The row of a line, which comes without its drm-; or NULL. */
+static const struct key *
+find_key(const char *line, const char *end)
+{
+	for (const struct key *key = keys; key < keys + LENGTH(keys); key++)
+		if (*line == *key->prefix &&
+		    (size_t)(end - line) >= key->length &&
+		    !memcmp(line, key->prefix, key->length))
+			return key;
+	return NULL;
+}
+
 void
-fdinfo_parse(struct fdinfo *info, const char *text)
+fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory)
 {
 	bool has_id = false;
 
 	memset(info, 0, offsetof(struct fdinfo, engines));
 	for (const char *end; *text; text = end + (*end != '\0')) {
-		const char *colon;
-		struct span key, value;
+		const struct key *key;
 
 		end = strchrnul(text, '\n');
-		/* Only the drm- keys and ino matter. */
-		if (*text != 'd' && *text != 'i')
+		if (end - text < 4)
 			continue;
-		colon = memchr(text, ':', (size_t)(end - text));
-		if (!colon)
+		if (!memcmp(text, "ino:", 4))
+			parse_value(trimmed(text + 4, end), &info->inode);
+		if (memcmp(text, "drm-", 4) != 0 ||
+		    !(key = find_key(text + 4, end)))
 			continue;
-		key = (struct span){ text, (size_t)(colon - text) };
-		value = trimmed(colon + 1, end);
-		if (key.length < 4 || memcmp(text, "drm-", 4) != 0) {
-			if (span_is(key, "ino"))
-				parse_value(value, &info->inode);
-			continue;
-		}
-		key = (struct span){ text + 4, key.length - 4 };
-		if (span_is(key, "driver"))
-			info->driver = value;
-		else if (span_is(key, "pdev"))
-			info->pdev = value;
-		else if (span_is(key, "client-id"))
-			has_id = parse_value(value, &info->client_id);
-		else
-			parse_statistic(info, key, value);
+		text += 4 + key->length;
+		info->has_statistics |= key->about <= REGION;
+		if (key->about == DRIVER)
+			info->driver = trimmed(text, end);
+		else if (key->about == PDEV)
+			info->pdev = trimmed(text, end);
+		else if (key->about == CLIENT_ID)
+			has_id = parse_value(trimmed(text, end),
+			                     &info->client_id);
+		else if (key->about == ENGINE || all_memory ||
+		         key->index == MEMORY_ACTIVE)
+			parse_statistic(info, key, text, end);
 	}
 	info->is_client = has_id && info->driver.length;
 }

@@ -28,14 +28,16 @@ struct fdinfo_entry {
 struct fdinfo {
 	struct span driver, pdev;
 	bool is_client; /* it has a driver and an id */
-	bool too_many;  /* engines or regions were left out */
+	bool has_statistics;
+	bool too_many; /* engines or regions were left out */
 	uint64_t client_id, inode;
 	size_t engine_count, region_count;
 	struct fdinfo_entry engines[FDINFO_ENGINES], regions[FDINFO_REGIONS];
 };
 
 bool span_is(struct span span, const char *text);
-void fdinfo_parse(struct fdinfo *info, const char *text);
+/* Without `all_memory`, of the memory keys it takes only the active. */
+void fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory);
 /* False if the engine's keys tell nothing of load. */
 bool fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns,
                     struct counter *counter);

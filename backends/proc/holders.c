@@ -106,6 +106,7 @@ holders_add(struct holders *holders, const struct holder *found)
 		return;
 	}
 	*holder = *found;
+	holders->finds++;
 	if (trace_is_on())
 		trace_note("holder", traced_path(holders, holder, "fd"),
 		           " %u:%u %llu %d", major(holder->number),
@@ -115,14 +116,28 @@ holders_add(struct holders *holders, const struct holder *found)
 }
 
 void
-holders_mark_gone(struct holders *holders, pid_t pid)
+holders_mark_gone(struct holders *holders, pid_t pid, bool gone)
 {
 	for (size_t i = position(holders, pid, 0);
 	     i < holders->count && holders->each[i].pid == pid; i++)
-		holders->each[i].gone = true;
+		holders->each[i].gone = gone;
 }
 
-bool
+void
+holders_rename(struct holders *holders, const struct request *request,
+               pid_t pid)
+{
+	char name[NAME_SIZE] = "";
+
+	for (size_t i = position(holders, pid, 0);
+	     i < holders->count && holders->each[i].pid == pid; i++) {
+		if (!name[0])
+			process_name(request, pid, name);
+		COPY_STRING(holders->each[i].process.name, name);
+	}
+}
+
+void
 holders_prune(struct holders *holders)
 {
 	size_t before = holders->count;
@@ -132,7 +147,8 @@ holders_prune(struct holders *holders)
 		struct holder *holder = &holders->each[i];
 
 		if (!holder->gone) {
-			holders->each[holders->count++] = *holder;
+			if (holders->count++ != i)
+				holders->each[holders->count - 1] = *holder;
 			continue;
 		}
 		holder_close(holders, holder);
@@ -140,7 +156,6 @@ holders_prune(struct holders *holders)
 			trace_note("fail", traced_path(holders, holder, "fd"),
 			           " %d", ENOENT);
 	}
-	return holders->count < before;
 }
 
 bool

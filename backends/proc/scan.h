@@ -1,12 +1,27 @@
 /*
- * Which fds of which processes are open on a GPU. A search is made on cause,
- * and at a slow sweep for what sends no event. It scans only the processes that
- * have run since the last search: one that has not cannot have gained an fd.
+ * When to look for fds on GPUs, in which processes, and at what cost.
+ *
+ * A search is made on cause, and ends once that is explained. It takes the
+ * processes newest first: it checks each, and scans those that are new or whose
+ * count of fds has moved. With a strong cause it goes on to scan the others
+ * that have run. Searches share a budget, of which a weak cause may spend only
+ * the top, so no storm of opens makes gpubar costly, or blind to a real one.
+ *
+ * A sweep checks every process, for fds that send no event. Its scans have a
+ * budget of their own, and it comes less often where the checks are many.
  */
 #pragma once
 
 #include "backends/device/watch.h"
-#include "holders.h"
+#include "tasks.h"
+
+enum cause {
+	NO_CAUSE,
+	MAY_HAVE_FORKED, /* so only new processes matter */
+	MAY_HAVE_OPENED, /* events were lost, or a close followed the open */
+	UNSEEN_WORK,     /* acted on no more often than a sweep */
+	HAS_OPENED,
+};
 
 /* How much of the machine the last search saw. */
 struct coverage {
@@ -15,31 +30,25 @@ struct coverage {
 	char own_hidden[NOTE_SIZE]; /* the user's, that cannot be inspected */
 };
 
-/* Set the first three, and zero the rest. */
 struct scan {
 	const struct request *request;
 	struct watch *watch;
 	struct holders *holders;
+	struct tasks tasks;
 	struct coverage coverage;
-	struct task *tasks; /* in order of pid */
-	size_t task_count;
-	bool has_surveyed;
-	bool has_own_pids; /* procfs numbers processes as our system calls do */
-	unsigned searches_owed;
-	uint64_t searched_ns, again_ns;
-	int loadavg_fd;
-	char last_pids[2][16];
+	enum cause cause;
+	double search_budget, sweep_budget; /* in system calls on procfs */
+	uint64_t updated_ns, unseen_due_ns, sweep_due_ns, list_due_ns,
+		stale_due_ns;
+	pid_t swept_pid, stale_pid; /* where the scans go on */
+	bool has_surveyed, has_scanned_all;
 };
 
-/* Searches if there is cause or a sweep is due, and at most once a tick. */
+void scan_init(struct scan *scan, const struct request *request,
+               struct watch *watch, struct holders *holders);
+/* Searches and sweeps if either is due, and at most once a tick. */
 const struct coverage *scan_update(struct scan *scan, uint64_t now_ns);
-/* There is cause to search. */
-void scan_soon(struct scan *scan);
-/* A client left its holder: search again, even if this tick already has. */
-void scan_again(struct scan *scan, uint64_t now_ns);
-/* Lists who has the device open; `node`, unless 0, is its /dev/nvidiaN. */
-void scan_name_holders(struct scan *scan, const struct device *dev, dev_t node,
-                       char names[NOTE_SIZE], uint64_t now_ns);
-/* Whether there is any, other than a copy of gpubar. */
-bool scan_finds_holder(struct scan *scan, const struct device *dev, dev_t node,
-                       uint64_t now_ns);
+/* Gives the next update a cause. */
+void scan_soon(struct scan *scan, enum cause cause);
+/* Searches now. `ask` gives the cause, and again after each find. */
+void scan_search(struct scan *scan, enum cause (*ask)(void *), void *asker);

@@ -88,6 +88,7 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 	                     probe->now_ns);
 	reading->partial = !coverage->whole || tally.error;
 	reading->has_missed = tally.has_closed || tally.has_uncounted;
+	reading->has_late = tally.has_late;
 	reading->has_counters = knows_load(state, probe, reading, &tally);
 	if (!reading->has_counters ||
 	    (tally.has_uncounted && !tally.has_measured))
@@ -112,15 +113,8 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 static bool
 touches(const struct probe *probe)
 {
-	const struct holders *holders = probe->scan->holders;
-
-	if (!(probe->dev->driver->traits & FDINFO_WAKES))
-		return false;
-	scan_update(probe->scan, probe->now_ns);
-	for (size_t i = 0; i < holders->count; i++)
-		if (device_has_number(probe->dev, holders->each[i].number))
-			return true;
-	return false;
+	return probe->dev->driver->traits & FDINFO_WAKES &&
+	       clients_exist(probe->clients, probe->now_ns);
 }
 
 static void

@@ -25,7 +25,7 @@ static const struct layout {
 struct gt {
 	char dir[PATH_SIZE];
 	int residency_fd, clock_fd;
-	double residency_ms, clock, lowest, highest;
+	double residency_ms, awake, clock, lowest, highest;
 	uint64_t read_ns, limits_ns;
 };
 
@@ -35,6 +35,8 @@ struct state {
 	struct gt gts[MAX_GTS];
 	char card[PATH_SIZE]; /* where i915 has its actual clock, or "" */
 	int actual_fd;
+	uint64_t
+		woken_ns; /* the wake-up in which the residency was last read */
 };
 
 static bool
@@ -89,6 +91,24 @@ awake_percent(struct gt *gt, const struct layout *layout)
 	return is_valid ? 100 * (1 - at_most(1, asleep)) : UNKNOWN;
 }
 
+static double
+read_awake(void *opaque, const struct probe *probe, bool has_slept)
+{
+	struct state *state = opaque;
+	double sum = 0;
+
+	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
+		if (state->woken_ns != probe->now_ns) {
+			gt->read_ns = has_slept ? 0 : gt->read_ns;
+			gt->clock = gt->read_ns ? gt->clock : UNKNOWN;
+			gt->awake = awake_percent(gt, state->layout);
+		}
+		sum += gt->awake;
+	}
+	state->woken_ns = probe->now_ns;
+	return sum;
+}
+
 /* A clock as a share of the highest; 0 at the bottom, if fdinfo can count. */
 static double
 weight(const struct gt *gt, double clock, bool has_counters)
@@ -108,12 +128,10 @@ read_whole(void *opaque, const struct probe *probe, const struct reading *load,
 	struct whole whole = NO_WHOLE;
 	bool has_all = true, has_visible_work = load->value[VALUE_BUSY] > 0;
 
+	read_awake(state, probe, has_slept);
 	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
-		double before = gt->read_ns && !has_slept ? gt->clock : UNKNOWN,
-		       awake, clock;
+		double before = gt->clock, awake = gt->awake, clock;
 
-		gt->read_ns = has_slept ? 0 : gt->read_ns;
-		awake = awake_percent(gt, layout);
 		has_all &= !isnan(awake);
 		whole.ceiling = known_max(whole.ceiling, awake);
 		gt->clock = UNKNOWN;
@@ -165,5 +183,6 @@ const struct floor residency_floor = {
 	.init = init,
 	.peek = peek,
 	.read = read_whole,
+	.awake = read_awake,
 	.finish = finish,
 };

@@ -3,6 +3,7 @@
 
 #include "backends/fs.h"
 #include "backends/power/pm.h"
+#include "backends/proc/users.h"
 #include "backends/trace.h"
 #include "nvml_processes.h"
 #include "source.h"
@@ -309,8 +310,8 @@ read_users(struct state *state, const struct probe *probe,
 	state->is_unused = may_be_unused && state->processes.is_empty &&
 	                   !state->has_unlisted_work &&
 	                   probe->now_ns - state->attached_ns >= LISTS_NS &&
-	                   !scan_finds_holder(probe->scan, probe->dev,
-	                                      reading->node, probe->now_ns);
+	                   !users_exist(probe->scan, probe->dev, reading->node,
+	                                probe->now_ns);
 }
 
 static void

@@ -57,6 +57,8 @@ struct floor {
 	/* Touches hardware. With `has_slept`, the last read is void. */
 	struct whole (*read)(void *state, const struct probe *probe,
 	                     const struct reading *load, bool has_slept);
+	/* The first part of that: the percentage of time awake. May be NULL. */
+	double (*awake)(void *state, const struct probe *probe, bool has_slept);
 	void (*finish)(void *state);
 	/* These three are free, and may be NULL. */
 	bool (*is_needed)(void *state, const struct probe *probe,

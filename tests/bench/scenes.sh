@@ -1,15 +1,15 @@
-# shellcheck shell=dash disable=SC2034,SC3045 # run reads $missed; busybox has ulimit -u
+# shellcheck shell=dash disable=SC2034,SC2154,SC3045 # run sets $gpu and reads $missed; busybox has ulimit -u
 # The scenes of the benchmark. Each runs in a VM of its own.
 
 seconds=600
 missed=0
-node=$(gpu i915 node)
+node=$(gpu "$gpu" node)
+dir=$(gpu "$gpu" dir)
+echo on >"$dir/power/control"
 
-clients() {
-	for i in $(seq "$1"); do
-		as-user gpuload "$node" render="$2" video=1 --memory 64 --name "client$i" &
-	done
-}
+# The commands that the snippets run.
+waybar=$(sed -n 's/ *"exec": "\(.*\)",/\1/p' contrib/waybar.jsonc)
+polybar=$(sed -n 's/^exec = //p' contrib/polybar.ini)
 
 # field NAME FILE
 field() {
@@ -22,79 +22,96 @@ bound() {
 	awk "BEGIN { printf \"  %-46s %9.1f %s %s: $verdict\n\", \"$1\", $2, \"$3\", \"$4\" }"
 }
 
-# measure NAME COMMAND...: in the background, beside the others
+# measure NAME COST_ARGUMENT...: in the background, beside the others
 measure() {
 	name=$1
 	shift
-	cost $seconds "$@" >"/tmp/$name" &
+	cost "$@" >"/tmp/$name" &
 	measuring="$measuring $!"
 }
 
-# row NAME SECONDS COMMAND...: waits for the measurements, then counts calls
-row() {
-	name=$1
-	shift
+# table HEADING NAME...: waits for the measurements
+table() {
 	# shellcheck disable=SC2086 # a list
-	[ -z "$measuring" ] || wait $measuring
+	wait $measuring
 	measuring=
-	cost --calls "$@" >/tmp/calls
+	printf '\n%s\n' "$1"
 	shift
-	printf '%-34s %9s %9s %9s %8s %8s\n' "$*" "$(field cpu_ms_per_s "$name")" "$(field calls_per_s calls)" \
-		"$(field wakeups_per_s "$name")" "$(field peak_rss_kb "$name")" "$(field private_kb "$name")"
-}
-
-heading() {
-	printf '\n%-34s %9s %9s %9s %8s %8s\n' "$1" 'CPU ms/s' calls/s wakeups/s 'peak KiB' private
+	for name; do printf '  %-14s %s\n' "$name" "$(cat "/tmp/$name")"; done
 }
 
 cpu() {
 	field cpu_ms_per_s "$1"
 }
 
-desktop() {
-	clients 5 7
-	as-user crowd 400 30
-	for scene in quiet busy; do
-		[ $scene = quiet ] || { as-user bustle "$node" & sleep 3; }
-		heading "A $scene desktop"
-		measure top intel_gpu_top -J
-		measure tooltip as-user gpubar -o waybar
-		measure plain gpubar
-		row top 10 intel_gpu_top -J
-		row tooltip $seconds as-user gpubar -o waybar
-		row plain $seconds gpubar
-		[ $scene = quiet ] && least=200 || least=50
-		bound 'times less CPU, fdinfo with the tooltip' "$(cpu top) / $(cpu tooltip)" '>=' "$least"
-		bound 'times less CPU, PMU with plain output' "$(cpu top) / $(cpu plain)" '>=' 2000
-		bound 'private KiB' "$(field private_kb tooltip)" '<' 1024
-		bound 'wake-ups a second' "$(field wakeups_per_s tooltip)" '<=' 1
+# beside_the_script FILE [NAME...]: on a desktop in use
+beside_the_script() {
+	file=$1
+	shift
+	measure script --rerun $seconds dash -c "/test/cat $file"
+	measure busybox --rerun $seconds sh -c "/bin/cat $file"
+	measure default $seconds as-user gpubar
+	measure polybar $seconds as-user sh -c "$polybar"
+	measure waybar $seconds as-user sh -c "$waybar"
+	table "A desktop in use, on $gpu" script busybox default polybar waybar "$@"
+	for pair in default:10 polybar:10 waybar:6; do
+		bound "times less CPU than the script, ${pair%:*}" "$(cpu script) / $(cpu "${pair%:*}")" '>=' "${pair#*:}"
 	done
+	bound 'private KiB' "$(field private_kb waybar)" '<' 1024
+	bound 'wake-ups a second' "$(field wakeups_per_s waybar)" '<=' 1
+}
+
+start_desktop() {
+	as-user desktop "$node" &
+	sleep 10
+}
+
+amdgpu() {
+	start_desktop
+	beside_the_script "$dir/gpu_busy_percent"
+}
+
+i915() {
+	start_desktop
+	measure pmu $seconds sh -c "$polybar"
+	measure intel_gpu_top 30 intel_gpu_top -J
+	beside_the_script "$(echo "$dir"/drm/card*/gt_act_freq_mhz)" pmu intel_gpu_top
 }
 
 # alone NAME HEADING
 alone() {
-	measure "$1" as-user gpubar -o waybar
-	heading "$2"
-	row "$1" 100 as-user gpubar -o waybar
+	measure "$1" $seconds as-user sh -c "$waybar"
+	table "$2" "$1"
 }
 
-growth() {
-	clients 5 1
-	alone bare '5 clients'
-	as-user crowd 400 30
-	alone base '5 clients, 400 processes'
-	ulimit -u 8192
-	as-user crowd 3600 30 || missed=1
-	alone processes '5 clients, 4000 processes'
-	# Each process may cost a little more where there are many: lookups deepen.
-	bound "growth of the sweep's share" "($(cpu processes) - $(cpu bare)) / ($(cpu base) - $(cpu bare))" '<=' 11
+# adds NAME HEADING CROWD_ARGUMENT...
+adds() {
+	added=$1 heading=$2
+	shift 2
+	as-user crowd "$@" || missed=1
+	alone "$added" "$heading"
+	bound 'microseconds a second that they add' "1000 * ($(cpu "$added") - $(cpu base))" '<' 1000
 	# shellcheck disable=SC2046 # a list
 	kill $(pidof crowd)
 	sleep 5
-	as-user crowd 400 30
-	clients 45 1
-	alone clients '50 clients, 400 processes'
-	bound 'growth of the cost' "$(cpu clients) / $(cpu base)" '<=' 10
+}
+
+growth() {
+	ulimit -u 8192
+	ulimit -n 101000
+	start_desktop
+	alone base 'The desktop'
+	adds idle 'With 4,000 more processes that never run' 4000 30
+	adds wakers 'With 2,000 more that wake every 5 s' 2000 30 5
+	adds fds 'With one more, of 100,000 fds, that wakes every second' 1 100000 1
+	for _ in $(seq 50); do as-user gpuload "$node" render=0.5 --memory 64 & done
+	alone clients 'With 50 more clients, all at work'
+}
+
+once() {
+	start_desktop
+	measure once --rerun 30 as-user gpubar -1
+	table 'A run of gpubar -1 on the desktop' once
 }
 
 memory() {

@@ -212,25 +212,3 @@ test_a_kept_fdinfo_is_closed_with_its_client() {
 	gpubar -n 3 >/dev/null
 	is '|100/5|100/5|' "$(tr '\n' '|' <"$scratch/kept" | sed 's/|$//')"
 }
-
-test_only_processes_that_have_run_are_scanned_again() {
-	steady 30
-	process 200 sleeper
-	holds 200 5
-	put "$machine/proc/200" cpu=1
-	at() { [ "$1" != 15250 ] || put "$machine/proc/200" cpu=2; }
-	gpubar -n 32 >/dev/null
-	is '0 250 10250 20250 30250' "$(reads 100/comm)"
-	is '0 20250' "$(reads 200/comm)"
-}
-
-test_processes_are_listed_again_only_when_one_has_started() {
-	steady 30
-	put "$machine/proc" 'loadavg=0.1 0.1 0.1 1/99 100'
-	at() {
-		[ "$1" != 1250 ] || { process 200 late && holds 200 5; }
-		[ "$1" != 15250 ] || put "$machine/proc" 'loadavg=0.1 0.1 0.1 1/99 200'
-	}
-	gpubar -n 22 >/dev/null
-	is 20250 "$(reads 200/comm)"
-}

@@ -74,6 +74,29 @@ test_a_sandbox_with_its_own_dev_is_found_by_the_sweep() {
 	between 3 14 "$(blind_lines 20)"
 }
 
+test_on_a_desktop_in_use_a_silent_client_shows_within_12_s() {
+	mknod -m 666 /tmp/silent c 226 128
+	setsid as-user desktop "$(gpu i915 node)" &
+	desktop=$!
+	sleep 5
+	for seconds in 2 5 9; do
+		after_a_tick
+		spawn as-user gpuload /tmp/silent video=40 --late $seconds
+		late="${late:-} $(($(user_loads -f '{video:n}' -n 24 | tr ' ' '\n' | grep -vc ^40) - seconds))"
+		stop
+	done
+	kill -- -$desktop
+	# shellcheck disable=SC2086 # a list
+	between 0 12 $late
+	figure "seconds:$late"
+}
+
+test_an_open_by_a_process_with_very_many_fds_shows_by_the_second_line() {
+	ulimit -n 4096
+	for fd in $(seq 20 3000); do eval "exec $fd</dev/null"; done
+	changes 0.0 20 40.0 "$(lines --late 1.4)"
+}
+
 test_a_client_is_found_among_opens_and_closes() {
 	spawn as-user sh -c "while :; do : <$(gpu i915 node); sleep 0.03; done"
 	after_a_tick
