@@ -46,16 +46,13 @@ void
 encode_number(struct json_object *parent, const char *key, double number,
               int decimals)
 {
-	char room[40]; /* more than any number needs, so it is never outgrown */
-	struct text digits = { room, 0, sizeof(room) };
+	char room[NUMBER_ROOM];
 
-	if (isnan(number)) {
-		encode_add(parent, key, NULL);
-		return;
-	}
-	text_number(&digits, number, decimals);
 	encode_add(parent, key,
-	           must(json_object_new_double_s(number, digits.data)));
+	           isnan(number) ? NULL
+	                         : must(json_object_new_double_s(
+					   number, spell_number(room, number,
+	                                                        decimals))));
 }
 
 void

@@ -30,24 +30,34 @@ text_repeat(struct text *text, const char *string, size_t times)
 		       length < total - done ? length : total - done);
 }
 
-void
-text_number(struct text *text, double number, int decimals)
+const char *
+spell_number(char room[static NUMBER_ROOM], double number, int decimals)
 {
-	char digits[32], *first = digits + sizeof(digits);
+	char *first = room + NUMBER_ROOM - 1;
 	double scaled = number < 0 ? -number : number;
-	uint64_t rest;
+	uint64_t whole;
 
 	for (int i = 0; i < decimals; i++)
 		scaled *= 10;
-	rest = (uint64_t)at_most(1e19, scaled + 0.5);
-	if (number < 0 && rest)
-		text_put(text, "-");
-	for (int place = -decimals; rest || place <= 0; place++, rest /= 10) {
-		if (decimals && !place)
+	whole = (uint64_t)at_most(1e19, scaled + 0.5);
+	*first = '\0';
+	for (uint64_t rest = whole, place = 0;
+	     rest || place <= (uint64_t)decimals; place++, rest /= 10) {
+		if (decimals && place == (uint64_t)decimals)
 			*--first = '.';
 		*--first = (char)('0' + rest % 10);
 	}
-	text_add(text, first, (size_t)(digits + sizeof(digits) - first));
+	if (number < 0 && whole)
+		*--first = '-';
+	return first;
+}
+
+void
+text_number(struct text *text, double number, int decimals)
+{
+	char room[NUMBER_ROOM];
+
+	text_put(text, spell_number(room, number, decimals));
 }
 
 bool

@@ -4,6 +4,7 @@
 #include "util.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
+#define NUMBER_ROOM 32
 
 /* Zeroed is empty. */
 struct text {
@@ -14,7 +15,9 @@ struct text {
 const char *text_string(const struct text *text);
 void text_cut(struct text *text, size_t length);
 void text_repeat(struct text *text, const char *string, size_t times);
-/* Rounds, and never asks the locale. */
+/* Rounds, and never asks the locale. The result lies somewhere in `room`. */
+const char *spell_number(char room[static NUMBER_ROOM], double number,
+                         int decimals);
 void text_number(struct text *text, double number, int decimals);
 /* Makes `kept` equal to `text`; false if it already was. */
 bool text_update(struct text *kept, const struct text *text);

@@ -68,8 +68,8 @@ test_no_fdinfo_is_read_while_an_intel_gt_sleeps() {
 	process 100 browser && holds 100 5
 	at() {
 		worked=$(($1 > 8250 ? $1 - 8250 : 0))
-		awake "$1" $worked
-		fdinfo 100 5 7 "engine-render:$(busy 90 $worked)"
+		awake "$1" "$worked"
+		fdinfo 100 5 7 "engine-render:$(busy 90 "$worked")"
 	}
 	is '0%|90%' "$(gpubar -n 11 -f '{busy:~}' | uniq | flat)"
 	is '0 250 9250 10250' "$(reads 100/fdinfo)"
@@ -129,6 +129,7 @@ test_an_unrelated_close_does_not_cancel_an_open() {
 	gpu i915 0000:00:02.0
 	process 100 game
 	# Held since before gpubar started, by a process that it cannot see.
+	# shellcheck disable=SC2217 # only held, not read
 	sleep 60 <"$machine$node" &
 	pid_to_end=$!
 	gains 5
@@ -163,7 +164,7 @@ test_work_by_the_child_of_an_idle_client_is_seen() {
 		awake "$1" $(($1 / 20 + worked / 2))
 		[ "$1" != 7250 ] || { process 101 child && holds 101 5 && put "$machine/proc/100" cpu=2; }
 		[ "$1" -ge 7250 ] || return 0
-		for pid in 100 101; do fdinfo $pid 5 100 "engine-render:$((5 + worked * 400000)) ns"; done
+		for pid in 100 101; do fdinfo "$pid" 5 100 "engine-render:$((5 + worked * 400000)) ns"; done
 	}
 	is '0%|40%' "$(gpubar -n 29 -f '{busy:~}' | uniq | flat)"
 }
