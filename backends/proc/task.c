@@ -255,7 +255,6 @@ task_check(struct task *task, struct holders *holders,
 		task_close(task, holders);
 		task->is_gone = means_gone(error);
 		task->has_moved = true;
-
 		return 1;
 	}
 	if (request->wants & (WANT_PROCESSES | WANT_HOLDERS))
@@ -264,9 +263,7 @@ task_check(struct task *task, struct holders *holders,
 	count = (int)status.st_size;
 	if (task->refusals)
 		task->has_moved = status.st_uid == getuid();
-	else if (!holders->is_real)
-		task->has_moved = true;
-	else if (!finds_new_fds(&visit, count) && count)
+	else if (!holders->is_real || (!finds_new_fds(&visit, count) && count))
 		task->has_moved = true;
 	for (int i = 0; task->has_moved && count > SLICE && i < HIGHEST_FDS;
 	     i++)
