@@ -3,7 +3,7 @@
 include config.mk
 
 # The other files that a source or an output needs.
-NEEDS_nvml = nvml_calls nvml_processes
+NEEDS_nvml = nvml_calls nvml_processes nvml_values
 NEEDS_waybar = bars/tooltip encode
 NEEDS_i3bar = bars/block encode
 NEEDS_i3blocks = bars/block encode

@@ -25,24 +25,44 @@ enum power_state { STATE_UNKNOWN, STATE_ACTIVE, STATE_ASLEEP };
 
 /* What is measured of a device. Each is a double, and NAN when unknown. */
 enum value {
-	VALUE_BUSY, /* percent, like the four engine classes */
+	VALUE_BUSY, /* percent, like the four classes and the two directions */
 	VALUE_RENDER,
 	VALUE_COMPUTE,
 	VALUE_VIDEO,
 	VALUE_COPY,
+	VALUE_ENCODE,
+	VALUE_DECODE,
 	VALUE_MEM, /* bytes */
 	VALUE_MEM_TOTAL,
 	VALUE_MEM_PERCENT,
-	VALUE_FREQ,  /* MHz */
-	VALUE_TEMP,  /* °C */
+	VALUE_FREQ, /* MHz */
+	VALUE_FREQ_MAX,
+	VALUE_MEM_FREQ,
+	VALUE_TEMP, /* °C */
+	VALUE_TEMP_LIMIT,
+	VALUE_JUNCTION,
+	VALUE_JUNCTION_LIMIT,
+	VALUE_MEM_TEMP,
+	VALUE_MEM_TEMP_LIMIT,
 	VALUE_POWER, /* W */
-	VALUE_FAN,   /* rpm */
+	VALUE_POWER_LIMIT,
+	VALUE_FAN, /* rpm */
 	VALUE_FAN_PERCENT,
+	VALUE_THROTTLE, /* a set of enum throttle */
+	VALUE_PSTATE,
 	VALUE_COUNT,
 };
 
+/* Why the clock is held down. */
+enum throttle {
+	THROTTLE_POWER = 1 << 0,
+	THROTTLE_THERMAL = 1 << 1,
+	THROTTLE_CURRENT = 1 << 2,
+	THROTTLE_OTHER = 1 << 3,
+};
+
 /* What an output uses, as a set of bits. Nothing else is read. */
-#define WANT(value) (1U << (value))
+#define WANT(value) (UINT64_C(1) << (value))
 #define WANT_PROCESSES WANT(VALUE_COUNT)
 #define WANT_NAME WANT(VALUE_COUNT + 1)
 #define WANT_NPUS WANT(VALUE_COUNT + 2)
@@ -55,9 +75,9 @@ enum value {
 
 struct engine {
 	char name[NAME_SIZE];
-	enum value class; /* VALUE_RENDER to VALUE_COPY, or VALUE_BUSY if it has
-	                     none */
+	enum value class; /* VALUE_RENDER to VALUE_COPY; VALUE_BUSY is none */
 	double busy;
+	enum value direction; /* VALUE_ENCODE, VALUE_DECODE, or none likewise */
 };
 
 enum memory {
@@ -92,6 +112,7 @@ struct identity {
 	unsigned serial; /* new each time a device appears; never 0 */
 	enum kind kind;
 	char id[64], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
+	const char *vendor;               /* or NULL */
 	char nodes[MAX_NODES][NAME_SIZE]; /* "" where there is none */
 };
 
@@ -115,12 +136,13 @@ struct snapshot {
 	size_t count;
 	const struct gpu *gpus[MAX_DEVICES];
 	char note[4 * NOTE_SIZE]; /* why a device is missing */
+	bool needs_another;       /* a rate has only its first reading yet */
 	char *trace; /* what was read since the last one, if that is wanted */
 };
 
 /* What the backends are asked for. Only `wants` changes, at a toggle. */
 struct request {
-	unsigned wants;
+	uint64_t wants;
 	uint64_t interval_ns;
 	bool once;
 	const char *source; /* NULL for the best */
@@ -137,11 +159,23 @@ kind_name(enum kind kind)
 	return names[kind];
 }
 
-/* NULL for an engine that has no class. */
-static inline const char *class_name(enum value class)
+/* Of an engine's class or direction; NULL if it has none. */
+static inline const char *
+class_name(enum value of)
 {
-	static const char *const names[] = { NULL, "render", "compute", "video",
-		                             "copy" };
+	static const char *const names[] = { NULL,    "render", "compute",
+		                             "video", "copy",   "encode",
+		                             "decode" };
 
-	return names[class];
+	return names[of];
+}
+
+/* Of the throttle reason 1 << bit; NULL past the last. */
+static inline const char *
+throttle_name(unsigned bit)
+{
+	static const char *const names[] = { "power", "thermal", "current",
+		                             "other", NULL };
+
+	return names[bit];
 }

@@ -6,11 +6,13 @@
 #define RVC (R | WANT(VALUE_VIDEO) | WANT(VALUE_COPY))
 #define ALL (RVC | WANT(VALUE_COMPUTE))
 
+#define CODECS (WANT(VALUE_ENCODE) | WANT(VALUE_DECODE))
+
 /* clang-format off */
 static const struct driver drivers[] = {
 	{ "i915",       .classes = RVC },
 	{ "xe",         .classes = ALL, .traits = FDINFO_WAKES },
-	{ "amdgpu",     .classes = ALL, .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED | ADDS_UP_RINGS,
+	{ "amdgpu",     .classes = ALL | CODECS, .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED | ADDS_UP_RINGS,
 	                .noise = 3, .igpu_file = "hwmon/hwmon*/in1_label" }, /* a northbridge voltage */
 	{ "nvidia",     .traits = WORKS_ON_PM_ERROR },
 	{ "panfrost",   .classes = R, .profiling_on = "1" },
@@ -31,12 +33,14 @@ static const char *const class_names[] = {
 	[VALUE_COMPUTE] = " compute ccs csd ",
 	[VALUE_VIDEO]   = " video video-enhance vcs vecs dec enc jpeg vpe ",
 	[VALUE_COPY]    = " copy bcs dma tfu ",
+	[VALUE_ENCODE]  = " enc ",
+	[VALUE_DECODE]  = " dec ",
 };
 /* clang-format on */
 
 static const char not_gpu_work[] = " cpu cache_clean ";
 static const char not_gpu_memory[] = " cpu gds gws oa doorbell mmioremap ";
-static const char video_memory[] = " vram local ";
+static const char video_memory[] = " vram local memory ";
 
 const struct driver *
 driver_find(const char *name)
@@ -68,9 +72,10 @@ engine_init(struct engine *engine, const char *name, size_t length,
 		return false;
 	*engine = (struct engine){ .busy = UNKNOWN, .class = VALUE_BUSY };
 	memcpy(engine->name, name, length);
-	for (enum value each = VALUE_RENDER; each <= VALUE_COPY; each++)
+	for (enum value each = VALUE_RENDER; each <= VALUE_DECODE; each++)
 		if (is_among(class_names[each], name, length))
-			engine->class = each;
+			*(each <= VALUE_COPY ? &engine->class
+			                     : &engine->direction) = each;
 	if (kind == KIND_NPU)
 		engine->class = VALUE_COMPUTE;
 	return true;

@@ -14,7 +14,7 @@ enum trait {
 
 struct driver {
 	const char *pattern; /* of its name in sysfs */
-	unsigned classes;    /* of the engines that its fdinfo surely counts */
+	uint64_t classes;    /* of the engines that its fdinfo surely counts */
 	unsigned traits;
 	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */

@@ -32,7 +32,8 @@ fs_close(int *kept)
 }
 
 ssize_t
-fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
+fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
+              size_t size)
 {
 	int fd = kept ? *kept : 0;
 	char path[PATH_SIZE];
@@ -44,17 +45,26 @@ fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
 		fd = fs_open(AT_FDCWD, path, 0);
 	if (fd < 0)
 		length = fd;
-	else if ((length = pread(fd, text, size - 1, 0)) < 0)
+	else if ((length = pread(fd, bytes, size - 1, 0)) < 0)
 		length = -errno;
 	if (length < 0 || !kept)
 		fs_close(&fd);
 	if (kept)
 		*kept = fd;
-	if (length > 0 && text[length - 1] == '\n')
-		length--;
-	text[length > 0 ? length : 0] = '\0';
+	bytes[length > 0 ? length : 0] = '\0';
 	if (is_traced(dir))
-		trace_read(clock_ns(CLOCK_MONOTONIC), path, text, length);
+		trace_read(clock_ns(CLOCK_MONOTONIC), path, bytes,
+		           length - (length > 0 && bytes[length - 1] == '\n'));
+	return length;
+}
+
+ssize_t
+fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
+{
+	ssize_t length = fs_read_bytes(kept, dir, name, text, size);
+
+	if (length > 0 && text[length - 1] == '\n')
+		text[--length] = '\0';
 	return length;
 }
 

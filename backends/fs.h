@@ -19,6 +19,9 @@ struct paths {
  */
 ssize_t fs_read(int *kept, const char *dir, const char *name, char *text,
                 size_t size);
+/* The same for a binary file, whose last byte stays whatever it is. */
+ssize_t fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
+                      size_t size);
 /* The same for a file that holds a number; UNKNOWN on failure. */
 double fs_number(int *kept, const char *dir, const char *name);
 void fs_close(int *kept);

@@ -59,12 +59,12 @@ is_momentary(const struct meter *meter)
 static void
 read_load(struct meter *meter)
 {
-	unsigned wants = meter->probe.request->wants;
+	uint64_t wants = meter->probe.request->wants;
 
 	load_read(&meter->load, &meter->reading,
 	          wants & WANT_PROCESSES ||
 	                  (wants & WANT_MEMORY &&
-	                   !sensors_have(&meter->sensors, VALUE_MEM)));
+	                   !sensors_give(&meter->sensors, VALUE_MEM)));
 }
 
 /* Touches hardware. Small shares add up, so that no work is put off for long.
@@ -140,7 +140,8 @@ touch(struct meter *meter)
 	if (meter->needs_floor)
 		clients_suspect(&meter->clients,
 		                estimate_exceeds(*whole, *busy));
-	sensors_read(&meter->sensors, meter->probe.dev, true);
+	sensors_read(&meter->sensors, meter->probe.dev, true,
+	             known_max(*busy, whole->estimate));
 	meter->touched_before_ns = since_ns;
 	meter->touched_ns = now_ns;
 	meter->has_slept = false;
@@ -277,7 +278,7 @@ meter_sample(struct meter *meter, uint64_t now_ns)
 	/* A node appears before its PMU and its sensors do. */
 	if (retry_due(&meter->retry, now_ns, LONGEST_PROBE_PAUSE_NS)) {
 		load_choose(&meter->load);
-		sensors_find(&meter->sensors, dev, meter->wants);
+		sensors_find(&meter->sensors, dev, meter->probe.request);
 	}
 	meter->is_free = !load_touches(&meter->load);
 	/* A device that cannot suspend is going to be touched in any case. */
@@ -285,9 +286,9 @@ meter_sample(struct meter *meter, uint64_t now_ns)
 	    meter->reading.value[VALUE_BUSY] == 0 &&
 	    pm_is_still_awake(&meter->pm, dev))
 		note_idleness(meter);
+	sensors_read(&meter->sensors, dev, false, UNKNOWN);
 	if (meter->is_free)
 		read_load(meter);
-	sensors_read(&meter->sensors, dev, false);
 	meter->needs_floor = load_needs_floor(&meter->load, &meter->reading);
 	if (!meter->needs_floor && meter->load.source &&
 	    meter->load.source->flags & USES_CLIENTS)
@@ -303,6 +304,7 @@ meter_sample(struct meter *meter, uint64_t now_ns)
 	busy = meter->is_free ? settle_free_load(meter, interval_ns)
 	                      : settle_touched_load(meter, interval_ns);
 	sensors_report(&meter->sensors, &meter->reading);
+	reading_settle(&meter->reading, busy);
 	meter->ticked_ns = now_ns;
 	meter->is_starting = false;
 	meter->is_asleep =

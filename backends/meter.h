@@ -8,7 +8,7 @@
 #include "load.h"
 #include "power/coast.h"
 #include "power/pm.h"
-#include "sensors.h"
+#include "sensors/sensors.h"
 
 struct meter {
 	struct probe probe;
@@ -20,7 +20,7 @@ struct meter {
 	struct coast coast;
 	struct estimator estimator;
 	struct retry retry;
-	unsigned wants;
+	uint64_t wants;
 	struct reading reading; /* stands while the device rests */
 	struct whole whole;     /* from the last touch */
 	bool is_free;           /* the load can be read without a touch */

@@ -30,9 +30,9 @@ publish_loads(struct monitor *monitor, double busy)
 
 	memcpy(gpu->value, reading->value, sizeof(gpu->value));
 	gpu->value[VALUE_BUSY] = busy;
-	for (enum value each = VALUE_RENDER; each <= VALUE_COPY; each++)
+	for (enum value each = VALUE_RENDER; each <= VALUE_DECODE; each++)
 		gpu->value[each] =
-			gpu->state == STATE_ASLEEP
+			gpu->state == STATE_ASLEEP && each <= VALUE_COPY
 				? 0
 				: at_most(100, gpu->value[each] * scale);
 	gpu->engine_count = reading->engine_count;

@@ -1,5 +1,74 @@
 #include "reading.h"
 
+/* clang-format off */
+/* What working hardware can give. A dead sensor reads 0, or all ones. */
+static const struct {
+	double least, most;
+} possible[VALUE_COUNT] = {
+	[VALUE_MEM]            = { 0,    0x1p50 },
+	[VALUE_MEM_TOTAL]      = { 1,    0x1p50 },
+	[VALUE_FREQ]           = { 0,    10000 },
+	[VALUE_FREQ_MAX]       = { 1,    10000 },
+	[VALUE_MEM_FREQ]       = { 1,    30000 },
+	[VALUE_TEMP]           = { 1,    150 },
+	[VALUE_TEMP_LIMIT]     = { 40,   150 },
+	[VALUE_JUNCTION]       = { 1,    150 },
+	[VALUE_JUNCTION_LIMIT] = { 40,   150 },
+	[VALUE_MEM_TEMP]       = { 1,    150 },
+	[VALUE_MEM_TEMP_LIMIT] = { 40,   150 },
+	[VALUE_POWER]          = { 0,    2500 },
+	[VALUE_POWER_LIMIT]    = { 2,    2500 },
+	[VALUE_FAN]            = { 0,    30000 },
+	[VALUE_FAN_PERCENT]    = { 0,    200 }, /* NVIDIA's can pass 100 */
+	[VALUE_THROTTLE]       = { 0,    255 },
+	[VALUE_PSTATE]         = { 0,    15 },
+};
+/* clang-format on */
+
+uint64_t
+reading_needs(uint64_t wants)
+{
+	return wants | (wants & WANT_MEMORY ? WANT_MEMORY : 0) |
+	       (wants & WANT(VALUE_FAN) ? WANT(VALUE_FAN_PERCENT) : 0) |
+	       (wants & WANT(VALUE_POWER) ? WANT(VALUE_POWER_LIMIT) : 0);
+}
+
+double
+reading_if_possible(enum value value, double number)
+{
+	return number >= possible[value].least && number <= possible[value].most
+	               ? number
+	               : UNKNOWN;
+}
+
+/* Intel's clock reads 0 whenever the GPU naps between two frames. */
+static void
+hold_clock(struct reading *reading, double load)
+{
+	double *freq = &reading->value[VALUE_FREQ];
+
+	if (*freq > 0 || load < IDLE_PERCENT)
+		reading->running_freq = *freq;
+	else if (*freq == 0 && load >= IDLE_PERCENT)
+		*freq = reading->running_freq > 0 ? reading->running_freq
+		                                  : UNKNOWN;
+}
+
+void
+reading_settle(struct reading *reading, double load)
+{
+	double *value = reading->value;
+
+	hold_clock(reading, load);
+	/* Some laptops give 600 W for a card that may draw 80. */
+	if (value[VALUE_POWER] > 3 * value[VALUE_POWER_LIMIT] + 50)
+		value[VALUE_POWER] = UNKNOWN;
+	if (value[VALUE_THROTTLE] > 0 && load < THROTTLE_PERCENT)
+		value[VALUE_THROTTLE] = 0;
+	value[VALUE_MEM_PERCENT] =
+		at_most(100, 100 * value[VALUE_MEM] / value[VALUE_MEM_TOTAL]);
+}
+
 void
 reading_clear(struct reading *reading, const char *source)
 {
@@ -56,6 +125,8 @@ reading_sum_up(struct reading *reading)
 		engine->busy = at_most(100, engine->busy);
 		value[engine->class] =
 			known_max(value[engine->class], engine->busy);
+		value[engine->direction] =
+			known_max(value[engine->direction], engine->busy);
 		value[VALUE_BUSY] = known_max(value[VALUE_BUSY], engine->busy);
 	}
 	if (reading->process_count > 1)
@@ -66,7 +137,7 @@ reading_sum_up(struct reading *reading)
 void
 reading_set_loads(struct reading *reading, double load)
 {
-	for (enum value each = VALUE_RENDER; each <= VALUE_COPY; each++)
+	for (enum value each = VALUE_RENDER; each <= VALUE_DECODE; each++)
 		if (!isnan(reading->value[each]))
 			reading->value[each] = load;
 	for (size_t i = 0; i < reading->engine_count; i++)

@@ -21,8 +21,20 @@ struct reading {
 	/* What a source knows better than sysfs. reading_clear leaves these. */
 	char name[PRODUCT_SIZE];
 	dev_t node;
+	double running_freq; /* the last clock that was not 0, while there is
+	                        load */
 };
 
+/* Under this load the hardware lowers its clock by choice, whatever it flags.
+ */
+#define THROTTLE_PERCENT 10
+
+/* What must be read to give the wanted values. */
+uint64_t reading_needs(uint64_t wants);
+/* The number, or UNKNOWN if no working hardware gives it. */
+double reading_if_possible(enum value value, double number);
+/* Drops what cannot be true of a device at this load, and derives the rest. */
+void reading_settle(struct reading *reading, double load);
 void reading_clear(struct reading *reading, const char *source);
 void reading_add_engine(struct reading *reading, struct engine engine);
 /* The pointer is valid until the next process is added. */

@@ -87,6 +87,10 @@ tick(struct sampler *sampler, uint64_t now_ns)
 	for (size_t i = 0; i < sampler->count; i++)
 		snapshot->gpus[i] =
 			monitor_sample(sampler->entries[i].monitor, now_ns);
+	snapshot->needs_another = false;
+	for (size_t i = 0; i < sampler->count; i++)
+		snapshot->needs_another |= sensors_need_another(
+			&sampler->entries[i].monitor->meter.sensors);
 	snapshot->count = sampler->count;
 	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
 	snapshot->interval = (double)(now_ns - sampler->sampled_ns) / 1e9;

@@ -11,7 +11,7 @@ struct format {
 	struct token *tokens;
 	size_t count;
 	enum markup markup;
-	unsigned wants;
+	uint64_t wants;
 	struct text *value; /* room for one, before it is escaped */
 };
 

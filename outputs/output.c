@@ -40,20 +40,20 @@ printer_create(const struct style *style)
 	return printer;
 }
 
-unsigned
+uint64_t
 printer_wants(const struct printer *printer)
 {
 	const struct layout *layout = &printer->layout;
 	const struct style *style = layout->view.style;
 	const struct format *tooltip = &layout->formats[TOOLTIP_FORMAT];
-	unsigned wants = style->all ? WANT_NPUS : 0;
+	uint64_t wants = style->all ? WANT_NPUS : 0;
 
 	/* A device's state can bring out another format at any sample. */
 	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
 		wants |= layout->formats[i].wants &
 		         (i == NARROW_FORMAT ||
 		                          (i == OTHER_FORMAT) == layout->toggled
-		                  ? ~0U
+		                  ? UINT64_MAX
 		                  : WANT_NAME);
 	for (size_t i = LIMIT_BUSY + 1; i < LIMIT_COUNT; i++)
 		if (!isnan(known_max(style->warning[i], style->critical[i])))

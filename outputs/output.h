@@ -8,7 +8,7 @@ struct printer;
 /* Checks the formats. The style must outlive it; it lasts until the end. */
 struct printer *printer_create(const struct style *style);
 /* The WANT bits of what it prints, until the next toggle. */
-unsigned printer_wants(const struct printer *printer);
+uint64_t printer_wants(const struct printer *printer);
 /* Prints a sample; false if a lone line of this output should exit with 1. */
 bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
                     uint64_t tick_ns);

@@ -12,7 +12,7 @@ struct placeholder {
 	enum type type;
 	unsigned index; /* enum value, or which string */
 	const char *unit;
-	unsigned wants;
+	uint64_t wants;
 };
 
 /* A placeholder, and what a format says after its colon. */

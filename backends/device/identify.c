@@ -13,8 +13,8 @@ device_has_number(const struct device *dev, dev_t number)
 	return false;
 }
 
-static bool
-is_pci(const struct device *dev)
+bool
+device_is_pci(const struct device *dev)
 {
 	const char *colon = strchr(dev->is.id, ':');
 
@@ -28,7 +28,7 @@ find_kind(const struct device *dev)
 
 	if (!strncmp(dev->is.nodes[0], "accel", strlen("accel")))
 		return KIND_NPU;
-	if (!is_pci(dev) ||
+	if (!device_is_pci(dev) ||
 	    !strncmp(dev->is.id, "0000:00:02.", strlen("0000:00:02.")))
 		return KIND_IGPU;
 	if (dev->driver->igpu_file &&
@@ -115,10 +115,11 @@ set_name(struct device *dev)
 {
 	struct identity *is = &dev->is;
 
-	if (fs_read(NULL, dev->dir, is_pci(dev) ? "vbnv" : "of_node/compatible",
+	if (fs_read(NULL, dev->dir,
+	            device_is_pci(dev) ? "vbnv" : "of_node/compatible",
 	            is->name, sizeof(is->name)) > 0)
 		return;
-	if (is_pci(dev))
+	if (device_is_pci(dev))
 		set_pci_name(dev);
 	else
 		COPY_STRING(is->name, is->driver);
@@ -152,7 +153,7 @@ matches(const struct device *dev, const char *text)
 	return !strcasecmp(text, is->id) || !strcasecmp(text, is->driver) ||
 	       !strcasecmp(text, kind_name(is->kind)) ||
 	       !strcasecmp(text, is->label) ||
-	       (is_pci(dev) && is_pci_address(is->id, text));
+	       (device_is_pci(dev) && is_pci_address(is->id, text));
 }
 
 void

@@ -13,6 +13,7 @@ struct device {
 	char presence[PATH_SIZE]; /* a folder that an unbind removes */
 	ino_t presence_inode;
 	dev_t numbers[MAX_NODES + 1]; /* its nodes', then /dev/nvidiaN's */
+	bool has_one_codec_queue;     /* for both encoding and decoding */
 	bool selected;
 };
 
@@ -25,3 +26,4 @@ struct devices {
 /* Sets kinds, labels and names, and applies -d. */
 void identify_devices(struct devices *devices, const struct request *request);
 bool device_has_number(const struct device *dev, dev_t number);
+bool device_is_pci(const struct device *dev);

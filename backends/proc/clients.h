@@ -17,7 +17,8 @@ struct clients {
 	struct scan *scan;
 	struct slot *slots;
 	size_t count, room;
-	unsigned round, wants;
+	unsigned round;
+	uint64_t wants;
 	bool has_memory;
 	struct engine_set engines;
 	struct gap gap;

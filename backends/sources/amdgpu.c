@@ -39,7 +39,7 @@ read_load(void *state, const struct probe *probe, struct reading *reading)
 	if (isnan(percent))
 		return false;
 	reading_add_engine(reading,
-	                   (struct engine){ "shader", VALUE_BUSY, percent });
+	                   (struct engine){ "shader", .busy = percent });
 	reading->doubt = &momentary_doubt;
 	return true;
 }

@@ -68,6 +68,19 @@ knows_load(struct state *state, const struct probe *probe,
 	return !reading->note[0];
 }
 
+/* The driver calls the one queue "enc", whichever way it works. */
+static void
+drop_direction(struct engine *engine)
+{
+	char number[NAME_SIZE];
+
+	if (engine->direction == VALUE_ENCODE) {
+		COPY_STRING(number, engine->name + strlen("enc"));
+		PRINT(engine->name, "video%s", number);
+	}
+	engine->direction = VALUE_BUSY;
+}
+
 static bool
 read_clients(void *state, const struct probe *probe, struct reading *reading)
 {
@@ -75,6 +88,8 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 		scan_update(probe->scan, probe->now_ns);
 	const struct engine_set *engines = &probe->clients->engines;
 	const struct driver *driver = probe->dev->driver;
+	enum value last =
+		probe->dev->has_one_codec_queue ? VALUE_COPY : VALUE_DECODE;
 	struct tally tally;
 
 	if (coverage->error) {
@@ -97,13 +112,15 @@ read_clients(void *state, const struct probe *probe, struct reading *reading)
 	for (size_t i = 0; i < engines->count; i++) {
 		reading->engines[i] = engines->each[i];
 		reading->engines[i].busy = tally.load[i];
+		if (probe->dev->has_one_codec_queue)
+			drop_direction(&reading->engines[i]);
 		reading->excess[i] = driver->traits & ADDS_UP_RINGS
 		                             ? 0
 		                             : tally.load[i] - 100;
 	}
 	/* An engine that no client names has done nothing. */
 	reading->value[VALUE_BUSY] = 0;
-	for (enum value each = VALUE_RENDER; each <= VALUE_COPY; each++)
+	for (enum value each = VALUE_RENDER; each <= last; each++)
 		if (driver->classes & WANT(each) &&
 		    (!engines->count || driver->traits & HIDES_IDLE_ENGINES))
 			reading->value[each] = 0;

@@ -6,23 +6,21 @@
 #include "backends/proc/users.h"
 #include "backends/trace.h"
 #include "nvml_processes.h"
+#include "nvml_values.h"
 #include "source.h"
 
-#define VERSIONED(value, version) (sizeof(value) | (version) << 24)
 #define LISTS_NS (4950 * MS)
 /* The driver's own figure covers its last window, of from 1/6 s to 1 s. */
 #define SHORTEST_WINDOW_NS (200 * MS)
 #define WINDOW_NS (1050 * MS)
-#define CLOSE                                                                  \
-	5 /* points, within which that figure is kept, as nvidia-smi's is */
+#define CLOSE 5 /* points; within them that figure is kept, like nvidia-smi */
 #define LONGEST_PAUSE_NS (300 * SECOND)
-#define GET(name, answer)                                                      \
-	nvml_get(&state->nvml, (struct nvml_call){ .function = (name) },       \
-	         &(answer), sizeof(answer))
+#define GET(name, answer) NVML_GET(&state->nvml, name, answer)
 
 struct state {
 	struct nvml nvml;
 	struct nvml_processes processes;
+	struct nvml_values values;
 	struct retry retry;
 	int error; /* of the last try to attach */
 	bool never_sleeps, has_display, has_unlisted_work;
@@ -31,23 +29,6 @@ struct state {
 	int users_fd;
 	double users; /* of the kernel module: one for each open file */
 };
-
-/* clang-format off */
-static const struct number {
-	struct nvml_call call;
-	double scale;
-	enum value value;
-	unsigned wants;
-	const char *engine;
-} numbers[] = {
-	{ { "EncoderUtilization", NVML_ANSWER_PERIOD, 0, 0 }, 1,    VALUE_VIDEO,       0,                 "enc" },
-	{ { "DecoderUtilization", NVML_ANSWER_PERIOD, 0, 0 }, 1,    VALUE_VIDEO,       0,                 "dec" },
-	{ { "ClockInfo",          NVML_WHICH_ANSWER,  0, 0 }, 1,    VALUE_FREQ,        WANT(VALUE_FREQ),  NULL },
-	{ { "Temperature",        NVML_WHICH_ANSWER,  0, 0 }, 1,    VALUE_TEMP,        WANT(VALUE_TEMP),  NULL },
-	{ { "PowerUsage",         NVML_ANSWER,        0, 0 }, 1e-3, VALUE_POWER,       WANT(VALUE_POWER), NULL },
-	{ { "FanSpeed",           NVML_ANSWER,        0, 0 }, 1,    VALUE_FAN_PERCENT, WANT(VALUE_FAN),   NULL },
-};
-/* clang-format on */
 
 static const struct doubt window_doubt = {
 	"the driver's figure covers only the last second",
@@ -165,12 +146,12 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 }
 
 static void
-add_engine(struct reading *reading, const char *name, enum value class,
-           double busy)
+add_engine(struct reading *reading, const char *name, double busy)
 {
-	struct engine engine = { .class = class, .busy = busy };
+	struct engine engine;
 
-	COPY_STRING(engine.name, name);
+	engine_init(&engine, name, strlen(name), KIND_DGPU);
+	engine.busy = busy;
 	if (busy <= 100)
 		reading_add_engine(reading, engine);
 }
@@ -231,59 +212,34 @@ read_shaders(struct state *state, const struct probe *probe,
 		mean = UNKNOWN;
 	if (isnan(mean) && interval_ns > WINDOW_NS && span_ns > WINDOW_NS)
 		reading->doubt = &window_doubt;
-	add_engine(reading, "gpu", VALUE_RENDER, isnan(mean) ? rates[0] : mean);
+	add_engine(reading, "gpu", isnan(mean) ? rates[0] : mean);
 	return 0;
 }
 
-/* These two answer in structs. Older drivers have only the plainer calls. */
 static void
-read_structs(struct state *state, unsigned wants, double *value)
+read_codecs(struct state *state, struct reading *reading)
 {
-	struct {
-		unsigned version;
-		uint64_t total, reserved, free, used;
-	} memory = { .version = VERSIONED(memory, 2) };
-	struct {
-		unsigned version;
-		int sensor, celsius;
-	} temperature = { .version = VERSIONED(temperature, 1) };
-	uint64_t total_free_used[3] = { 0 };
+	static const char *const functions[][2] = {
+		{ "EncoderUtilization", "enc" }, { "DecoderUtilization", "dec" }
+	};
 
-	if (wants & WANT(VALUE_TEMP) && !GET("TemperatureV", temperature))
-		value[VALUE_TEMP] = temperature.celsius;
-	if (!(wants & WANT_MEMORY))
-		return;
-	if (!GET("MemoryInfo_v2", memory)) {
-		value[VALUE_MEM] = (double)memory.used;
-		value[VALUE_MEM_TOTAL] = (double)memory.total;
-	} else if (!GET("MemoryInfo", total_free_used)) {
-		value[VALUE_MEM] = (double)total_free_used[2];
-		value[VALUE_MEM_TOTAL] = (double)total_free_used[0];
+	for (size_t i = 0; i < LENGTH(functions); i++) {
+		struct nvml_call call = { functions[i][0],
+			                  .form = NVML_ANSWER_PERIOD };
+		unsigned percent = 0;
+
+		if (!nvml_get(&state->nvml, call, &percent, sizeof(percent)))
+			add_engine(reading, functions[i][1], percent);
 	}
 }
 
-static void
-read_numbers(struct state *state, unsigned wants, struct reading *reading)
+/* Where the GPU shares the machine's memory, only processes have a figure. */
+static bool
+needs_processes(const struct probe *probe, const struct reading *reading)
 {
-	bool has_load = reading->engine_count;
-
-	read_structs(state, wants, reading->value);
-	for (const struct number *row = numbers;
-	     row < numbers + LENGTH(numbers); row++) {
-		bool is_wanted =
-			row->engine ? has_load
-				    : wants & row->wants &&
-					      isnan(reading->value[row->value]);
-		unsigned number = 0;
-
-		if (!is_wanted ||
-		    nvml_get(&state->nvml, row->call, &number, sizeof(number)))
-			continue;
-		if (row->engine)
-			add_engine(reading, row->engine, row->value, number);
-		else
-			reading->value[row->value] = number * row->scale;
-	}
+	return probe->request->wants & WANT_PROCESSES ||
+	       (probe->request->wants & WANT_MEMORY &&
+	        isnan(reading->value[VALUE_MEM]));
 }
 
 /* What keeps the card awake, and whether gpubar is all that holds it. */
@@ -291,10 +247,9 @@ static void
 read_users(struct state *state, const struct probe *probe,
            struct reading *reading)
 {
-	bool wants_list = probe->request->wants & WANT_PROCESSES, may_be_unused;
+	bool wants_list = needs_processes(probe, reading), may_be_unused;
 	unsigned display = 0;
 
-	reading_sum_up(reading);
 	may_be_unused = !GET("DisplayActive", display) && !display &&
 	                !probe->can_suspend;
 	state->has_display = display;
@@ -330,7 +285,7 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	int error = 0;
 
 	if (state->is_unused && !probe->can_suspend) {
-		add_engine(reading, "gpu", VALUE_RENDER, 0);
+		add_engine(reading, "gpu", 0);
 		reading->doubt = &unused_doubt;
 		reading->is_held_awake = state->never_sleeps;
 		return true;
@@ -352,10 +307,14 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	if (!state->nvml.handle)
 		return false;
 	state->retry = (struct retry){ 0 };
-	read_numbers(state, probe->request->wants, reading);
+	if (reading->engine_count)
+		read_codecs(state, reading);
+	reading_sum_up(reading);
+	nvml_values_read(&state->values, &state->nvml, probe->request->wants,
+	                 reading->value, probe->now_ns);
 	if (!state->listed_ns || probe->now_ns - state->listed_ns >= LISTS_NS)
 		read_users(state, probe, reading);
-	if (probe->request->wants & WANT_PROCESSES)
+	if (needs_processes(probe, reading))
 		nvml_processes_report(&state->processes, reading);
 	reading->is_held_awake = state->never_sleeps || state->has_display ||
 	                         state->processes.has_compute;

@@ -22,13 +22,15 @@ nvml_load(struct nvml *nvml, const char *id)
 
 /* Passes the error on. */
 static int
-traced(const struct nvml *nvml, const char *function, int error,
+traced(const struct nvml *nvml, struct nvml_call call, int error,
        const void *answer, size_t size)
 {
 	char path[PATH_SIZE];
 
 	if (trace_is_on()) {
-		PRINT(path, "nvml/%s/nvmlDeviceGet%s", nvml->id, function);
+		PRINT(path, "nvml/%s/nvmlDeviceGet%s", nvml->id, call.function);
+		if (call.form == NVML_WHICH_ANSWER && call.which)
+			APPEND(path, ".%d", call.which);
 		trace_numbers(path, error, answer, sizeof(unsigned),
 		              size / sizeof(unsigned));
 	}
@@ -45,7 +47,9 @@ nvml_attach(struct nvml *nvml)
 		return error;
 	error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
 	             (const char *, void **), nvml->id, &nvml->handle);
-	if (traced(nvml, "HandleByPciBusId_v2", error, NULL, 0)) {
+	if (traced(nvml,
+	           (struct nvml_call){ .function = "HandleByPciBusId_v2" },
+	           error, NULL, 0)) {
 		nvml->handle = NULL;
 		(void)CALL("nvmlShutdown", (void), );
 	}
@@ -108,7 +112,7 @@ invoke(struct nvml *nvml, struct nvml_call call, void *answer, unsigned *count)
 int
 nvml_get(struct nvml *nvml, struct nvml_call call, void *answer, size_t size)
 {
-	return traced(nvml, call.function,
+	return traced(nvml, call,
 	              invoke(nvml, call, answer, &(unsigned){ (unsigned)size }),
 	              answer, size);
 }
@@ -128,5 +132,5 @@ nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
 		error = invoke(nvml, call, *items, count);
 	}
 	*count = error ? 0 : *count;
-	return traced(nvml, call.function, error, *items, *count * item_size);
+	return traced(nvml, call, error, *items, *count * item_size);
 }

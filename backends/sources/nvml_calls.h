@@ -46,6 +46,9 @@ void nvml_detach(struct nvml *nvml);
 const char *nvml_describe(struct nvml *nvml, int error);
 int nvml_get(struct nvml *nvml, struct nvml_call call, void *answer,
              size_t size);
+#define NVML_GET(nvml, name, answer)                                           \
+	nvml_get(nvml, (struct nvml_call){ .function = (name) }, &(answer),    \
+	         sizeof(answer))
 /* The caller frees `*items`. On an error `*count` is 0. */
 int nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
               unsigned *count, size_t item_size);

@@ -99,12 +99,16 @@ void
 nvml_processes_report(const struct nvml_processes *processes,
                       struct reading *reading)
 {
-	reading_sum_up(reading);
+	double bytes = UNKNOWN;
+
 	for (size_t i = 0; i < processes->list.process_count; i++) {
 		struct process *process = reading_add_process(reading, 0);
 
 		*process = processes->list.processes[i];
 		process->busy =
 			at_most(reading->value[VALUE_BUSY], process->busy);
+		bytes = known_sum(bytes, process->memory[MEMORY_RESIDENT]);
 	}
+	if (isnan(reading->value[VALUE_MEM]))
+		reading->value[VALUE_MEM] = bytes;
 }

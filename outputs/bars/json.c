@@ -10,13 +10,19 @@ static const struct {
 	enum value value;
 	int decimals;
 } sensors[] = {
-	{ "memory_used_bytes",  VALUE_MEM,         0 },
-	{ "memory_total_bytes", VALUE_MEM_TOTAL,   0 },
-	{ "frequency_mhz",      VALUE_FREQ,        0 },
-	{ "temperature_c",      VALUE_TEMP,        1 },
-	{ "power_w",            VALUE_POWER,       1 },
-	{ "fan_rpm",            VALUE_FAN,         0 },
-	{ "fan_percent",        VALUE_FAN_PERCENT, 0 },
+	{ "memory_used_bytes",      VALUE_MEM,         0 },
+	{ "memory_total_bytes",     VALUE_MEM_TOTAL,   0 },
+	{ "frequency_mhz",          VALUE_FREQ,        0 },
+	{ "frequency_max_mhz",      VALUE_FREQ_MAX,    0 },
+	{ "memory_frequency_mhz",   VALUE_MEM_FREQ,    0 },
+	{ "temperature_c",          VALUE_TEMP,        1 },
+	{ "temperature_limit_c",    VALUE_TEMP_LIMIT,  1 },
+	{ "temperature_junction_c", VALUE_JUNCTION,    1 },
+	{ "temperature_memory_c",   VALUE_MEM_TEMP,    1 },
+	{ "power_w",                VALUE_POWER,       1 },
+	{ "power_limit_w",          VALUE_POWER_LIMIT, 1 },
+	{ "fan_rpm",                VALUE_FAN,         0 },
+	{ "fan_percent",            VALUE_FAN_PERCENT, 0 },
 };
 
 static const char *const memory_keys[MEMORY_COUNT] = {
@@ -37,6 +43,8 @@ add_engines(struct json_object *list, const struct gpu *gpu)
 		encode_text(engine, "name", gpu->engines[i].name);
 		encode_string(engine, "class",
 		              class_name(gpu->engines[i].class));
+		encode_string(engine, "direction",
+		              class_name(gpu->engines[i].direction));
 		encode_number(engine, "busy", gpu->engines[i].busy, 1);
 	}
 }
@@ -59,6 +67,22 @@ add_processes(struct json_object *list, const struct gpu *gpu)
 }
 
 static void
+add_clock_state(struct json_object *device, const struct gpu *gpu)
+{
+	double reasons = gpu->value[VALUE_THROTTLE];
+	struct json_object *list = encode_add(
+		device, "throttle", isnan(reasons) ? NULL : encode_array());
+	char state[8] = "";
+
+	for (unsigned bit = 0; list && throttle_name(bit); bit++)
+		if ((unsigned)reasons >> bit & 1)
+			encode_string(list, NULL, throttle_name(bit));
+	if (!isnan(gpu->value[VALUE_PSTATE]))
+		PRINT(state, "P%d", (int)gpu->value[VALUE_PSTATE]);
+	encode_text(device, "performance_state", state);
+}
+
+static void
 add_device(struct json_object *list, const struct gpu *gpu)
 {
 	struct json_object *device = encode_add(list, NULL, encode_object());
@@ -67,6 +91,7 @@ add_device(struct json_object *list, const struct gpu *gpu)
 	encode_text(device, "id", gpu->is.id);
 	encode_string(device, "kind", kind_name(gpu->is.kind));
 	encode_text(device, "driver", gpu->is.driver);
+	encode_string(device, "vendor", gpu->is.vendor);
 	encode_text(device, "name", gpu->is.name);
 	nodes = encode_add(device, "nodes", encode_array());
 	for (size_t i = 0; i < MAX_NODES; i++)
@@ -84,6 +109,7 @@ add_device(struct json_object *list, const struct gpu *gpu)
 		encode_number(device, sensors[i].key,
 		              gpu->value[sensors[i].value],
 		              sensors[i].decimals);
+	add_clock_state(device, gpu);
 	add_processes(encode_add(device, "processes", encode_array()), gpu);
 	encode_text(device, "note", gpu->note);
 }

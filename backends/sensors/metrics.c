@@ -1,0 +1,166 @@
+#include "metrics.h"
+
+#define HOTSPOT_BIT (UINT64_C(1) << 36)
+#define WARM_HOTSPOT 85 /* °C; RDNA 3 sets its bit at any temperature */
+#define NPU_COLUMNS 8
+
+/* clang-format off */
+/* Fields move between minor versions too. An offset of 0 is no such field. */
+static const struct layout {
+	unsigned char major, minor;
+	size_t size, hotspot, mask, counters, npu_load, gpu_power;
+} layouts[] = {
+	{ 1, 3, .size = 120, .mask = 112, .hotspot = 6 },
+	{ 2, 2, .size = 128, .mask = 120 },
+	{ 2, 3, .size = 152, .mask = 120 },
+	{ 2, 4, .size = 168, .mask = 120 },
+	{ 3, 0, .size = 264, .counters = 228, .npu_load = 46, .gpu_power = 124 },
+	{ 0 },
+};
+
+/* The reason of each 16 bits of the mask, and that of each counter. */
+static const unsigned mask_reasons[] = {
+	THROTTLE_POWER, THROTTLE_CURRENT, THROTTLE_THERMAL, THROTTLE_OTHER,
+};
+static const unsigned counter_reasons[] = {
+	THROTTLE_THERMAL, THROTTLE_POWER, THROTTLE_POWER, THROTTLE_POWER,
+	0 /* the CPU's heat */, THROTTLE_THERMAL, THROTTLE_THERMAL,
+};
+/* clang-format on */
+
+/* False for a field of all ones, which the firmware has not filled in. */
+static bool
+field(const char *at, size_t size, uint64_t *number)
+{
+	*number = 0;
+	for (size_t i = size; i--;)
+		*number = *number << 8 | (unsigned char)at[i];
+	return *number != UINT64_MAX >> (64 - 8 * size);
+}
+
+/* NULL if the file is cut short or garbled. Other versions get the last row. */
+static const struct layout *
+find_layout(const char *bytes, size_t length)
+{
+	const struct layout *layout = layouts;
+	uint64_t size;
+
+	if (length < 4 || !field(bytes, 2, &size) || size > length)
+		return NULL;
+	while (layout->size && (layout->major != (unsigned char)bytes[2] ||
+	                        layout->minor != (unsigned char)bytes[3]))
+		layout++;
+	return size >= layout->size ? layout : NULL;
+}
+
+static double
+reasons_in_mask(const char *bytes, const struct layout *layout)
+{
+	uint64_t mask, hotspot;
+	unsigned reasons = 0;
+
+	if (!field(bytes + layout->mask, 8, &mask))
+		return UNKNOWN;
+	if (layout->hotspot && field(bytes + layout->hotspot, 2, &hotspot) &&
+	    hotspot && hotspot < WARM_HOTSPOT)
+		mask &= ~HOTSPOT_BIT;
+	for (size_t i = 0; i < LENGTH(mask_reasons); i++)
+		if (mask >> 16 * i & 0xffff)
+			reasons |= mask_reasons[i];
+	return reasons;
+}
+
+/* Each counts the time that its limit has held the clock down. */
+static double
+reasons_in_counters(const char *counters, struct memo *memo)
+{
+	bool had_counts = memo->is_set;
+	unsigned reasons = 0;
+
+	memo->is_set = false;
+	for (size_t i = 0; i < LENGTH(counter_reasons); i++) {
+		uint64_t count;
+
+		if (!field(counters + 4 * i, 4, &count))
+			continue;
+		if (count > memo->counts[i])
+			reasons |= counter_reasons[i];
+		memo->counts[i] = (uint32_t)count;
+		memo->is_set = true;
+	}
+	return had_counts && memo->is_set ? reasons : UNKNOWN;
+}
+
+double
+metrics_throttle(const char *bytes, size_t length, struct memo *memo)
+{
+	const struct layout *layout = find_layout(bytes, length);
+
+	if (!layout)
+		return UNKNOWN;
+	if (layout->counters)
+		return reasons_in_counters(bytes + layout->counters, memo);
+	return layout->mask ? reasons_in_mask(bytes, layout) : ABSENT;
+}
+
+double
+metrics_gpu_power(const char *bytes, size_t length, struct memo *memo)
+{
+	const struct layout *layout = find_layout(bytes, length);
+	uint64_t milliwatts;
+
+	(void)memo;
+	if (layout && !layout->gpu_power)
+		return ABSENT;
+	return layout && field(bytes + layout->gpu_power, 4, &milliwatts)
+	               ? (double)milliwatts
+	               : UNKNOWN;
+}
+
+double
+metrics_npu_load(const char *bytes, size_t length, struct memo *memo)
+{
+	const struct layout *layout = find_layout(bytes, length);
+	double load = UNKNOWN;
+	uint64_t percent;
+
+	(void)memo;
+	if (layout && !layout->npu_load)
+		return ABSENT;
+	for (size_t i = 0; layout && i < NPU_COLUMNS; i++)
+		if (field(bytes + layout->npu_load + 2 * i, 2, &percent) &&
+		    percent <= 100)
+			load = known_max(load, (double)percent);
+	return load;
+}
+
+/* A level is a line like "1: 800Mhz *", where the star marks the one in use. */
+static double
+highest_level(const char *text, bool only_in_use)
+{
+	double highest = UNKNOWN;
+
+	while ((text = strchr(text, ':'))) {
+		uint64_t megahertz;
+
+		text += 1 + strspn(text + 1, " \t");
+		if (parse_u64(&text, &megahertz) &&
+		    (!only_in_use || text[strcspn(text, "*\n")] == '*'))
+			highest = known_max(highest, (double)megahertz);
+	}
+	return highest;
+}
+
+double
+levels_highest(const char *text, size_t length, struct memo *memo)
+{
+	(void)length, (void)memo;
+	return highest_level(text, false);
+}
+
+double
+levels_current(const char *text, size_t length, struct memo *memo)
+{
+	(void)length, (void)memo;
+	return highest_level(text, true);
+}

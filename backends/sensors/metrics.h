@@ -1,0 +1,14 @@
+/* Parsers of amdgpu's binary gpu_metrics, and of its lists of clock levels. */
+#pragma once
+
+#include "table.h"
+
+/* A set of enum throttle. */
+double metrics_throttle(const char *bytes, size_t length, struct memo *memo);
+/* In mW, of an APU's GPU alone. */
+double metrics_gpu_power(const char *bytes, size_t length, struct memo *memo);
+/* In percent, of the busiest column of the NPU beside an APU's GPU. */
+double metrics_npu_load(const char *bytes, size_t length, struct memo *memo);
+/* In MHz. */
+double levels_highest(const char *text, size_t length, struct memo *memo);
+double levels_current(const char *text, size_t length, struct memo *memo);

@@ -1,0 +1,319 @@
+#include <fnmatch.h>
+#include <strings.h>
+
+#include "backends/fs.h"
+#include "backends/trace.h"
+#include "fan.h"
+#include "sensors.h"
+#include "table.h"
+
+/* Intel's energy register wraps unless it is read: in 14 minutes at 300 W. */
+#define LONGEST_TOTAL_GAP_NS (600 * SECOND)
+#define STEADY_NS (10 * SECOND)
+/* A dead power sensor gives less, and so does one in the wrong unit. */
+#define LEAST_WATTS 0.05
+
+struct sensor {
+	const struct sensor_row *row;
+	char name[96];
+	int fd;
+	bool is_absent, is_waiting; /* for a second read */
+	double reading, total;
+	uint64_t read_ns; /* of a total or a steady value; 0 if there is none */
+	struct memo memo;
+};
+
+static const char *
+folder(const struct sensor_row *row, const struct device *dev)
+{
+	return row->flags & IS_ZONE ? "/sys" : dev->dir;
+}
+
+static bool
+is_wanted(const struct sensor_row *row, const struct device *dev,
+          uint64_t wants)
+{
+	return wants & WANT(row->value) &&
+	       (!(row->flags & (ON_IGPU | IS_ZONE)) ||
+	        dev->is.kind == KIND_IGPU) &&
+	       (!(row->flags & IS_ZONE) || !device_is_pci(dev)) &&
+	       fnmatch(row->driver, dev->is.driver, 0) == 0;
+}
+
+/* i915 has a hwmon for each of its parts, and an SoC a zone for each of its. */
+static bool
+is_of_whole_gpu(const struct sensor_row *row, const char *path)
+{
+	char dir[PATH_SIZE], name[NAME_SIZE] = "";
+
+	copy_string(dir, (size_t)(last_part(path) - path), path);
+	if (row->flags & IS_ZONE) {
+		fs_read(NULL, dir, "type", name, sizeof(name));
+		return !strncasecmp(name, "gpu", strlen("gpu"));
+	}
+	if (strstr(row->pattern, "hwmon"))
+		fs_read(NULL, dir, "name", name, sizeof(name));
+	return !strstr(name, "_gt");
+}
+
+static double
+read_ram(const struct request *request)
+{
+	static const char label[] = "MemTotal:";
+	char text[64];
+
+	fs_read(NULL, request->proc, "meminfo", text, sizeof(text));
+	if (strncmp(text, label, strlen(label)) != 0)
+		return UNKNOWN;
+	trace_read(clock_ns(CLOCK_MONOTONIC), "/proc/meminfo", text,
+	           (ssize_t)strcspn(text, "\n"));
+	return 1024 * strtod(text + strlen(label), NULL);
+}
+
+static void
+drop_unwanted(struct sensors *sensors, const struct device *dev, uint64_t wants)
+{
+	size_t before = sensors->count;
+
+	sensors->count = 0;
+	for (size_t i = 0; i < before; i++)
+		if (is_wanted(sensors->each[i].row, dev, wants))
+			sensors->each[sensors->count++] = sensors->each[i];
+		else
+			fs_close(&sensors->each[i].fd);
+}
+
+static void
+insert(struct sensors *sensors, size_t at, const struct sensor_row *row,
+       const char *name)
+{
+	struct sensor *sensor;
+
+	sensors->each = reserve(sensors->each, &sensors->room,
+	                        sensors->count + 1, sizeof(*sensor));
+	sensor = &sensors->each[at];
+	memmove(sensor + 1, sensor, (sensors->count++ - at) * sizeof(*sensor));
+	*sensor = (struct sensor){ .row = row, .reading = UNKNOWN };
+	COPY_STRING(sensor->name, name);
+}
+
+void
+sensors_find(struct sensors *sensors, const struct device *dev,
+             const struct request *request)
+{
+	uint64_t wants = reading_needs(request->wants);
+	size_t at = 0; /* they are kept in the order of the rows */
+
+	drop_unwanted(sensors, dev, wants);
+	for (const struct sensor_row *row = sensor_rows; row->driver; row++) {
+		const char *dir = folder(row, dev);
+		struct paths found = { 0 };
+		size_t first = at;
+
+		while (at < sensors->count && sensors->each[at].row == row)
+			at++;
+		if (at == first && is_wanted(row, dev, wants))
+			found = fs_list(dir, row->pattern);
+		for (size_t i = 0; i < found.count; i++)
+			if (is_of_whole_gpu(row, found.path[i]))
+				insert(sensors, at++, row,
+				       found.path[i] + strlen(dir) + 1);
+		if (found.count && row->flags & IN_RAM)
+			sensors->ram = read_ram(request);
+		free(found.path);
+	}
+}
+
+bool
+sensors_give(const struct sensors *sensors, enum value value)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].row->value == value &&
+		    !isnan(sensors->each[i].reading))
+			return true;
+	return false;
+}
+
+bool
+sensors_touch(const struct sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].row->flags & TOUCHES &&
+		    !sensors->each[i].is_absent)
+			return true;
+	return false;
+}
+
+bool
+sensors_need_another(const struct sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].is_waiting)
+			return true;
+	return false;
+}
+
+/* The rate per second at which a running total grows. */
+static double
+rate(struct sensor *sensor, double total)
+{
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t gap_ns = now_ns - sensor->read_ns;
+	double growth = total - sensor->total;
+
+	/* A failed read gives 0, which must not become the next baseline. */
+	if (!(total > 0))
+		return UNKNOWN;
+	sensor->is_waiting =
+		!sensor->read_ns || !gap_ns || gap_ns > LONGEST_TOTAL_GAP_NS;
+	sensor->total = total;
+	sensor->read_ns = now_ns;
+	return sensor->is_waiting ? UNKNOWN : growth * 1e9 / (double)gap_ns;
+}
+
+static double
+read_parsed(struct sensor *sensor, const char *dir)
+{
+	char bytes[4096];
+	ssize_t length = fs_read_bytes(&sensor->fd, dir, sensor->name, bytes,
+	                               sizeof(bytes));
+	bool had_memo = sensor->memo.is_set;
+	double number = sensor->row->parse(
+		bytes, length > 0 ? (size_t)length : 0, &sensor->memo);
+
+	sensor->is_waiting = sensor->memo.is_set && !had_memo;
+	if ((sensor->is_absent = isinf(number)))
+		fs_close(&sensor->fd);
+	return number;
+}
+
+static double
+read_sensor(struct sensor *sensor, const struct device *dev)
+{
+	const struct sensor_row *row = sensor->row;
+	const char *dir = folder(row, dev);
+	double number;
+
+	if (row->flags & STEADY) {
+		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+
+		if (sensor->read_ns && now_ns - sensor->read_ns < STEADY_NS)
+			return sensor->reading;
+		sensor->read_ns = now_ns;
+	}
+	if (row->parse)
+		return reading_if_possible(
+			row->value, read_parsed(sensor, dir) * row->scale);
+	number = row->scale *
+	         (row->flags & IS_SHARED
+	                  ? fan_read(&sensor->fd, dir, sensor->name,
+	                             sensor->reading)
+	                  : fs_number(&sensor->fd, dir, sensor->name));
+	if (row->flags & IS_TOTAL)
+		number = rate(sensor, number);
+	if ((row->value == VALUE_POWER && number < LEAST_WATTS) ||
+	    (row->value == VALUE_FAN_PERCENT && number > 100.1))
+		return UNKNOWN;
+	return reading_if_possible(row->value, number);
+}
+
+static void
+reset(struct sensor *sensor, double reading)
+{
+	sensor->reading = reading;
+	sensor->read_ns = 0;
+	sensor->is_waiting = sensor->memo.is_set = false;
+}
+
+/*
+ * A fan's duty stands in for its speed. It is not shown beside one, since real
+ * cards give 0% for a fan that turns and 30% for one that does not.
+ */
+static enum value
+purpose(const struct sensor_row *row)
+{
+	return row->value == VALUE_FAN_PERCENT ? VALUE_FAN : row->value;
+}
+
+void
+sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
+             double load)
+{
+	const struct sensor_row *giver[VALUE_COUNT] = { 0 };
+	double status = UNKNOWN; /* above 0 if the device is throttled */
+
+	for (size_t i = 0; i < sensors->count; i++) {
+		struct sensor *sensor = &sensors->each[i];
+		const struct sensor_row *row = sensor->row,
+					**first = &giver[purpose(row)];
+
+		if (sensor->is_absent ||
+		    (*first && *first != row && !(row->flags & ADDS)))
+			reset(sensor, UNKNOWN);
+		else if (!!(row->flags & TOUCHES) != touching)
+			; /* its turn is the other call */
+		else if (row->value == VALUE_THROTTLE &&
+		         (load < THROTTLE_PERCENT ||
+		          (row->flags & IS_REASON && status == 0)))
+			reset(sensor, 0);
+		else
+			sensor->reading = read_sensor(sensor, dev);
+		if (row->value == VALUE_THROTTLE && !(row->flags & IS_REASON))
+			status = known_max(status, sensor->reading);
+		if (row->value != VALUE_THROTTLE && !isnan(sensor->reading))
+			*first = row;
+	}
+}
+
+void
+sensors_forget(struct sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		if (sensors->each[i].row->flags & TOUCHES)
+			reset(&sensors->each[i], UNKNOWN);
+}
+
+static double
+combine(const struct sensors *sensors, const struct sensor *sensor,
+        double before)
+{
+	const struct sensor_row *row = sensor->row;
+	double number = sensor->reading;
+
+	if (row->flags & IN_RAM)
+		number = at_most(sensors->ram, number);
+	if (row->flags & ADDS)
+		return before + number;
+	if (row->value == VALUE_THROTTLE && before >= 0 && number >= 0)
+		return (unsigned)before | (unsigned)number;
+	return known_max(before, number);
+}
+
+void
+sensors_report(const struct sensors *sensors, struct reading *reading)
+{
+	double *value = reading->value, *throttle = &value[VALUE_THROTTLE];
+	double of_clients = value[VALUE_MEM];
+
+	for (size_t i = 0; i < sensors->count; i++)
+		value[sensors->each[i].row->value] = UNKNOWN;
+	for (size_t i = 0; i < sensors->count; i++) {
+		double *sum = &value[sensors->each[i].row->value];
+
+		*sum = combine(sensors, &sensors->each[i], *sum);
+	}
+	if (isnan(value[VALUE_MEM]))
+		value[VALUE_MEM] = of_clients;
+	if (*throttle >= THROTTLE_SOME)
+		*throttle = *throttle == THROTTLE_SOME
+		                    ? THROTTLE_OTHER
+		                    : *throttle - THROTTLE_SOME;
+}
+
+void
+sensors_finish(struct sensors *sensors)
+{
+	for (size_t i = 0; i < sensors->count; i++)
+		fs_close(&sensors->each[i].fd);
+	free(sensors->each);
+}

@@ -1,0 +1,78 @@
+#include "table.h"
+#include "metrics.h"
+
+#define HW "hwmon/hwmon*/"
+#define XE "tile*/gt*/freq0/"
+#define XE_REASON XE "throttle/reason_"
+#define I915_REASON "drm/card*/gt/gt*/throttle_reason_"
+
+/* clang-format off */
+/*
+ * A file may exist and be dead, so a value comes from the first of its rows
+ * that gives a possible reading. Of a row's files, the highest counts. The
+ * reasons for throttling are gathered from all of theirs.
+ */
+const struct sensor_row sensor_rows[] = {
+	{ "amdgpu",    "mem_info_vram_used",        1,                VALUE_MEM,            0, NULL },
+	{ "amdgpu",    "mem_info_gtt_used",         1,                VALUE_MEM,            ON_IGPU | ADDS, NULL },
+	{ "amdgpu",    "mem_info_vram_total",       1,                VALUE_MEM_TOTAL,      STEADY, NULL },
+	{ "amdgpu",    "mem_info_gtt_total",        1,                VALUE_MEM_TOTAL,      STEADY | ON_IGPU | ADDS | IN_RAM, NULL },
+	{ "intel_vpu", "npu_memory_utilization",    1,                VALUE_MEM,            0, NULL },
+
+	{ "i915",      "drm/card*/gt_act_freq_mhz", 1,                VALUE_FREQ,           0, NULL },
+	{ "xe",        XE "act_freq",               1,                VALUE_FREQ,           TOUCHES, NULL },
+	{ "intel_vpu", "npu_current_frequency_mhz", 1,                VALUE_FREQ,           TOUCHES, NULL },
+	{ "*",         "devfreq/*/cur_freq",        1e-6,             VALUE_FREQ,           0, NULL },
+	{ "*",         HW "freq1_input",            1e-6,             VALUE_FREQ,           TOUCHES, NULL },
+	{ "i915",      "drm/card*/gt_RP0_freq_mhz", 1,                VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "xe",        "tile0/gt0/freq0/rp0_freq",  1,                VALUE_FREQ_MAX,       TOUCHES | STEADY, NULL },
+	{ "intel_vpu", "npu_max_frequency_mhz",     1,                VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "amdgpu",    "pp_dpm_sclk",               1,                VALUE_FREQ_MAX,       TOUCHES | STEADY, levels_highest },
+	{ "*",         "devfreq/*/max_freq",        1e-6,             VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "amdgpu",    HW "freq2_input",            1e-6,             VALUE_MEM_FREQ,       TOUCHES, NULL },
+	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ,       TOUCHES, levels_current },
+
+	{ "xe",        HW "temp2_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
+	{ "*",         HW "temp1_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
+	{ "*",         "class/thermal/*/temp",      1e-3,             VALUE_TEMP,           IS_ZONE, NULL },
+	{ "xe",        HW "temp2_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
+	{ "*",         HW "temp1_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
+	{ "amdgpu",    HW "temp2_input",            1e-3,             VALUE_JUNCTION,       TOUCHES, NULL },
+	{ "amdgpu",    HW "temp2_crit",             1e-3,             VALUE_JUNCTION_LIMIT, TOUCHES | STEADY, NULL },
+	{ "amdgpu",    HW "temp3_input",            1e-3,             VALUE_MEM_TEMP,       TOUCHES, NULL },
+	{ "xe",        HW "temp3_input",            1e-3,             VALUE_MEM_TEMP,       TOUCHES, NULL },
+	{ "amdgpu",    HW "temp3_crit",             1e-3,             VALUE_MEM_TEMP_LIMIT, TOUCHES | STEADY, NULL },
+	{ "xe",        HW "temp3_crit",             1e-3,             VALUE_MEM_TEMP_LIMIT, TOUCHES | STEADY, NULL },
+
+	{ "amdgpu",    "gpu_metrics",               1e-3,             VALUE_POWER,          TOUCHES | ON_IGPU, metrics_gpu_power },
+	{ "*",         HW "power1_average",         1e-6,             VALUE_POWER,          TOUCHES, NULL },
+	{ "*",         HW "power1_input",           1e-6,             VALUE_POWER,          TOUCHES, NULL },
+	{ "*",         HW "energy1_input",          1e-6,             VALUE_POWER,          TOUCHES | IS_TOTAL, NULL },
+	{ "xe",        HW "energy2_input",          1e-6,             VALUE_POWER,          TOUCHES | IS_TOTAL, NULL },
+	{ "amdgpu",    HW "power1_cap",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "*",         HW "power1_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "xe",        HW "power2_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "i915",      HW "power1_rated_max",       1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+
+	{ "i915",      HW "fan*_input",             1,                VALUE_FAN,            TOUCHES | IS_SHARED, NULL },
+	{ "xe",        HW "fan*_input",             1,                VALUE_FAN,            TOUCHES | IS_SHARED, NULL },
+	{ "*",         HW "fan*_input",             1,                VALUE_FAN,            TOUCHES, NULL },
+	{ "nouveau",   HW "pwm[0-9]",               1,                VALUE_FAN_PERCENT,    TOUCHES, NULL },
+	{ "*",         HW "pwm[0-9]",               1 / 2.55,         VALUE_FAN_PERCENT,    TOUCHES, NULL },
+
+	{ "amdgpu",    "gpu_metrics",               1,                VALUE_THROTTLE,       TOUCHES, metrics_throttle },
+	{ "i915",      I915_REASON "status",        THROTTLE_SOME,    VALUE_THROTTLE,       TOUCHES, NULL },
+	{ "i915",      I915_REASON "pl[0-9]",       THROTTLE_POWER,   VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "*thermal*",     THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "prochot",       THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "ratl",          THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "vr_tdc",        THROTTLE_CURRENT, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE "throttle/status",        THROTTLE_SOME,    VALUE_THROTTLE,       TOUCHES, NULL },
+	{ "xe",        XE_REASON "*pl[0-9]",        THROTTLE_POWER,   VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "*thermal*",       THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "prochot",         THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "ratl",            THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "vr_tdc",          THROTTLE_CURRENT, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ 0 },
+};
+/* clang-format on */

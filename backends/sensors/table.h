@@ -1,0 +1,41 @@
+/* The files that memory, clocks, temperatures, power and fans are read from. */
+#pragma once
+
+#include "snapshot.h"
+
+enum sensor_flag {
+	TOUCHES = 1 << 0,   /* a read restarts the autosuspend timer */
+	STEADY = 1 << 1,    /* it seldom changes, so it is seldom read */
+	IS_TOTAL = 1 << 2,  /* the value is its growth in a second */
+	ON_IGPU = 1 << 3,   /* only an integrated GPU has it */
+	ADDS = 1 << 4,      /* to the row above */
+	IN_RAM = 1 << 5,    /* so it is no more than the machine has */
+	IS_ZONE = 1 << 6,   /* a thermal zone under /sys, for a GPU on an SoC */
+	IS_REASON = 1 << 7, /* read only if the status above says so */
+	IS_SHARED = 1 << 8, /* one reader spoils the next one's: see fan.c */
+};
+
+/* A throttle status that names no reason. */
+#define THROTTLE_SOME (THROTTLE_OTHER << 1)
+
+/* What a parser returns for a file that will never hold its value. */
+#define ABSENT ((double)-INFINITY)
+
+/* What a parser keeps from one read to the next. Zeroed is nothing. */
+struct memo {
+	bool is_set;
+	uint32_t counts[8];
+};
+
+struct sensor_row {
+	const char *driver;
+	const char *pattern; /* under the device */
+	double scale;
+	enum value value;
+	unsigned flags;
+	/* For a file that is more than a number. A NUL follows the bytes. */
+	double (*parse)(const char *bytes, size_t length, struct memo *memo);
+};
+
+/* The last row has no driver. */
+extern const struct sensor_row sensor_rows[];

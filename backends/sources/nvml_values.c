@@ -1,0 +1,127 @@
+#include "nvml_values.h"
+
+#define VERSIONED(value, version) (sizeof(value) | (version) << 24)
+#define STEADY_NS (10 * SECOND)
+#define STEADY                                                                 \
+	(WANT(VALUE_FREQ_MAX) | WANT(VALUE_TEMP_LIMIT) |                       \
+	 WANT(VALUE_POWER_LIMIT))
+#define MEMORY_TEMPERATURE_FIELD 82
+
+/* clang-format off */
+/* A value comes from the first of its rows that gives a possible number. */
+static const struct number {
+	struct nvml_call call;
+	double scale;
+	enum value value;
+} numbers[] = {
+	{ { "ClockInfo",            NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_FREQ },
+	{ { "MaxClockInfo",         NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_FREQ_MAX },
+	{ { "ClockInfo",            NVML_WHICH_ANSWER, 2, 0 }, 1,    VALUE_MEM_FREQ },
+	{ { "Temperature",          NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_TEMP },
+	/* Where it slows down, the highest for working, and where it shuts down. */
+	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 1, 0 }, 1,    VALUE_TEMP_LIMIT },
+	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 3, 0 }, 1,    VALUE_TEMP_LIMIT },
+	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_TEMP_LIMIT },
+	{ { "PowerUsage",           NVML_ANSWER,       0, 0 }, 1e-3, VALUE_POWER },
+	{ { "EnforcedPowerLimit",   NVML_ANSWER,       0, 0 }, 1e-3, VALUE_POWER_LIMIT },
+	{ { "FanSpeed",             NVML_ANSWER,       0, 0 }, 1,    VALUE_FAN_PERCENT },
+	{ { "PerformanceState",     NVML_ANSWER,       0, 0 }, 1,    VALUE_PSTATE },
+};
+/* clang-format on */
+
+/* Older drivers have only the plainer call. */
+static void
+read_memory(struct nvml *nvml, double *value)
+{
+	struct {
+		unsigned version;
+		uint64_t total, reserved, free, used;
+	} memory = { .version = VERSIONED(memory, 2) };
+	uint64_t total_free_used[3] = { 0 };
+
+	if (NVML_GET(nvml, "MemoryInfo_v2", memory)) {
+		if (NVML_GET(nvml, "MemoryInfo", total_free_used))
+			return;
+		memory.total = total_free_used[0];
+		memory.used = total_free_used[2];
+	}
+	value[VALUE_MEM_TOTAL] =
+		reading_if_possible(VALUE_MEM_TOTAL, (double)memory.total);
+	if (memory.total)
+		value[VALUE_MEM] =
+			reading_if_possible(VALUE_MEM, (double)memory.used);
+}
+
+static void
+read_temperatures(struct nvml *nvml, uint64_t wants, double *value)
+{
+	struct {
+		unsigned version;
+		int sensor, celsius;
+	} core = { .version = VERSIONED(core, 1) };
+	struct {
+		unsigned id, scope;
+		int64_t time_us, latency_us;
+		unsigned type, error, celsius, high_half;
+	} field = { .id = MEMORY_TEMPERATURE_FIELD };
+
+	if (wants & WANT(VALUE_TEMP) && !NVML_GET(nvml, "TemperatureV", core))
+		value[VALUE_TEMP] =
+			reading_if_possible(VALUE_TEMP, core.celsius);
+	/* The one field is the count, which goes where other calls have
+	 * `which`. */
+	if (wants & WANT(VALUE_MEM_TEMP) &&
+	    !nvml_get(nvml,
+	              (struct nvml_call){ "FieldValues", NVML_WHICH_ANSWER, 1,
+	                                  0 },
+	              &field, sizeof(field)) &&
+	    !field.error)
+		value[VALUE_MEM_TEMP] =
+			reading_if_possible(VALUE_MEM_TEMP, field.celsius);
+}
+
+static double
+read_throttle(struct nvml *nvml)
+{
+	uint64_t mask = 0;
+
+	if (NVML_GET(nvml, "CurrentClocksEventReasons", mask) &&
+	    NVML_GET(nvml, "CurrentClocksThrottleReasons", mask))
+		return UNKNOWN;
+	/* 0x8 is any slowdown by the hardware, and comes with 0x40 too. */
+	return (mask & 0x4 ? THROTTLE_POWER : 0) |
+	       (mask & 0x60 ? THROTTLE_THERMAL : 0) |
+	       (mask & 0x80 || (mask & 0x48) == 0x8 ? THROTTLE_OTHER : 0);
+}
+
+void
+nvml_values_read(struct nvml_values *values, struct nvml *nvml, uint64_t wants,
+                 double *value, uint64_t now_ns)
+{
+	bool is_steady = values->wants == wants &&
+	                 now_ns - values->steady_ns < STEADY_NS;
+
+	values->wants = wants;
+	wants = reading_needs(wants);
+	if (!is_steady)
+		values->steady_ns = now_ns;
+	if (wants & WANT_MEMORY)
+		read_memory(nvml, value);
+	read_temperatures(nvml, wants, value);
+	if (wants & WANT(VALUE_THROTTLE))
+		value[VALUE_THROTTLE] = read_throttle(nvml);
+	for (const struct number *row = numbers;
+	     row < numbers + LENGTH(numbers); row++) {
+		unsigned number = 0;
+
+		if (!(wants & WANT(row->value)) || !isnan(value[row->value]))
+			continue;
+		if (is_steady && STEADY & WANT(row->value))
+			value[row->value] = values->last[row->value];
+		else if (!nvml_get(nvml, row->call, &number, sizeof(number)) &&
+		         (number || row->value != VALUE_POWER))
+			value[row->value] = reading_if_possible(
+				row->value, number * row->scale);
+	}
+	memcpy(values->last, value, sizeof(values->last));
+}
