@@ -90,3 +90,10 @@
 #ifndef AMDGPU_IDS
 #define AMDGPU_IDS "/usr/share/libdrm/amdgpu.ids"
 #endif
+
+/* where NVIDIA's library is looked for: as usual, under WSL, and on NixOS */
+#ifndef NVML_LIBRARIES
+#define NVML_LIBRARIES                                                         \
+	"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1",             \
+		"/run/opengl-driver/lib/libnvidia-ml.so.1"
+#endif

@@ -1,8 +1,9 @@
 VERSION = 0.1.0
 
 # What is built. The smallest gpubar for i915 has "pmu fdinfo intel" and "plain".
-# intel and amdgpu estimate what fdinfo misses; sysfs is for intel_vpu and v3d.
-SOURCES = pmu fdinfo intel amdgpu sysfs nvml
+# intel and amdgpu estimate what fdinfo misses. sysfs is for intel_vpu and v3d,
+# xdna for AMD's NPU, and devfreq for Jetson and the vendor's Mali driver.
+SOURCES = pmu fdinfo intel amdgpu sysfs nvml xdna devfreq
 # The names that -o takes, then the options --merge, --list and --report.
 OUTPUTS = plain waybar i3bar i3blocks i3status-rs polybar lemonbar tmux json \
 	merge list report

@@ -121,6 +121,7 @@ run(struct options *options, struct sampler *sampler, struct printer *printer)
 		[SYSTEM_SLEEP] = { -1, POLLIN, 0 },
 	};
 	uint64_t tick_ns = 0, due_ns = 0, samples = 0;
+	bool has_waited = false;
 
 	watch_system_sleep(&waits[SYSTEM_SLEEP].fd);
 	for (interrupted = true; !printer_has_ended(printer);) {
@@ -137,9 +138,20 @@ run(struct options *options, struct sampler *sampler, struct printer *printer)
 			sampler_restart(sampler, now_ns);
 			tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		} else if (now_ns >= tick_ns) {
-			bool found = printer_sample(
-				printer, sampler_tick(sampler, now_ns),
-				tick_ns);
+			const struct snapshot *snapshot =
+				sampler_tick(sampler, now_ns);
+			bool found;
+
+			/* A single run has no later line to give a rate on. */
+			if (options->request.once && snapshot->needs_another &&
+			    !has_waited) {
+				has_waited = true;
+				tick_ns = clock_ns(CLOCK_MONOTONIC) +
+				          FIRST_LINE_NS;
+				due_ns = tick_ns;
+				continue;
+			}
+			found = printer_sample(printer, snapshot, tick_ns);
 
 			if (++samples == options->count)
 				exit(samples == 1 && !found);

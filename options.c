@@ -440,6 +440,6 @@ options_parse(struct options *options, int argc, char **argv)
 		style->output = style->bar;
 	if (style->output->samples)
 		options->count = style->output->samples;
-	style->names_devices = options->request.selector_count;
+
 	options->request.once = options->count == 1;
 }

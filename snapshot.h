@@ -15,7 +15,8 @@
 #define MAX_NODES 2
 #define MAX_SOURCES 2
 #define MAX_VERDICTS (MAX_SOURCES + 1) /* and a floor */
-#define NAME_SIZE 32 /* of an engine, node, driver or process */
+#define NAME_SIZE 32                   /* of an engine, node or driver */
+#define PROGRAM_SIZE 64
 #define PRODUCT_SIZE 96
 #define NOTE_SIZE 256
 #define IDLE_PERCENT 1
@@ -90,7 +91,7 @@ enum memory {
 
 struct process {
 	pid_t pid;
-	char name[NAME_SIZE];
+	char name[PROGRAM_SIZE];
 	double busy;
 	double memory[MEMORY_COUNT];
 };
@@ -112,7 +113,11 @@ struct identity {
 	unsigned serial; /* new each time a device appears; never 0 */
 	enum kind kind;
 	char id[64], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
-	const char *vendor;               /* or NULL */
+	const char *vendor; /* or NULL */
+	const char *
+		packed_ids; /* a list that might name it, if it were unpacked */
+	bool may_lead;      /* an NPU takes the line only if it is asked for, or
+	                       alone */
 	char nodes[MAX_NODES][NAME_SIZE]; /* "" where there is none */
 };
 

@@ -10,16 +10,21 @@ enum trait {
 	UP_WHILE_CONNECTED = 1 << 3, /* to a display, lit or not */
 	ADDS_UP_RINGS = 1 << 4,      /* so an engine may truly pass 100% */
 	WORKS_ON_PM_ERROR = 1 << 5,
+	IS_NPU = 1 << 6, /* though it has a render node */
 };
 
 struct driver {
 	const char *pattern; /* of its name in sysfs */
-	uint64_t classes;    /* of the engines that its fdinfo surely counts */
+	const char *vendor;
+	const char *name; /* if sysfs gives that of its bus */
+	uint64_t classes; /* of the engines that its fdinfo surely counts */
 	unsigned traits;
 	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */
 	const char *gpu_dir;      /* where the node is a display controller's */
 	const char *igpu_file;    /* what only its integrated GPUs have */
+	const char
+		*codec_version; /* from 4 on, one queue encodes and decodes */
 };
 
 /* Never NULL: the last row takes any name. */

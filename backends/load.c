@@ -210,7 +210,7 @@ load_needs_floor(const struct load *load, const struct reading *reading)
 {
 	const struct floor *floor = load->sources.floor;
 
-	return load->floor && load_may_estimate(load) &&
+	return load->floor && floor->read && load_may_estimate(load) &&
 	       (!floor->is_needed ||
 	        floor->is_needed(load->floor, load->probe, reading));
 }
@@ -245,6 +245,15 @@ load_read_floor(const struct load *load, const struct reading *reading,
 {
 	return load->sources.floor->read(load->floor, load->probe, reading,
 	                                 has_slept);
+}
+
+void
+load_amend(const struct load *load, struct reading *reading, bool is_replaced)
+{
+	if (load->floor && load->sources.floor->amend &&
+	    load_may_estimate(load))
+		load->sources.floor->amend(load->floor, load->probe, reading,
+		                           is_replaced);
 }
 
 struct doubt

@@ -41,3 +41,6 @@ struct doubt load_doubt(const struct load *load, const struct doubt *doubt);
 void load_advise(const struct load *load, const struct reading *reading,
                  struct verdict verdicts[MAX_VERDICTS]);
 void load_finish(struct load *load);
+/* Adds what the floor knows for free, once the estimate is made. */
+void load_amend(const struct load *load, struct reading *reading,
+                bool is_replaced);

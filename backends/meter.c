@@ -11,8 +11,11 @@ meter_init(struct meter *meter, const struct device *dev,
 	meter->clients = (struct clients){ .dev = dev,
 		                           .devices = devices,
 		                           .scan = scan };
-	meter->load = (struct load){ .probe = &meter->probe,
-		                     .sources = sources_for(dev->is.driver) };
+	meter->load = (struct load){
+		.probe = &meter->probe,
+		.sources =
+			sources_for(dev->family ? dev->family : dev->is.driver)
+	};
 	meter->rest =
 		(struct rest){ .interval_ns = scan->request->interval_ns };
 	reading_clear(&meter->reading, NULL);
@@ -89,6 +92,7 @@ estimate(struct meter *meter, struct whole whole, uint64_t since_ns)
 		load_may_estimate(&meter->load) &&
 		estimate_load(&meter->estimator, &meter->reading, whole,
 	                      meter->probe.now_ns - since_ns);
+	load_amend(&meter->load, &meter->reading, meter->is_replaced);
 }
 
 static void

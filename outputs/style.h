@@ -39,5 +39,5 @@ struct style {
 	const char *formats[FORMAT_COUNT]; /* NULL where none is set */
 	double warning[LIMIT_COUNT], critical[LIMIT_COUNT]; /* or NAN */
 	char colors[LEVEL_COUNT][sizeof("#rrggbb")];
-	bool all, every, names_devices;
+	bool all, every;
 };

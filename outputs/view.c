@@ -85,8 +85,7 @@ choose_lead(struct view *view)
 	for (size_t i = 0; i < view->count; i++) {
 		struct shown *shown = view->devices[i];
 
-		if (shown->gpu->is.kind == KIND_NPU && !view->style->all &&
-		    !view->style->names_devices)
+		if (!shown->gpu->is.may_lead && !view->style->all)
 			continue;
 		if (!best || claim(shown) > claim(best))
 			best = shown;

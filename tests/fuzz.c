@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "backends/proc/fdinfo.h"
+#include "backends/proc/program.h"
+#include "backends/sensors/metrics.h"
 #include "options.h"
 #include "outputs/bars/block.h"
 #include "outputs/bars/upstream.h"
@@ -41,6 +43,30 @@ fuzz_fdinfo(const char *text, size_t size)
 	for (size_t i = 0; i < info.region_count; i++)
 		REQUIRE(!(fdinfo_memory(&info.regions[i], MEMORY_RESIDENT) <
 		          0));
+}
+
+__attribute__((unused)) static void
+fuzz_metrics(const char *bytes, size_t size)
+{
+	struct memo memo = { 0 };
+
+	for (int i = 0; i < 2; i++)
+		REQUIRE(!(metrics_throttle(bytes, size, &memo) >=
+		          THROTTLE_SOME));
+	REQUIRE(!(metrics_gpu_power(bytes, size, &memo) >= UINT32_MAX));
+	REQUIRE(!(metrics_npu_load(bytes, size, &memo) > 100));
+	REQUIRE(!(levels_current(bytes, size, &memo) >
+	          levels_highest(bytes, size, &memo)));
+}
+
+__attribute__((unused)) static void
+fuzz_program(char *words, size_t size)
+{
+	char name[PROGRAM_SIZE], file[32];
+
+	COPY_STRING(file, words + size / 2);
+	program_name(name, words, size, file, "comm");
+	REQUIRE(name[0] && strlen(name) < PROGRAM_SIZE);
 }
 
 /* The input is the format, and its end is also a process's name. */

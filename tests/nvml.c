@@ -28,6 +28,14 @@ struct temperature {
 	unsigned version, sensor, celsius;
 };
 
+struct field {
+	unsigned id, scope;
+	u64 time_stamp, latency;
+	unsigned type;
+	int error;
+	unsigned value, high_half;
+};
+
 struct sample {
 	u64 time_stamp, value;
 };
@@ -191,21 +199,83 @@ nvmlDeviceGetUtilizationRates(void *device, struct utilization *rates)
 		*period_us = 167000;                                           \
 		return answer(name, value);                                    \
 	}
-#define FIRST_OF(function, name)                                               \
+/* Past the first, a kind has its number after a dot, as in clock.2. */
+#define OF_KIND(function, name)                                                \
 	int function(void *device, int which, unsigned *value)                 \
 	{                                                                      \
-		REPLAY_ONE(device, value);                                     \
-		return which ? NOT_SUPPORTED : answer(name, value);            \
+		return of_kind(device, __func__, name, which, value);          \
 	}
 
+static int
+of_kind(const char *id, const char *function, const char *name, int which,
+        unsigned *value)
+{
+	size_t size = sizeof(*value);
+	char key[64];
+	int error;
+
+	snprintf(key, sizeof(key), which ? "%s.%d" : "%s", function, which);
+	if (recorded(id, key, value, &size, &error))
+		return error;
+	snprintf(key, sizeof(key), which ? "%s.%d" : "%s", name, which);
+	return answer(key, value);
+}
+
+int
+nvmlDeviceGetCount_v2(unsigned *count)
+{
+	REPLAY_ONE(".", count);
+	return answer("count", count);
+}
+
+int
+nvmlDeviceGetHandleByIndex_v2(unsigned index, void **device)
+{
+	static const char *const ids[] = { "dxg0", "dxg1" };
+
+	*device = (void *)ids[index % 2];
+	REPLAY_ONE(*device, &users);
+	return answer("count", &(unsigned){ 0 });
+}
+
+int
+nvmlDeviceGetCurrentClocksThrottleReasons(void *device, u64 *mask)
+{
+	REPLAY_ONE(device, mask);
+	unsigned low = 0;
+	int error = answer("throttle", &low);
+
+	*mask = low;
+	return error;
+}
+
+int
+nvmlDeviceGetFieldValues(void *device, int count, struct field *field)
+{
+	size_t size = sizeof(*field);
+	int error;
+
+	if (recorded(device, "nvmlDeviceGetFieldValues.1", field, &size,
+	             &error))
+		return error;
+	field->error = count == 1 && field->id == 82
+	                       ? answer("memory_celsius", &field->value)
+	                       : NOT_SUPPORTED;
+	return 0;
+}
+
+SIMPLE(nvmlDeviceGetEnforcedPowerLimit, "cap_milliwatts")
+SIMPLE(nvmlDeviceGetPerformanceState, "pstate")
+OF_KIND(nvmlDeviceGetMaxClockInfo, "max_clock")
+OF_KIND(nvmlDeviceGetTemperatureThreshold, "threshold")
 SIMPLE(nvmlDeviceGetPowerUsage, "milliwatts")
 SIMPLE(nvmlDeviceGetDisplayActive, "display")
 SIMPLE(nvmlDeviceGetFanSpeed, "fan")
 SIMPLE(nvmlDeviceGetMinorNumber, "minor")
 CODEC(nvmlDeviceGetEncoderUtilization, "encoder")
 CODEC(nvmlDeviceGetDecoderUtilization, "decoder")
-FIRST_OF(nvmlDeviceGetClockInfo, "clock")
-FIRST_OF(nvmlDeviceGetTemperature, "celsius")
+OF_KIND(nvmlDeviceGetClockInfo, "clock")
+OF_KIND(nvmlDeviceGetTemperature, "celsius")
 
 int
 nvmlDeviceGetTemperatureV(void *device, struct temperature *temperature)

@@ -4,6 +4,14 @@
 #include "backends/fs.h"
 #include "identify.h"
 
+enum { AMD = 0x1002, NVIDIA = 0x10de, INTEL = 0x8086 };
+
+bool
+device_is_wsl(const struct device *dev)
+{
+	return !strncmp(dev->is.id, WSL_PREFIX, strlen(WSL_PREFIX));
+}
+
 bool
 device_has_number(const struct device *dev, dev_t number)
 {
@@ -21,20 +29,54 @@ device_is_pci(const struct device *dev)
 	return colon && strlen(colon) == strlen(":00:02.0") && colon[3] == ':';
 }
 
+static unsigned
+read_id(const struct device *dev, const char *name)
+{
+	double id = fs_number(NULL, dev->dir, name);
+
+	return id >= 0 && id <= 0xffff ? (unsigned)id : 0;
+}
+
+/* Only cards have a hwmon, though not in a VM's share nor before Linux 6.2. */
+static bool
+is_intel_card(const struct device *dev)
+{
+	static const unsigned ranges[][2] = { { 0x0bd0, 0x0bdf },
+		                              { 0x4905, 0x4909 },
+		                              { 0x4f80, 0x4f8f },
+		                              { 0x5690, 0x56ff },
+		                              { 0xe200, 0xe2ff } };
+	unsigned id = read_id(dev, "device");
+	char path[PATH_SIZE];
+
+	for (size_t i = 0; i < LENGTH(ranges); i++)
+		if (id >= ranges[i][0] && id <= ranges[i][1])
+			return true;
+	return fs_find(path, dev->dir, "hwmon/hwmon*", NULL);
+}
+
+/* An address proves little: a GPU passed to a VM can have any. */
 static enum kind
 find_kind(const struct device *dev)
 {
 	char path[PATH_SIZE];
+	unsigned vendor;
 
-	if (!strncmp(dev->is.nodes[0], "accel", strlen("accel")))
+	if (dev->driver->traits & IS_NPU ||
+	    !strncmp(dev->is.nodes[0], "accel", strlen("accel")))
 		return KIND_NPU;
-	if (!device_is_pci(dev) ||
-	    !strncmp(dev->is.id, "0000:00:02.", strlen("0000:00:02.")))
-		return KIND_IGPU;
+	if (!device_is_pci(dev))
+		return device_is_wsl(dev) ? KIND_DGPU : KIND_IGPU;
+	if ((vendor = read_id(dev, "vendor")) == INTEL)
+		return is_intel_card(dev) ? KIND_DGPU : KIND_IGPU;
 	if (dev->driver->igpu_file &&
 	    fs_find(path, dev->dir, dev->driver->igpu_file, NULL))
 		return KIND_IGPU;
-	return KIND_DGPU;
+	return vendor != AMD && vendor != NVIDIA &&
+	                       !strncmp(dev->is.id, "0000:00:02.",
+	                                strlen("0000:00:02."))
+	               ? KIND_IGPU
+	               : KIND_DGPU;
 }
 
 static void
@@ -84,14 +126,6 @@ look_up(struct identity *is, const char *path, const char *section,
 	return is->name[0];
 }
 
-static unsigned
-read_id(const struct device *dev, const char *name)
-{
-	double id = fs_number(NULL, dev->dir, name);
-
-	return id >= 0 && id <= 0xffff ? (unsigned)id : 0;
-}
-
 static void
 set_pci_name(struct device *dev)
 {
@@ -100,14 +134,22 @@ set_pci_name(struct device *dev)
 	char section[16], key[32];
 
 	PRINT(key, "%04X,\t%02X,\t", id, read_id(dev, "revision"));
-	if (vendor == 0x1002 && look_up(&dev->is, AMDGPU_IDS, NULL, key))
+	if (vendor == AMD && look_up(&dev->is, AMDGPU_IDS, NULL, key))
 		return;
 	PRINT(section, "%04x  ", vendor);
 	PRINT(key, "\t%04x  ", id);
 	for (size_t i = 0; i < LENGTH(lists); i++)
 		if (look_up(&dev->is, lists[i], section, key))
 			return;
-	PRINT(dev->is.name, "%s %04x:%04x", dev->is.driver, vendor, id);
+	PRINT(dev->is.name, "%s %04x:%04x",
+	      dev->is.vendor ? dev->is.vendor : dev->is.driver, vendor, id);
+	for (size_t i = 0; i < LENGTH(lists); i++) {
+		char packed[PATH_SIZE];
+
+		PRINT(packed, "%s.gz", lists[i]);
+		if (fs_check("", lists[i]) < 0 && fs_check("", packed) == 0)
+			dev->is.packed_ids = lists[i];
+	}
 }
 
 static void
@@ -156,22 +198,46 @@ matches(const struct device *dev, const char *text)
 	       (device_is_pci(dev) && is_pci_address(is->id, text));
 }
 
+static void
+select_device(struct device *dev, const struct request *request, bool has_gpu)
+{
+	bool is_named = false, is_among = !request->selector_count;
+
+	for (size_t i = 0; i < request->selector_count; i++) {
+		is_named |= matches(dev, request->selectors[i]);
+		is_among |= dev->is.vendor &&
+		            !strcasecmp(request->selectors[i], dev->is.vendor);
+	}
+	dev->is.may_lead = is_named || dev->is.kind != KIND_NPU || !has_gpu;
+	dev->selected =
+		is_named ||
+		(is_among && (dev->is.may_lead || request->wants & WANT_NPUS));
+}
+
 void
 identify_devices(struct devices *devices, const struct request *request)
 {
-	for (size_t i = 0; i < devices->count; i++)
-		devices->each[i]->is.kind = find_kind(devices->each[i]);
+	bool has_gpu = false;
+
 	for (size_t i = 0; i < devices->count; i++) {
 		struct device *dev = devices->each[i];
 
+		dev->is.kind = find_kind(dev);
+		select_device(dev, request, true);
+		has_gpu |= dev->is.kind != KIND_NPU &&
+		           (dev->selected || !request->selector_count);
+	}
+	for (size_t i = 0; i < devices->count; i++) {
+		struct device *dev = devices->each[i];
+		const char *codec = dev->driver->codec_version;
+
 		set_label(&dev->is, devices);
-		dev->selected = !request->selector_count &&
-		                (dev->is.kind != KIND_NPU ||
-		                 request->wants & WANT_NPUS);
-		for (size_t j = 0; j < request->selector_count; j++)
-			dev->selected |= matches(dev, request->selectors[j]);
-		if (dev->selected && request->wants & WANT_NAME &&
-		    !dev->is.name[0])
+		select_device(dev, request, has_gpu);
+		if (!dev->selected)
+			continue;
+		dev->has_one_codec_queue =
+			codec && fs_number(NULL, dev->dir, codec) >= 4;
+		if (request->wants & WANT_NAME && !dev->is.name[0])
 			set_name(dev);
 	}
 }

@@ -4,74 +4,82 @@
 #include <xf86drm.h>
 
 #include "backends/fs.h"
+#include "backends/sources/nvml_calls.h"
 #include "backends/trace.h"
 #include "list.h"
 
 #define CHECK_NS (10 * SECOND)
 #define LONGEST_PAUSE_NS (300 * SECOND)
 
+/* The device with the id that ends `dir`, which is added if it is new. */
 static struct device *
-create(const char *dir, const char *presence, unsigned serial)
+find_or_create(struct device_list *list, const char *dir, const char *presence,
+               const char *driver_name)
 {
-	char link[PATH_SIZE];
-	const struct driver *driver;
-	struct device *dev;
+	const struct driver *driver = driver_find(driver_name);
+	struct device **each = list->devices.each, *dev;
+	size_t at = 0, count = list->devices.count;
 	struct stat status;
 
-	if (fs_link(dir, "driver", link) < 0 ||
+	while (at < count && strcmp(each[at]->is.id, last_part(dir)) < 0)
+		at++;
+	if (at < count && !strcmp(each[at]->is.id, last_part(dir)))
+		return each[at];
+	list->too_many |= count == MAX_DEVICES;
+	if (count == MAX_DEVICES || driver->traits & NOT_A_GPU ||
 	    fs_status(AT_FDCWD, presence, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return NULL;
-	trace_note("driver", dir, " %s", last_part(link));
-	driver = driver_find(last_part(link));
-	if (driver->traits & NOT_A_GPU)
-		return NULL;
-	dev = must(calloc(1, sizeof(*dev)));
+	for (size_t i = list->devices.count++; i > at; i--)
+		each[i] = each[i - 1];
+	each[at] = dev = must(calloc(1, sizeof(*dev)));
 	dev->driver = driver;
-	dev->is.serial = serial;
+	dev->is.serial = ++list->last_serial;
+	dev->is.vendor = driver->vendor;
 	dev->presence_inode = status.st_ino;
 	COPY_STRING(dev->presence, presence);
 	COPY_STRING(dev->is.id, last_part(dir));
-	COPY_STRING(dev->is.driver, last_part(link));
+	COPY_STRING(dev->is.driver, driver->name ? driver->name : driver_name);
 	if (!driver->gpu_dir ||
 	    !fs_find(dev->dir, "/sys", driver->gpu_dir, NULL))
 		COPY_STRING(dev->dir, dir);
 	return dev;
 }
 
-/* The device that `link` leads to, which is added if it is new. */
+/* The same for the device that a link in sysfs leads to. */
 static struct device *
 find_or_add(struct device_list *list, const char *link, const char *presence)
 {
-	struct device **each = list->devices.each, *dev = NULL;
-	size_t at = 0, count = list->devices.count;
-	char dir[PATH_SIZE];
+	char dir[PATH_SIZE], driver[PATH_SIZE];
 
-	if (!fs_resolve(link, dir))
+	if (!fs_resolve(link, dir) || fs_link(dir, "driver", driver) < 0)
 		return NULL;
 	trace_device(link, dir);
-	while (at < count && strcmp(each[at]->is.id, last_part(dir)) < 0)
-		at++;
-	if (at < count && !strcmp(each[at]->is.id, last_part(dir)))
-		return each[at];
-	if (count == MAX_DEVICES) {
-		list->too_many = true;
-	} else if ((dev = create(dir, presence, ++list->last_serial))) {
-		for (size_t i = list->devices.count++; i > at; i--)
-			each[i] = each[i - 1];
-		each[at] = dev;
-	}
-	return dev;
+	trace_note("driver", dir, " %s", last_part(driver));
+	return find_or_create(list, dir, presence, last_part(driver));
+}
+
+/* A node's folder in sysfs. A container may have given the node another name.
+ */
+static void
+find_folder(char dir[PATH_SIZE], const char *node)
+{
+	char link[PATH_SIZE], real[PATH_SIZE];
+	dev_t number;
+
+	fs_node(AT_FDCWD, node, &number);
+	PRINT(link, "/sys/dev/char/%u:%u", major(number), minor(number));
+	print_at(dir, PATH_SIZE, 0, "/sys/class/drm/%s",
+	         last_part(fs_resolve(link, real) ? real : node));
 }
 
 static void
-add_node(struct device_list *list, const char *class, const char *path,
+add_node(struct device_list *list, const char *dir, const char *node,
          size_t slot)
 {
-	char dir[PATH_SIZE], link[PATH_SIZE], text[32], *end;
+	char link[PATH_SIZE], text[32], *end;
 	struct device *dev;
 	unsigned long major;
 
-	PRINT(dir, "/sys/class/%s/%s", class, last_part(path));
 	PRINT(link, "%s/device", dir);
 	fs_read(NULL, dir, "dev", text, sizeof(text));
 	major = strtoul(text, &end, 10);
@@ -79,20 +87,27 @@ add_node(struct device_list *list, const char *class, const char *path,
 		return;
 	dev->numbers[slot] =
 		makedev((unsigned)major, (unsigned)strtoul(end + 1, NULL, 10));
-	COPY_STRING(dev->is.nodes[slot], last_part(path));
+	COPY_STRING(dev->is.nodes[slot], last_part(node));
 }
 
-/* With no render node it is a display, unless a container withholds that. */
-static bool
-can_render(const drmDevice *drm)
+static void
+add_drm_device(struct device_list *list, const drmDevice *drm)
 {
-	char path[PATH_SIZE], dir[PATH_SIZE];
+	bool has_render = drm->available_nodes & 1 << DRM_NODE_RENDER;
+	char dir[PATH_SIZE], path[PATH_SIZE];
 
-	if (drm->available_nodes & 1 << DRM_NODE_RENDER)
-		return true;
-	PRINT(dir, "/sys/class/drm/%s",
-	      last_part(drm->nodes[DRM_NODE_PRIMARY]));
-	return fs_find(path, dir, "device/drm/renderD*", NULL);
+	if (drm->available_nodes & 1 << DRM_NODE_PRIMARY) {
+		find_folder(dir, drm->nodes[DRM_NODE_PRIMARY]);
+		/* With no render node it is a display, unless a container
+		 * withholds that. */
+		if (has_render ||
+		    fs_find(path, dir, "device/drm/renderD*", NULL))
+			add_node(list, dir, drm->nodes[DRM_NODE_PRIMARY], 0);
+	}
+	if (has_render) {
+		find_folder(dir, drm->nodes[DRM_NODE_RENDER]);
+		add_node(list, dir, drm->nodes[DRM_NODE_RENDER], 1);
+	}
 }
 
 static void
@@ -102,15 +117,8 @@ add_drm_devices(struct device_list *list)
 	int count = drmGetDevices2(0, found, LENGTH(found));
 
 	list->error = count < 0 && count != -ENOENT ? -count : 0;
-	for (int i = 0; i < count; i++) {
-		const drmDevice *drm = found[i];
-
-		if (drm->available_nodes & 1 << DRM_NODE_PRIMARY &&
-		    can_render(drm))
-			add_node(list, "drm", drm->nodes[DRM_NODE_PRIMARY], 0);
-		if (drm->available_nodes & 1 << DRM_NODE_RENDER)
-			add_node(list, "drm", drm->nodes[DRM_NODE_RENDER], 1);
-	}
+	for (int i = 0; i < count; i++)
+		add_drm_device(list, found[i]);
 	if (count > 0)
 		drmFreeDevices(found, count);
 }
@@ -122,7 +130,7 @@ add_other_devices(struct device_list *list)
 	struct paths found = fs_list("/sys/class/accel", "accel*");
 
 	for (size_t i = 0; i < found.count; i++)
-		add_node(list, "accel", found.path[i], 0);
+		add_node(list, found.path[i], found.path[i], 0);
 	free(found.path);
 
 	found = fs_list("/sys/bus/pci/drivers/nvidia", "*:*");
@@ -135,6 +143,63 @@ add_other_devices(struct device_list *list)
 			dev->numbers[MAX_NODES] = makedev(NVIDIA_MAJOR, i);
 	}
 	free(found.path);
+}
+
+static bool
+is_named_gpu(const char *entry)
+{
+	char name[NAME_SIZE], word[NAME_SIZE + 2];
+
+	if (strstr(last_part(entry), ".gpu"))
+		return true;
+	fs_read(NULL, entry, "device/of_node/name", name, sizeof(name));
+	PRINT(word, " %s ", name);
+	return strstr(" gpu gp10b gv11b ga10b ", word);
+}
+
+/* Jetson's driver and Arm's own have no DRM node, but they do scale a clock. */
+static void
+add_devfreq_devices(struct device_list *list)
+{
+	struct paths found = fs_list("/sys/class/devfreq", "*");
+
+	for (size_t i = 0; i < found.count; i++) {
+		const char *entry = found.path[i], *family = NULL;
+		char link[PATH_SIZE];
+		struct device *dev;
+
+		if (!is_named_gpu(entry))
+			continue;
+		if (fs_check(entry, "load") == 0)
+			family = "devfreq";
+		else if (fs_check(entry, "device/load") == 0)
+			family = "jetson";
+		PRINT(link, "%s/device", entry);
+		dev = family ? find_or_add(list, link, entry) : NULL;
+		if (dev && !dev->is.nodes[0][0] && !dev->is.nodes[1][0])
+			dev->family = family;
+	}
+	free(found.path);
+}
+
+/* Under WSL nothing but NVIDIA's library knows of the GPUs. */
+static void
+add_wsl_devices(struct device_list *list)
+{
+	char dir[PATH_SIZE];
+	unsigned count;
+
+	for (size_t i = 0; i < list->devices.count; i++)
+		if (device_is_wsl(list->devices.each[i]))
+			return;
+	if (!nvml_count || fs_check("/dev", "dxg") < 0)
+		return;
+	trace_note("has", "/dev/dxg", "%s", "");
+	count = nvml_count();
+	for (unsigned i = 0; i < count && i < MAX_DEVICES; i++) {
+		PRINT(dir, "/sys/class/misc/" WSL_PREFIX "%u", i);
+		find_or_create(list, dir, "/dev/dxg", "nvidia");
+	}
 }
 
 /* A rebind leaves the same paths, but sysfs gives them new inodes. */
@@ -179,8 +244,9 @@ list_update(struct device_list *list, const struct request *request,
 		list->check_ns = now_ns + CHECK_NS;
 		changed |= remove_departed(&list->devices);
 	}
-	if (changed)
+	if (changed || (list->wants ^ request->wants) & (WANT_NPUS | WANT_NAME))
 		list->listing = (struct retry){ 0 };
+	list->wants = request->wants;
 	if (events & EVENTS_LOST && list->listing.due_ns > now_ns + CHECK_NS)
 		list->listing.due_ns = now_ns;
 	is_settled = !events && any_is_selected(&list->devices);
@@ -190,6 +256,8 @@ list_update(struct device_list *list, const struct request *request,
 	list->too_many = false;
 	add_drm_devices(list);
 	add_other_devices(list);
+	add_devfreq_devices(list);
+	add_wsl_devices(list);
 	identify_devices(&list->devices, request);
 	return true;
 }

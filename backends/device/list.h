@@ -9,7 +9,7 @@ enum { NODES_CHANGED = 1 << 0, EVENTS_LOST = 1 << 1 };
 struct device_list {
 	struct devices devices;
 	struct retry listing;
-	uint64_t check_ns;
+	uint64_t check_ns, wants;
 	unsigned last_serial;
 	int error; /* errno, if /dev/dri cannot be listed */
 	bool too_many;

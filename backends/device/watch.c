@@ -109,7 +109,7 @@ trace_uses(const struct device *dev, struct uses uses)
 
 	if (!dev->numbers[MAX_NODES])
 		PRINT(node, "/dev/%s/%s",
-		      is->kind == KIND_NPU ? "accel" : "dri",
+		      is->nodes[0][0] == 'a' ? "accel" : "dri",
 		      is->nodes[!is->nodes[0][0]]);
 	if (uses.opens || uses.closes)
 		trace_note("uses", node, " %u %d %d", uses.held, uses.opens > 0,

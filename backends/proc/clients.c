@@ -326,7 +326,7 @@ add_to_process(struct reading *reading, const struct holder *holder,
 	if (!reading->process_count ||
 	    reading->processes[reading->process_count - 1].pid != holder->pid) {
 		process = reading_add_process(reading, holder->pid);
-		memcpy(process->name, holder->process.name, NAME_SIZE);
+		memcpy(process->name, holder->process.name, PROGRAM_SIZE);
 		memset(load, 0, engine_count * sizeof(*load));
 	}
 	process = &reading->processes[reading->process_count - 1];

@@ -127,12 +127,13 @@ void
 holders_rename(struct holders *holders, const struct request *request,
                pid_t pid)
 {
-	char name[NAME_SIZE] = "";
+	char name[PROGRAM_SIZE] = "";
 
 	for (size_t i = position(holders, pid, 0);
 	     i < holders->count && holders->each[i].pid == pid; i++) {
 		if (!name[0])
-			process_name(request, pid, name);
+			process_name(&holders->programs, request, pid,
+			             holders->each[i].process.started, name);
 		COPY_STRING(holders->each[i].process.name, name);
 	}
 }

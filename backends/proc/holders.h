@@ -35,6 +35,7 @@ struct holders {
 	size_t folder_count; /* that task.c keeps open: up to half as many */
 	size_t finds;        /* how many have ever been added */
 	uint64_t all_pinned_until_ns;
+	struct programs programs;
 	int proc;        /* the folder's fd, once it is open */
 	bool is_real;    /* it is a procfs */
 	char traced[48]; /* room for a path in the trace */

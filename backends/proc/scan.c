@@ -42,7 +42,8 @@ note_own_hidden(struct scan *scan, const struct task *task)
 
 	if (!task_is_own(task, scan->holders))
 		return;
-	process = process_describe(scan->request, task->pid);
+	process = process_describe(&scan->holders->programs, scan->request,
+	                           task->pid);
 	if (!process.is_zombie && !strstr(coverage->own_hidden, process.name))
 		APPEND(coverage->own_hidden, "%s%s",
 		       coverage->own_hidden[0] ? ", " : "", process.name);
@@ -265,4 +266,13 @@ scan_update(struct scan *scan, uint64_t now_ns)
 	if (now_ns >= scan->sweep_due_ns || scan->coverage.error)
 		sweep(scan, now_ns);
 	return &scan->coverage;
+}
+
+void
+scan_name(const struct scan *scan, struct process *process)
+{
+	struct process_facts facts = process_describe(
+		&scan->holders->programs, scan->request, process->pid);
+
+	COPY_STRING(process->name, facts.name);
 }

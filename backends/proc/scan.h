@@ -52,3 +52,5 @@ const struct coverage *scan_update(struct scan *scan, uint64_t now_ns);
 void scan_soon(struct scan *scan, enum cause cause);
 /* Searches now. `ask` gives the cause, and again after each find. */
 void scan_search(struct scan *scan, enum cause (*ask)(void *), void *asker);
+/* Names a process that a driver has listed. */
+void scan_name(const struct scan *scan, struct process *process);

@@ -57,7 +57,8 @@ follow(struct visit *visit, int at, const char *link, int fd)
 	    major(found->number) != NVIDIA_MAJOR)
 		return error;
 	if (!found->process.name[0])
-		found->process = process_describe(visit->request, found->pid);
+		found->process = process_describe(&visit->holders->programs,
+		                                  visit->request, found->pid);
 	found->fd = fd;
 	holders_add(visit->holders, found);
 	return 0;
@@ -83,12 +84,44 @@ take_number(int free_fds[FREE_FDS], int fd)
 			                               : free_fds[i] + 1;
 }
 
+static int
+take_fd(struct visit *visit, int folder, const char *link, int fd)
+{
+	int error = follow(visit, folder, link, fd);
+
+	if (!error) {
+		visit->fd_count++;
+		visit->task->fd_count++;
+		take_number(visit->task->free_fds, fd);
+	}
+	return error;
+}
+
+/* Most fds have no gap before them, and to list one costs a fifth more. */
+static int
+take_unbroken_run(struct visit *visit, int folder)
+{
+	char link[16];
+
+	for (int fd = 0;; fd++) {
+		/* Not printf, which would cost half of what is saved. */
+		char *digit = link + sizeof(link) - 1;
+
+		*digit = '\0';
+		for (int rest = fd; rest || !*digit; rest /= 10)
+			*--digit = (char)('0' + rest % 10);
+		if (take_fd(visit, folder, digit, fd) < 0)
+			return fd;
+	}
+}
+
 /* Scans the fds that one thread shows; returns 0 or a negative errno. */
 static int
 scan_thread(struct visit *visit, int most)
 {
 	struct task *task = visit->task;
-	int error = 0, fd = 0;
+	int error = 0, fd = 0, run = 0;
+	struct stat status;
 	const char *link;
 	char path[48];
 	DIR *dir;
@@ -106,14 +139,20 @@ scan_thread(struct visit *visit, int most)
 		task->fd_count = 0;
 		for (int i = 0; i < FREE_FDS; i++)
 			task->free_fds[i] = i;
+		/* The folder's size is its count of fds, and 0 before
+		 * Linux 6.2. */
+		if (most == INT_MAX &&
+		    (run = take_unbroken_run(visit, dirfd(dir))) &&
+		    fs_status(dirfd(dir), "", &status, AT_EMPTY_PATH) == 0 &&
+		    status.st_size == run) {
+			closedir(dir);
+			return 0;
+		}
 	}
-	while (!error && most-- && (fd = fs_next_number(dir, &link)) >= 0) {
-		visit->fd_count++;
-		task->fd_count++;
-		take_number(task->free_fds, fd);
-		if (means_gone(error = follow(visit, dirfd(dir), link, fd)))
+	while (!error && most-- && (fd = fs_next_number(dir, &link)) >= 0)
+		if (fd >= run &&
+		    means_gone(error = take_fd(visit, dirfd(dir), link, fd)))
 			error = 0;
-	}
 	if (fd < 0)
 		error = -errno;
 	task->resume = error || fd < 0 ? 0 : telldir(dir);

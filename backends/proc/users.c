@@ -37,7 +37,7 @@ users_name(struct scan *scan, const struct device *dev, dev_t node,
 	while ((holder = next_holder(scan, dev, node, holder))) {
 		size_t length = strlen(names);
 
-		if (length + NAME_SIZE + 20 > NOTE_SIZE) {
+		if (length + strlen(holder->process.name) + 24 > NOTE_SIZE) {
 			print_at(names, NOTE_SIZE, length, ", …");
 			break;
 		}

@@ -72,13 +72,19 @@ init(void *opaque, const struct probe *probe)
 	return true;
 }
 
-static bool
-holds_memory(const char *path)
+static double
+read_bytes(const char *path)
 {
 	char dir[PATH_SIZE];
 
 	copy_string(dir, (size_t)(last_part(path) - path), path);
-	return fs_number(NULL, dir, last_part(path)) != 0;
+	return fs_number(NULL, dir, last_part(path));
+}
+
+static bool
+holds_memory(const char *path)
+{
+	return read_bytes(path) != 0;
 }
 
 /* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
@@ -129,6 +135,54 @@ read_whole(void *opaque, const struct probe *probe, const struct reading *load,
 		               .is_of_shaders = true };
 }
 
+/* The process whose file under KFD's folder that is, added if need be. */
+static struct process *
+rocm_process(const struct probe *probe, struct reading *reading,
+             const char *path)
+{
+	pid_t pid = (pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10);
+	struct process *process;
+
+	for (size_t i = 0; i < reading->process_count; i++)
+		if (reading->processes[i].pid == pid)
+			return &reading->processes[i];
+	process = reading_add_process(reading, pid);
+	scan_name(probe->scan, process);
+	if (strstr(path, "/vram_"))
+		process->memory[MEMORY_RESIDENT] = read_bytes(path);
+	return process;
+}
+
+/* Work that fdinfo has missed is ROCm's, which says who but not how much. */
+static void
+credit_rocm(void *opaque, const struct probe *probe, struct reading *reading,
+            bool is_replaced)
+{
+	struct state *state = opaque;
+	struct process *process = NULL;
+	struct paths found;
+	size_t count = 0;
+
+	if (!is_replaced || !rocm_is_in_use(state, probe))
+		return;
+	reading->engines[reading->engine_count - 1].class = VALUE_COMPUTE;
+	if (probe->request->wants & WANT_PROCESSES) {
+		found = fs_list(KFD "/proc", state->rocm_files);
+		for (size_t i = 0; i < found.count; i++) {
+			if (!holds_memory(found.path[i]))
+				continue;
+			process = rocm_process(probe, reading, found.path[i]);
+			process->busy =
+				process->busy > 0 ? process->busy : UNKNOWN;
+			count++;
+		}
+		free(found.path);
+	}
+	if (count == 1)
+		process->busy = reading->value[VALUE_BUSY];
+	reading_sum_up(reading);
+}
+
 static void
 finish(void *state)
 {
@@ -151,6 +205,7 @@ const struct floor percent_floor = {
 		"the firmware's momentary figure, for an estimate of what fdinfo misses",
 	.size = sizeof(struct state),
 	.init = init,
+	.amend = credit_rocm,
 	.is_needed = is_needed,
 	.is_held_awake = rocm_is_in_use,
 	.read = read_whole,

@@ -251,12 +251,12 @@ read_users(struct state *state, const struct probe *probe,
 	unsigned display = 0;
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
-	                !probe->can_suspend;
+	                !probe->can_suspend && !device_is_wsl(probe->dev);
 	state->has_display = display;
 	state->listed_ns = probe->now_ns;
 	if (display && !wants_list)
 		return;
-	nvml_processes_read(&state->processes, &state->nvml, probe->request,
+	nvml_processes_read(&state->processes, &state->nvml, probe->scan,
 	                    wants_list || (may_be_unused &&
 	                                   reading->value[VALUE_BUSY] == 0));
 	/* In a container the lists leave out the host's processes. */

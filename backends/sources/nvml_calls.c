@@ -2,6 +2,7 @@
 
 #include "backends/trace.h"
 #include "nvml_calls.h"
+#include "snapshot.h"
 
 #define USUAL_ROOM 128
 
@@ -11,12 +12,17 @@
 	         ? (__extension__(int(*) types) nvml->function)(__VA_ARGS__)   \
 	         : NVML_NO_FUNCTION)
 
+/* The fault is that of the first name, which is the usual one. */
 const char *
 nvml_load(struct nvml *nvml, const char *id)
 {
+	static const char *const names[] = { NVML_LIBRARIES };
+
 	nvml->id = id;
-	if ((nvml->library = dlopen("libnvidia-ml.so.1", RTLD_LAZY)))
-		return NULL;
+	for (size_t i = 0; i <= LENGTH(names); i++)
+		if ((nvml->library =
+		             dlopen(names[i % LENGTH(names)], RTLD_LAZY)))
+			return NULL;
 	return trace_is_on() ? last_part(dlerror()) : dlerror();
 }
 
@@ -37,19 +43,51 @@ traced(const struct nvml *nvml, struct nvml_call call, int error,
 	return error;
 }
 
-int
-nvml_attach(struct nvml *nvml)
+static int
+start(struct nvml *nvml)
 {
 	int error = CALL("nvmlInit_v2", (void), );
 
 	trace_numbers("nvml/nvmlInit_v2", error, NULL, 0, 0);
+	return error;
+}
+
+unsigned
+nvml_count(void)
+{
+	struct nvml *nvml = &(struct nvml){ 0 };
+	unsigned count = 0;
+	int error;
+
+	if (nvml_load(nvml, NULL) || start(nvml))
+		return 0;
+	error = CALL("nvmlDeviceGetCount_v2", (unsigned *), &count);
+	trace_numbers("nvml/nvmlDeviceGetCount_v2", error, &count,
+	              sizeof(count), 1);
+	(void)CALL("nvmlShutdown", (void), );
+	return error ? 0 : count;
+}
+
+int
+nvml_attach(struct nvml *nvml)
+{
+	bool has_address = strchr(nvml->id, ':');
+	const char *index = nvml->id + strcspn(nvml->id, "0123456789");
+	struct nvml_call call = { .function = has_address
+		                                      ? "HandleByPciBusId_v2"
+		                                      : "HandleByIndex_v2" };
+	int error = start(nvml);
+
 	if (error)
 		return error;
-	error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
-	             (const char *, void **), nvml->id, &nvml->handle);
-	if (traced(nvml,
-	           (struct nvml_call){ .function = "HandleByPciBusId_v2" },
-	           error, NULL, 0)) {
+	if (has_address)
+		error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
+		             (const char *, void **), nvml->id, &nvml->handle);
+	else
+		error = CALL("nvmlDeviceGetHandleByIndex_v2",
+		             (unsigned, void **),
+		             (unsigned)strtoul(index, NULL, 10), &nvml->handle);
+	if (traced(nvml, call, error, NULL, 0)) {
 		nvml->handle = NULL;
 		(void)CALL("nvmlShutdown", (void), );
 	}

@@ -34,13 +34,16 @@ struct nvml_call {
 };
 
 struct nvml {
-	const char *id; /* the PCI address */
+	const char *id; /* the PCI address, or under WSL a name that ends in the
+	                   index */
 	void *library, *function;
 	void *handle; /* NULL while the library is shut down */
 };
 
 /* NULL, or why the library cannot be loaded. */
 const char *nvml_load(struct nvml *nvml, const char *id);
+/* How many GPUs the library knows of. */
+unsigned nvml_count(void) OPTIONAL;
 int nvml_attach(struct nvml *nvml);
 void nvml_detach(struct nvml *nvml);
 const char *nvml_describe(struct nvml *nvml, int error);

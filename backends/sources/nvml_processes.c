@@ -1,4 +1,4 @@
-#include "backends/proc/process.h"
+
 #include "nvml_processes.h"
 
 struct running {
@@ -76,7 +76,7 @@ read_activity(struct nvml_processes *processes, struct nvml *nvml)
 
 void
 nvml_processes_read(struct nvml_processes *processes, struct nvml *nvml,
-                    const struct request *request, bool with_graphics)
+                    struct scan *scan, bool with_graphics)
 {
 	struct reading *list = &processes->list;
 	bool has_failed;
@@ -87,11 +87,10 @@ nvml_processes_read(struct nvml_processes *processes, struct nvml *nvml,
 	has_failed |= !with_graphics ||
 	              read_running(list, nvml, "GraphicsRunningProcesses_v2");
 	processes->is_empty = !has_failed && !list->process_count;
-	if (!(request->wants & WANT_PROCESSES) || !list->process_count)
+	if (!(scan->request->wants & WANT_PROCESSES) || !list->process_count)
 		return;
 	for (size_t i = 0; i < list->process_count; i++)
-		process_name(request, list->processes[i].pid,
-		             list->processes[i].name);
+		scan_name(scan, &list->processes[i]);
 	read_activity(processes, nvml);
 }
 

@@ -1,6 +1,7 @@
 /* Who uses an NVIDIA GPU. Each list takes a lock that games need. */
 #pragma once
 
+#include "backends/proc/scan.h"
 #include "backends/reading.h"
 #include "nvml_calls.h"
 
@@ -14,7 +15,7 @@ struct nvml_processes {
 
 /* The compute list is always read, the others as asked. */
 void nvml_processes_read(struct nvml_processes *processes, struct nvml *nvml,
-                         const struct request *request, bool with_graphics);
+                         struct scan *scan, bool with_graphics);
 /* Gives the last lists, with no process busier than the device is now. */
 void nvml_processes_report(const struct nvml_processes *processes,
                            struct reading *reading);

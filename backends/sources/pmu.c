@@ -74,6 +74,9 @@ find_pmu(const struct probe *probe, char dir[PATH_SIZE])
 	return fs_check(dir, "type") == 0;
 }
 
+/* A login may hold the second, and without it gpubar could not see into it. */
+#define CAPABILITIES "'cap_perfmon=ep cap_wake_alarm=ei'"
+
 static void
 advise_setcap(struct verdict *verdict)
 {
@@ -81,10 +84,11 @@ advise_setcap(struct verdict *verdict)
 
 	if (trace_is_on() || fs_link("/proc/self", "exe", path) < 0 ||
 	    strlen(path) >= NOTE_SIZE || strchr(path, '\''))
-		APPEND(verdict->fix,
-		       "sudo setcap cap_perfmon=ep \"$(command -v gpubar)\"\n");
+		APPEND(verdict->fix, "sudo setcap " CAPABILITIES
+		                     " \"$(command -v gpubar)\"\n");
 	else
-		APPEND(verdict->fix, "sudo setcap cap_perfmon=ep '%s'\n", path);
+		APPEND(verdict->fix, "sudo setcap " CAPABILITIES " '%s'\n",
+		       path);
 }
 
 static void

@@ -54,13 +54,16 @@ struct floor {
 	const char *about; /* for --list */
 	size_t size;
 	bool (*init)(void *state, const struct probe *probe);
-	/* Touches hardware. With `has_slept`, the last read is void. */
+	/* Touches hardware. With `has_slept`, the last read is void. May be
+	 * NULL. */
 	struct whole (*read)(void *state, const struct probe *probe,
 	                     const struct reading *load, bool has_slept);
 	/* The first part of that: the percentage of time awake. May be NULL. */
 	double (*awake)(void *state, const struct probe *probe, bool has_slept);
 	void (*finish)(void *state);
-	/* These three are free, and may be NULL. */
+	/* These four are free, and may be NULL. The first has the last word. */
+	void (*amend)(void *state, const struct probe *probe,
+	              struct reading *reading, bool is_replaced);
 	bool (*is_needed)(void *state, const struct probe *probe,
 	                  const struct reading *load);
 	bool (*is_held_awake)(void *state, const struct probe *probe);

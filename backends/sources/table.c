@@ -5,11 +5,13 @@
 /* What config.mk leaves out of the build is NULL here. */
 extern const struct source OPTIONAL pmu_source, OPTIONAL fdinfo_source,
 	OPTIONAL busy_time_source, OPTIONAL queue_stats_source,
-	OPTIONAL percent_source, OPTIONAL nvml_source;
-extern const struct floor OPTIONAL percent_floor, OPTIONAL residency_floor;
+	OPTIONAL percent_source, OPTIONAL nvml_source, OPTIONAL mali_source,
+	OPTIONAL jetson_source;
+extern const struct floor OPTIONAL percent_floor, OPTIONAL residency_floor,
+	OPTIONAL xdna_floor;
 
 /* clang-format off */
-/* The first row that matches holds. */
+/* The first row that matches the driver, or the family, holds. */
 static const struct row {
 	const char *driver;
 	const struct source *load[MAX_SOURCES];
@@ -21,6 +23,9 @@ static const struct row {
 	{ "intel_vpu", { &busy_time_source,   &fdinfo_source },  NULL },
 	{ "v3d",       { &queue_stats_source, &fdinfo_source },  NULL },
 	{ "nvidia",    { &nvml_source },                         NULL },
+	{ "amdxdna*",  { &fdinfo_source },                       &xdna_floor },
+	{ "devfreq",   { &mali_source },                         NULL },
+	{ "jetson",    { &jetson_source },                       NULL },
 	{ "*",         { &fdinfo_source },                       NULL },
 };
 /* clang-format on */

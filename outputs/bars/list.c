@@ -41,6 +41,12 @@ put_device(struct text *text, struct format *heading, const struct shown *shown)
 		escape_text(text, PLAIN, gpu->is.nodes[i]);
 	}
 	put_row(text, "driver", gpu->is.driver);
+	if (gpu->is.packed_ids) {
+		put_row(text, "name",
+		        "may be in a gzipped list, which gpubar cannot read: ");
+		escape_text(text, PLAIN, gpu->is.packed_ids);
+		text_put(text, ".gz");
+	}
 	if (gpu->state == STATE_ASLEEP)
 		put_row(text, "state", "asleep");
 	for (size_t i = 0; i < gpu->engine_count; i++) {

@@ -118,7 +118,7 @@ test_any_driver_that_follows_the_format_is_read() {
 	process 100 game
 	holds 100 5
 	at() { fdinfo 100 5 1 "engine-thing:$(busy 33 "$1")" 'resident-vram:1 KiB' 'resident-system:9 KiB'; }
-	is '[33,[{"name":"thing","class":null,"busy":33}],1024]' "$(json '[.busy, .engines, .memory_used_bytes]' -1)"
+	is '[33,[{"name":"thing","class":null,"direction":null,"busy":33}],1024]' "$(json '[.busy, .engines, .memory_used_bytes]' -1)"
 }
 
 test_arm_drivers_are_read() {

@@ -44,15 +44,18 @@ test_with_no_gpu_it_says_so_once_and_keeps_running() {
 		"$(gpubar -1 -o waybar 2>&1)"
 }
 
-test_an_npu_is_shown_only_when_asked_for() {
+test_an_npu_is_shown_only_when_asked_for_or_alone() {
 	npu intel_vpu 0000:00:0b.0
 	at() { put "$dev" npu_busy_time_us=$(($1 * 900)); }
-	has '-d can name 0000:00:0b.0 (npu' "$(gpubar -1 2>&1)"
+	is 'NPU 90%' "$(gpubar -1)"
+	is 'NPU 90%' "$(gpubar -1 -d intel)"
 	is 'NPU 90%' "$(gpubar -1 -d npu)"
 	npu_dir=$dev
 	gpu i915 0000:00:02.0
 	dev=$npu_dir
 	is 'GPU 0%' "$(gpubar -1 -o waybar | jq -r .text)"
+	is 'GPU 0%' "$(gpubar -1 -d intel)"
+	is 'NPU 90%' "$(gpubar -1 -d npu)"
 }
 
 test_a_device_that_comes_and_goes_is_followed() {
@@ -72,7 +75,7 @@ test_names_come_from_the_lists_or_the_device() {
 	gpu panfrost ff9a0000.gpu
 	mkdir "$dev/of_node"
 	printf 'rockchip,rk3399-mali\0arm,mali-t860\0' >"$dev/of_node/compatible"
-	is 'Iris Xe Graphics  i915 8086:fffe  RyzenAI-npu1  rockchip,rk3399-mali' "$(gpubar -1 -a -f '{name}')"
+	is 'Iris Xe Graphics  Intel 8086:fffe  RyzenAI-npu1  rockchip,rk3399-mali' "$(gpubar -1 -a -f '{name}')"
 }
 
 test_amd_cards_that_share_an_id_differ_by_revision() {
@@ -86,4 +89,53 @@ test_amd_cards_that_share_an_id_differ_by_revision() {
 test_past_64_devices_there_is_a_note() {
 	for i in $(seq 10 74); do npu amdxdna "0000:$i:00.0"; done
 	is '[64,"only 64 devices are read"]' "$(gpubar -1 -o json 2>/dev/null | jq -c '[(.devices | length), .note]')"
+}
+
+# kinds: the id, kind, driver and vendor of every device
+kinds() {
+	gpubar -1 -o json "$@" 2>/dev/null | jq -r '.devices[] | "\(.id) \(.kind) \(.driver) \(.vendor)"' | flat
+}
+
+test_a_vendor_picks_its_devices() {
+	gpu i915 0000:00:02.0 8086:9a49
+	gpu amdgpu 0000:03:00.0 1002:73bf
+	is '0000:03:00.0 dgpu amdgpu AMD' "$(kinds -d amd)"
+	is '0000:00:02.0 igpu i915 Intel' "$(kinds -d Intel)"
+}
+
+test_an_address_does_not_decide_the_kind() {
+	gpu amdgpu 0000:00:02.0 1002:73bf
+	gpu i915 0000:01:00.0 8086:9a49
+	gpu i915 0000:02:00.0 8086:56a5
+	gpu xe 0000:03:00.0 8086:fffe
+	put "$dev" hwmon/hwmon1/name=xe
+	is 'dgpu igpu dgpu dgpu' "$(kinds | tr '|' '\n' | cut -d ' ' -f 2 | xargs)"
+}
+
+test_a_driver_that_hides_behind_another_name_is_known() {
+	gpu virtio-pci 0000:00:01.0
+	gpu panfrost fb000000.gpu
+	gpu RKNPU fdab0000.npu
+	gpu rockchip-drm display-subsystem
+	is '0000:00:01.0 dgpu virtio_gpu null|fb000000.gpu igpu panfrost Arm|fdab0000.npu npu RKNPU Rockchip' "$(kinds)"
+}
+
+test_a_node_that_a_container_renamed_goes_by_its_number() {
+	gpu i915 0000:00:02.0 8086:9a49
+	gpu amdgpu 0000:03:00.0 1002:73bf
+	rm "$machine"/dev/dri/*
+	char_device dri/renderD128 226:129
+	process 100 game
+	holds 100 5
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 40 "$1")"; }
+	is '["amdgpu",["renderD128"],40]' "$(json '[.driver, .nodes, .busy]' -1)"
+	is 'GPU 40%' "$(gpubar -1 -d /dev/dri/renderD128)"
+}
+
+test_wsl_has_its_gpus_from_nvml_alone() {
+	put "$machine/nvml" init=0 count=2 gpu=42 display=0
+	is '' "$(kinds)"
+	char_device dxg 10:127
+	is 'dxg0 dgpu nvidia NVIDIA|dxg1 dgpu nvidia NVIDIA' "$(kinds)"
+	is 'dGPU0 42%' "$(gpubar -n 12 | uniq)"
 }

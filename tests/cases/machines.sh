@@ -7,7 +7,7 @@ test_real_machines_read_as_expected() {
 	unset LD_LIBRARY_PATH # they have no NVML
 	# Each takes 3 s of waiting, so they run side by side.
 	for expected in "$machines"/*/expected; do
-		"$machines/check" "$built/gpubar" "${expected%/*}" 2>/dev/null &
+		"$machines/check" --more "$built/gpubar" "${expected%/*}" 2>/dev/null &
 		sleep 0.3
 	done >"$scratch/results"
 	wait

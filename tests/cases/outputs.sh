@@ -22,7 +22,7 @@ test_each_bar_gets_its_own_protocol() {
 
 test_json_has_every_key() {
 	steady 40
-	is '{"interval":0.25,"busy":40,"devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"frequency_mhz":null,"temperature_c":null,"power_w":null,"fan_rpm":null,"fan_percent":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"note":null}],"note":null}' \
+	is '{"interval":0.25,"busy":40,"devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"note":null}],"note":null}' \
 		"$(gpubar -1 -o json | jq -c 'select(.time > 1e9 and .devices[0].name) | del(.time, .devices[0].name) | walk(if type == "number" then . + 0 else . end)')"
 }
 

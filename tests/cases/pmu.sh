@@ -4,7 +4,7 @@
 test_each_gpu_has_its_own_pmu() {
 	gpu i915 0000:03:00.0
 	pmu i915_0000_03_00.0 21 80
-	is '["pmu","all",80,[["rcs0","render",80],["vcs1","video",5]]]' \
+	is '["pmu","all",80,[["rcs0","render",null,80],["vcs1","video",null,5]]]' \
 		"$(json '[.source, .scope, .busy, [.engines[] | [.[]]]]' -1)"
 	gpu i915 0000:00:02.0
 	pmu i915 20 10

@@ -4,7 +4,7 @@
 test_the_commands_that_list_gives_unlock_the_pmu() {
 	cp gpubar /tmp/gpubar
 	fixes=$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')
-	is "setcap cap_perfmon=ep '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
+	is "setcap 'cap_perfmon=ep cap_wake_alarm=ei' '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
 	has 'exact    run the fix' "$(as-user /tmp/gpubar -l)"
 	# A report is for pasting, and the path may have the user's name in it.
 	has 'command -v gpubar' "$(as-user /tmp/gpubar --report | grep setcap)"

@@ -1,0 +1,136 @@
+#include <fnmatch.h>
+
+#include "program.h"
+
+/* clang-format off */
+/* Patterns of programs that run another. */
+static const char *const launchers[] = {
+	"python", "python[0-9w]*", "pypy*", "node", "nodejs", "bun", "deno", "electron",
+	"electron[0-9]*", "ruby", "ruby[0-9]*", "perl", "perl[0-9]*", "lua", "lua[0-9j]*",
+	"php", "julia", "gjs", "gjs-console", "java", "mono", "mono-sgen", "dotnet",
+	"sh", "bash", "dash", "zsh", "wine", "wine64", "wine*-preloader", "ld-linux*",
+	"ld-musl*", "ld.so", "box86", "box64", "FEX", "FEXInterpreter", "FEXLoader",
+	"qemu-*-static", NULL,
+};
+/* Their options that take the next word, and those after which code follows. */
+static const char *const options_with_value[] = {
+	"-[WXrp]", "-cp", "-classpath", "--class-path", "--module-path", "--add-*s",
+	"--require", "--import", "--library-path", "--preload", "--argv0", NULL,
+};
+static const char *const options_with_code[] = { "-", "-[ce]", "--eval", NULL };
+static const char *const subcommands[] = { "run", "exec", NULL };
+
+/* A file with such a name goes by its folder. */
+static const char *const nameless[] = {
+	"app.asar", "__main__.py", "resources", "app", "lib", NULL,
+};
+/* What a distribution adds when it puts a script in the program's place. */
+static const char *const endings[] = {
+	" (deleted)", "-wrapped", "-unwrapped", "-real", ".real", "-bin", ".bin", NULL,
+};
+/* clang-format on */
+
+static bool
+is_among(const char *const *patterns, const char *word)
+{
+	while (*patterns && fnmatch(*patterns, word, 0) != 0)
+		patterns++;
+	return *patterns;
+}
+
+static void
+unwrap(char *name)
+{
+	for (const char *const *ending = endings; *ending; ending++) {
+		char *at = strstr(name, *ending),
+		     *rest = at ? at + strlen(*ending) : NULL;
+
+		/* Nix wraps twice as .name-wrapped_, or as
+		 * ..name-wrapped-wrapped. */
+		if (at > name &&
+		    (!rest[strspn(rest, "_")] || !strcmp(rest, *ending)))
+			*at = '\0';
+	}
+	memmove(name, name + strspn(name, ".-"),
+	        strlen(name + strspn(name, ".-")) + 1);
+}
+
+/* Of a path of Linux or of Windows. */
+static void
+name_file(char name[PROGRAM_SIZE], const char *path)
+{
+	const char *end = path + strlen(path), *start;
+
+	do {
+		while (end > path && strchr("/\\", end[-1]))
+			end--;
+		for (start = end; start > path && !strchr("/\\", start[-1]);)
+			start--;
+		print_at(name, PROGRAM_SIZE, 0, "%.*s", (int)(end - start),
+		         start);
+		end = start;
+	} while (start > path + 1 && is_among(nameless, name));
+	unwrap(name);
+}
+
+/* A program that sets its title joins its words, and may add its state. */
+static void
+split_title(char *title)
+{
+	char *space = strchr(title, ' '), *end, first[PROGRAM_SIZE];
+
+	if (!space)
+		return;
+	*space = '\0';
+	name_file(first, title);
+	if (is_among(launchers, first)) {
+		while ((space = strchr(space + 1, ' ')))
+			*space = '\0';
+		return;
+	}
+	*space = ' ';
+	if ((end = strstr(title, ": ")))
+		*end = '\0';
+	if ((end = strstr(title, " -")) && end[2] != ' ')
+		*end = '\0';
+}
+
+/* What a launcher's arguments tell it to run; NULL if that has no name. */
+static const char *
+find_launched(const char *word, const char *end)
+{
+	while ((word += strlen(word) + 1) < end &&
+	       !is_among(options_with_code, word)) {
+		if (is_among(options_with_value, word) &&
+		    word + strlen(word) + 1 < end)
+			word += strlen(word) + 1;
+		else if (*word && *word != '-' && !is_among(subcommands, word))
+			return word;
+	}
+	return NULL;
+}
+
+void
+program_name(char name[PROGRAM_SIZE], char *words, size_t length,
+             const char *file, const char *comm)
+{
+	const char *word = words, *end = words + length;
+	char launched[PROGRAM_SIZE];
+
+	while (end > words && !end[-1])
+		end--;
+	if (words + strlen(words) >= end)
+		split_title(words);
+	name_file(name, words);
+	/* Chromium starts its helpers as /proc/self/exe. */
+	if (!strncmp(words, "/proc/", strlen("/proc/")) ||
+	    !strcmp(name, "AppRun"))
+		name_file(name, file);
+	while (is_among(launchers, name) && (word = find_launched(word, end))) {
+		name_file(launched, word);
+		if (launched[0])
+			copy_string(name, PROGRAM_SIZE, launched);
+	}
+	if (!name[0])
+		copy_string(name, PROGRAM_SIZE, comm);
+}

@@ -1,0 +1,256 @@
+# shellcheck shell=sh
+# Limits, clocks, throttling, and the loads that only firmware knows.
+
+# metrics MAJOR MINOR SIZE [OFFSET:BYTES:NUMBER]...: writes $dev/gpu_metrics
+metrics() {
+	metrics_size=$3 metrics_head="0:2:$3 2:1:$1 3:1:$2"
+	shift 3
+	# shellcheck disable=SC2059 # octal escapes
+	printf "$(echo "$metrics_head $*" | awk -v size="$metrics_size" '{
+		for (i = 1; i <= NF; i++) {
+			split($i, field, ":")
+			for (j = 0; j < field[2]; j++)
+				byte[field[1] + j] = int(field[3] / 256 ^ j) % 256
+		}
+		for (i = 0; i < size; i++) printf "\\%03o", byte[i] }')" >"$dev/gpu_metrics"
+}
+
+# working DRIVER ID ENGINE: pid 100 keeps it at $load percent, and `sensors MS` runs
+working() {
+	gpu "$1" "$2"
+	process 100 game
+	holds 100 5
+	engine=$3 load=60
+	sensors() { :; }
+	at() {
+		fdinfo 100 5 1 "engine-$engine:$(busy "$load" "$1")"
+		sensors "$1"
+	}
+}
+
+apu() {
+	working amdgpu 0000:c1:00.0 gfx
+	put "$dev/hwmon/hwmon0" in1_label=vddnb power1_input=45000000
+}
+
+test_amdgpu_gives_its_limits_and_further_sensors() {
+	working amdgpu 0000:03:00.0 gfx
+	put "$dev/hwmon/hwmon0" temp1_crit=100000 temp2_input=84000 temp3_input=70000 \
+		power1_cap=255000000 freq2_input=1000000000
+	printf 'S: 19Mhz\n0: 500Mhz *\n1: 2660Mhz \n2: 0Mhz\n' >"$dev/pp_dpm_sclk"
+	printf '0: 96Mhz\n1: 456Mhz *\n2: 1000Mhz\n' >"$dev/pp_dpm_mclk"
+	all='[.temperature_limit_c, .temperature_junction_c, .temperature_memory_c,
+		.power_limit_w, .frequency_max_mhz, .memory_frequency_mhz] | map(. + 0)'
+	is '[100,84,70,255,2660,1000]' "$(json "$all" -1)"
+	put "$dev/hwmon/hwmon0" temp1_crit=-273150 temp2_input=511000 temp3_input=0 \
+		power1_cap=0 freq2_input=0
+	: >"$dev/pp_dpm_sclk"
+	is '[0,0,0,0,0,456]' "$(json "$all" -1)"
+}
+
+test_a_limit_is_read_seldom_and_a_new_one_is_seen() {
+	working amdgpu 0000:03:00.0 gfx
+	sensors() { put "$dev/hwmon/hwmon0" power1_cap=$(($1 < 3000 ? 200 : 150))000000; }
+	is '200 150' "$(json '.power_limit_w + 0' -n 12 | tr '|' '\n' | uniq | xargs)"
+	is '0 10250' "$(reads power1_cap)"
+}
+
+test_power_far_above_its_cap_is_unknown() {
+	nvidia 50
+	put "$machine/nvml" milliwatts=752000 cap_milliwatts=80000
+	is n/a "$(gpubar -1 -f '{power}')"
+	put "$machine/nvml" milliwatts=120000
+	is 120W "$(gpubar -1 -f '{power}')"
+}
+
+test_nvidia_gives_its_limits_and_further_sensors() {
+	nvidia 50
+	put "$machine/nvml" threshold=98 threshold.3=88 memory_celsius=76 cap_milliwatts=320000 \
+		max_clock=3105 clock=2500 clock.2=11201 pstate=2 throttle=$((0x4 | 0x20 | 0x1))
+	all='[.temperature_limit_c, .temperature_memory_c, .power_limit_w, .frequency_max_mhz,
+		.memory_frequency_mhz, .performance_state, .throttle]'
+	is '[88,76,320,3105,11201,"P2",["power","thermal"]]' "$(json "$all" -1)"
+	put "$machine/nvml" threshold.1=95 memory_celsius=0 pstate=32 gpu=0
+	is '[95,null,320,3105,11201,null,[]]' "$(json "$all" -1)"
+	put "$machine/nvml" celsius=511 clock=4294967295 milliwatts=0
+	is 'n/a n/a n/a' "$(gpubar -1 -f '{temp} {freq} {power}')"
+}
+
+test_amdgpu_throttles_by_the_mask_of_its_version() {
+	working amdgpu 0000:03:00.0 gfx
+	metrics 1 3 120 112:1:1 114:1:2
+	is '["power","current"]' "$(json .throttle -1)"
+	metrics 2 2 128 124:1:1 127:1:10
+	is '["thermal","other"]' "$(json .throttle -1)"
+	# RDNA 3 flags its hot spot however cool that is.
+	metrics 1 3 120 6:2:54 116:1:16
+	is '[]' "$(json .throttle -1)"
+	metrics 1 3 120 6:2:109 116:1:16
+	is '["thermal"]' "$(json .throttle -1)"
+	load=2
+	is '[]' "$(json .throttle -1)"
+}
+
+test_metrics_of_another_version_or_size_give_nothing() {
+	working amdgpu 0000:03:00.0 gfx
+	for form in '1 4 120' '1 3 116' '4 0 120' '1 3 120 0:2:500' '1 3 120 112:4:4294967295 116:4:4294967295'; do
+		# shellcheck disable=SC2086 # a list
+		metrics $form 113:1:255
+		is null "$(json .throttle -1)"
+	done
+}
+
+test_a_new_apu_gives_its_gpus_own_power_and_counts_its_throttling() {
+	apu
+	sensors() { metrics 3 0 264 124:4:12500 232:4:$(($1 < 2000 ? 7 : 9)) 244:4:"$1"; }
+	is '[12.5,[]]|[12.5,[]]|[12.5,["power"]]|[12.5,[]]' "$(json '[.power_w, .throttle]' -n 4)"
+	sensors() { metrics 2 1 120; }
+	is 45W "$(gpubar -1 -f '{power}')"
+}
+
+test_intel_throttles_by_its_reasons_which_are_read_only_if_need_be() {
+	working i915 0000:00:02.0 render
+	gt=$dev/drm/card0/gt/gt0
+	put "$gt" throttle_reason_status=0 throttle_reason_pl1=0 throttle_reason_vr_thermalert=0
+	is '[]' "$(json .throttle -1)"
+	is '' "$(reads reason_pl1)"
+	put "$gt" throttle_reason_status=1
+	is '["other"]' "$(json .throttle -1)"
+	put "$gt" throttle_reason_pl1=1 throttle_reason_vr_thermalert=1
+	is '["power","thermal"]' "$(json .throttle -1)"
+}
+
+test_encode_and_decode_are_told_apart_only_where_the_hardware_does() {
+	working amdgpu 0000:03:00.0 enc
+	is '[["enc","video","encode",60]]' "$(json '.engines | map(map(.))' -1)"
+	put "$dev" ip_discovery/die/0/UVD/0/major=4
+	is '[["video","video",null,60]]' "$(json '.engines | map(map(.))' -1)"
+}
+
+test_amds_npu_has_its_load_from_the_gpus_firmware() {
+	apu
+	metrics 3 0 264 46:2:10 52:2:73 60:2:65535
+	gpu_dir=$dev
+	npu amdxdna 0000:c2:00.1
+	may_suspend active 5000
+	is '[73,true,"sysfs",null]' "$(json '[.busy, .estimated, .source, .note]' -1 -d npu)"
+	may_suspend suspended
+	is 'NPU off' "$(gpubar -1 -d npu)"
+	# The driver's own counters are better.
+	may_suspend active 5000
+	process 101 llm
+	holds 101 3
+	sensors() { fdinfo 101 3 1 "engine-npu-amdxdna:$(busy 20 "$1")"; }
+	is '[20,false]' "$(json '[.busy, .estimated]' -1 -d npu)"
+	rm -r "$machine/proc/101" "$machine/reads"
+	sensors() { :; }
+	dev=$gpu_dir
+	may_suspend active 5000
+	has 'left to sleep' "$(json .note -1 -d npu)"
+	is '' "$(reads gpu_metrics)"
+}
+
+# devfreq DRIVER ID
+devfreq() {
+	device "$1" "$2"
+	mkdir -p "$dev/devfreq/$2" "$machine/sys/class/devfreq"
+	ln -s ../.. "$dev/devfreq/$2/device"
+	ln -s "../../devices/platform/$2/devfreq/$2" "$machine/sys/class/devfreq/$2"
+}
+
+test_the_vendors_mali_has_its_load_from_devfreq() {
+	devfreq rockchip-dmc dmc
+	put "$dev/devfreq/dmc" load=99@528000000Hz
+	devfreq mali fb000000.gpu
+	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz cur_freq=300000000 max_freq=1000000000
+	put "$machine/sys/class/thermal" thermal_zone0/type=soc-thermal thermal_zone0/temp=70000 \
+		thermal_zone5/type=gpu-thermal thermal_zone5/temp=44000
+	is '["fb000000.gpu",37,300,1000,44]' \
+		"$(json '[.id, .busy, .frequency_mhz, .frequency_max_mhz, .temperature_c]' -1)"
+	may_suspend suspended
+	is 'GPU off' "$(gpubar -1)"
+	at() { put "$dev" power/runtime_active_time=$(($1 / 5)); }
+	is 'GPU 20%' "$(gpubar -1)"
+}
+
+test_jetson_has_its_load_in_tenths() {
+	gpu drm 13e00000.host1x
+	devfreq gk20a 17000000.ga10b
+	put "$dev" of_node/name=ga10b load=655
+	is '["17000000.ga10b","NVIDIA",65.5,true]' "$(json '[.id, .vendor, .busy, .estimated]' -1)"
+	may_suspend suspended 500
+	rm "$machine/reads"
+	is 'GPU off' "$(gpubar -1)"
+	is '' "$(reads '/load$')"
+}
+
+test_an_apu_has_no_more_memory_than_is_fitted() {
+	apu
+	put "$dev" mem_info_vram_total=$((8 << 30)) mem_info_gtt_total=$((124 << 30))
+	put "$machine/proc" meminfo="MemTotal:       $((117 << 20)) kB"
+	is 125.0GiB "$(gpubar -1 -f '{mem_total}')"
+}
+
+test_memory_is_the_sum_of_the_processes_where_the_device_gives_none() {
+	working amdgpu 0000:03:00.0 gfx
+	put "$dev" mem_info_vram_used=errno=5
+	at() { fdinfo 100 5 1 'engine-gfx:5 ns' 'resident-vram:300 MiB'; }
+	is 300MiB "$(gpubar -1 -f '{mem}')"
+	nvidia 50
+	put "$machine/nvml" pid=7
+	is 300MiB "$(gpubar -1 -d nvidia -f '{mem}')"
+}
+
+test_a_clock_that_naps_between_frames_keeps_its_last_figure() {
+	steady 50 50 50 0
+	i915=$dev/drm/card0
+	sensors() { put "$i915" gt_act_freq_mhz=$(($1 == 1250 ? 900 : 0)); }
+	at() {
+		fdinfo 100 5 7 "engine-render:$(busy 50 $(($1 < 2250 ? $1 : 2250)))"
+		sensors "$1"
+	}
+	is 'n/a|900MHz|900MHz|0MHz' "$(gpubar -n 4 -f '{freq}' | flat)"
+}
+
+test_a_fan_that_another_has_just_read_keeps_its_figure() {
+	working i915 0000:03:00.0 render
+	sensors() { put "$dev/hwmon/hwmon0" fan1_input="$([ "$1" = 1250 ] && echo errno=11 || echo 900)"; }
+	is '900rpm|900rpm|900rpm' "$(gpubar -n 3 -f '{fan}' | flat)"
+}
+
+test_a_single_run_gives_the_power_of_a_busy_card_that_may_suspend() {
+	working i915 0000:03:00.0 render
+	may_suspend active 10000
+	sensors() { put "$dev/hwmon/hwmon0" energy1_input=$((1000000 + $1 * 40000)); }
+	is 40W "$(gpubar -1 -f '{power}')"
+}
+
+test_an_idle_cards_sensors_stand_between_reads() {
+	gpu xe 0000:03:00.0
+	may_suspend active 1000
+	put "$dev/hwmon/hwmon0" temp2_input=50000
+	at() { put "$dev" power/runtime_active_time=$((1000 + $1)); }
+	is 50°C "$(gpubar -n 12 -i 5 -f '{temp}' | uniq)"
+}
+
+test_work_that_fdinfo_misses_is_that_of_rocms_process() {
+	working amdgpu 0000:03:00.0 gfx
+	load=2
+	process 200 trainer
+	put "$dev" gpu_busy_percent=98
+	put "$machine/sys/class/kfd/kfd" proc/200/vram_77=1048576 topology/nodes/1/gpu_id=77 \
+		topology/nodes/1/properties="$(printf 'drm_render_minor 128\nmore 1')"
+	is '98% trainer 98%' "$(gpubar -n 3 -f '{busy} {top} {compute}' | uniq)"
+	# Between two there is no telling, and the compositor is no answer.
+	process 201 second
+	put "$machine/sys/class/kfd/kfd" proc/201/vram_77=1048576
+	is '98% n/a' "$(gpubar -n 3 -f '{busy} {top}' | uniq)"
+}
+
+test_a_process_goes_by_its_program_whose_name_is_read_once() {
+	name=python3
+	steady 50 50 50 50
+	printf 'python3\0-u\0/home/me/train.py\0--fast\0' >"$machine/proc/100/cmdline"
+	is train.py "$(gpubar -n 4 -f '{top}' | uniq)"
+	is 0 "$(reads cmdline)"
+}
