@@ -4,7 +4,7 @@ include config.mk
 
 # The other files that a source or an output needs.
 NEEDS_nvml = nvml_calls nvml_processes nvml_values
-NEEDS_waybar = bars/tooltip encode
+NEEDS_waybar = bars/tooltip bars/rows encode
 NEEDS_i3bar = bars/block encode
 NEEDS_i3blocks = bars/block encode
 NEEDS_i3status-rs = bars/block encode

@@ -60,9 +60,15 @@
 #define HYSTERESIS 3
 #endif
 
-/* colours for bars that have no style sheet (--color) */
+/* colours of the color filter, and of the line where no style sheet gives one
+ */
 #ifndef COLORS
-#define COLORS "warning=#ffb52a,critical=#ff5555,asleep=#888888"
+#define COLORS "warning=#c77700,critical=#e5484d,asleep=#888888"
+#endif
+
+/* the graph and the gauges of the built-in tooltip */
+#ifndef ACCENT_COLOR
+#define ACCENT_COLOR "#4c8fe8"
 #endif
 
 /* {graph} from low to high, and the two halves of {bar} */

@@ -5,8 +5,8 @@ VERSION = 0.1.0
 # xdna for AMD's NPU, and devfreq for Jetson and the vendor's Mali driver.
 SOURCES = pmu fdinfo intel amdgpu sysfs nvml xdna devfreq
 # The names that -o takes, then the options --merge, --list and --report.
-OUTPUTS = plain waybar i3bar i3blocks i3status-rs polybar lemonbar tmux json \
-	merge list report
+OUTPUTS = plain waybar i3bar i3blocks i3status-rs polybar lemonbar tmux xmobar \
+	yambar json merge list report
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

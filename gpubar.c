@@ -17,38 +17,79 @@
 #include "outputs/output.h"
 
 #define FIRST_LINE_NS (250 * MS)
+#define FAULT_NS (10 * SECOND) /* for which a bar shows a usage error */
 
 enum { READER, INPUT, SYSTEM_SLEEP, WAIT_COUNT };
 
-static volatile sig_atomic_t toggled, interrupted;
+static volatile sig_atomic_t toggled, steps, interrupted;
+
+static void
+on_toggle(int signal)
+{
+	(void)signal;
+	toggled = !toggled;
+}
+
+static void
+on_next(int signal)
+{
+	(void)signal;
+	steps++;
+}
+
+static void
+on_previous(int signal)
+{
+	(void)signal;
+	steps--;
+}
+
+static void
+on_continue(int signal)
+{
+	(void)signal;
+	interrupted = true;
+}
 
 /* There is nothing to save, so an exit does not wait for a scan or a write. */
 static void
-on_signal(int signal)
+on_end(int signal)
 {
-	if (signal == SIGUSR1)
-		toggled = !toggled;
-	else if (signal == SIGCONT)
-		interrupted = true;
-	else
-		_exit(0);
+	(void)signal;
+	_exit(0);
+}
+
+/* The handler runs only within the wait, and one at a time. */
+static void
+defer(int signal, void (*handler)(int))
+{
+	struct sigaction action = { .sa_handler = handler };
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, signal);
+	sigprocmask(SIG_BLOCK, &only, NULL);
+	sigfillset(&action.sa_mask);
+	sigaction(signal, &action, NULL);
 }
 
 static void
 catch_signals(void)
 {
-	static const int signals[] = { SIGUSR1, SIGCONT, SIGTERM, SIGINT,
-		                       SIGHUP };
-	struct sigaction action = { .sa_handler = on_signal };
-	sigset_t deferred;
+	sigset_t none;
 
-	sigemptyset(&deferred);
-	sigaddset(&deferred, SIGUSR1);
-	sigaddset(&deferred, SIGCONT);
-	for (size_t i = 0; i < LENGTH(signals); i++)
-		sigaction(signals[i], &action, NULL);
+	/* pkill sends every copy the signals that are meant for one. */
+	for (int each = SIGRTMIN; each <= SIGRTMAX; each++)
+		signal(each, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
-	sigprocmask(SIG_SETMASK, &deferred, NULL);
+	signal(SIGTERM, on_end);
+	signal(SIGINT, on_end);
+	signal(SIGHUP, on_end);
+	signal(SIGUSR1, on_toggle);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	defer(SIGUSR1, on_toggle);
+	defer(SIGCONT, on_continue);
 }
 
 /* So that no file of ours is taken for a standard stream. */
@@ -86,9 +127,9 @@ wait_for(struct printer *printer, struct pollfd *waits, uint64_t delay_ns)
 	ready = ppoll(waits, WAIT_COUNT, &delay, &none);
 	if (ready < 0 && errno != EINTR)
 		die("cannot wait: %s", strerror(errno));
-	if (toggled)
-		printer_toggle(printer);
-	toggled = false;
+	if (toggled || steps)
+		printer_switch(printer, toggled, steps);
+	toggled = steps = 0;
 	if (ready <= 0)
 		return true;
 	if (waits[SYSTEM_SLEEP].revents) {
@@ -109,26 +150,63 @@ next_tick(uint64_t line_ns, uint64_t interval_ns)
 	return earliest_ns - earliest_ns % interval_ns + interval_ns;
 }
 
+/* Also gives a merged stream the time to start. */
+static void
+prepare_waits(struct printer *printer, struct pollfd waits[WAIT_COUNT])
+{
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC), waited_ns = 0;
+
+	/* No events: a hang-up is reported unasked. */
+	waits[READER] = (struct pollfd){ STDOUT_FILENO, 0, 0 };
+	waits[INPUT] = (struct pollfd){
+		printer_takes_input(printer) ? STDIN_FILENO : -1, POLLIN, 0
+	};
+	waits[SYSTEM_SLEEP] = (struct pollfd){ -1, POLLIN, 0 };
+	watch_system_sleep(&waits[SYSTEM_SLEEP].fd);
+	while (waited_ns < printer_patience_ns(printer) &&
+	       wait_for(printer, waits,
+	                printer_patience_ns(printer) - waited_ns))
+		waited_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+}
+
+/* A bar hides what a program says on stderr, and drops one that has ended. */
+static _Noreturn void
+refuse(const struct options *options)
+{
+	struct printer *printer =
+		isatty(STDOUT_FILENO)
+			? NULL
+			: printer_of_fault(&options->style, options->fault);
+	const struct snapshot nothing = { 0 };
+	struct pollfd waits[WAIT_COUNT];
+	uint64_t now_ns, end_ns;
+
+	complain("%s", options->fault);
+	if (!printer)
+		exit(EXIT_USAGE);
+	prepare_waits(printer, waits);
+	end_ns = clock_ns(CLOCK_MONOTONIC) + FAULT_NS;
+	do
+		printer_sample(printer, &nothing,
+		               now_ns = clock_ns(CLOCK_MONOTONIC));
+	while (!options->request.once && now_ns < end_ns &&
+	       wait_for(printer, waits, SECOND));
+	exit(EXIT_USAGE);
+}
+
 /* Exits instead of returning: what main owns is left to the kernel to free. */
 static _Noreturn void
 run(struct options *options, struct sampler *sampler, struct printer *printer)
 {
-	struct pollfd waits[WAIT_COUNT] = {
-		/* No events: a hang-up is reported unasked. */
-		[READER] = { STDOUT_FILENO, 0, 0 },
-		[INPUT] = { printer_takes_input(printer) ? STDIN_FILENO : -1,
-		            POLLIN, 0 },
-		[SYSTEM_SLEEP] = { -1, POLLIN, 0 },
-	};
+	struct pollfd waits[WAIT_COUNT];
 	uint64_t tick_ns = 0, due_ns = 0, samples = 0;
 	bool has_waited = false;
 
-	watch_system_sleep(&waits[SYSTEM_SLEEP].fd);
+	prepare_waits(printer, waits);
 	for (interrupted = true; !printer_has_ended(printer);) {
 		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
-		/* After a toggle, a line with the new values follows shortly.
-		 */
+		/* A line with what a toggle has added follows shortly. */
 		interrupted |=
 			(printer_wants(printer) & ~options->request.wants) != 0;
 		options->request.wants = printer_wants(printer);
@@ -179,7 +257,14 @@ main(int argc, char **argv)
 	catch_signals();
 	fill_closed_streams();
 	options_parse(&options, argc, argv);
-	printer = printer_create(&options.style);
+	if (options.fault[0] ||
+	    !(printer = printer_create(&options.style, options.fault)))
+		refuse(&options);
+	if (options.signal) {
+		defer(options.signal, on_toggle);
+		defer(options.signal + 1, on_next);
+		defer(options.signal + 2, on_previous);
+	}
 	options.request.wants = printer_wants(printer);
 	run(&options, sampler_create(&options.request), printer);
 }

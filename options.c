@@ -1,18 +1,31 @@
 #include <getopt.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "arguments.h"
 #include "backends/sources/table.h"
 #include "options.h"
 #include "outputs/table.h"
 
-#define MAX_NAMES 32 /* of outputs, or of sources */
-#define SHORTEST_INTERVAL_NS (50 * MS)
-#define LONGEST_INTERVAL_NS (3600 * SECOND)
+#define MAX_NAMES 64 /* of outputs, sources or placeholders */
+#define HELP_COLUMNS 79
+#define NOTE_FAULT(...)                                                        \
+	(options->fault[0] ? (void)0 : PRINT(options->fault, __VA_ARGS__))
 
-enum { IDLE = UCHAR_MAX + 1, ASLEEP, COLOR, EVERY, MERGE, PROC, REPORT };
+enum {
+	IDLE = UCHAR_MAX + 1,
+	ASLEEP,
+	COLOR,
+	EVERY,
+	MERGE,
+	PERCENT,
+	PROC,
+	REPORT,
+	SIGNAL
+};
 
 /* clang-format off */
 static const struct flag {
@@ -23,7 +36,7 @@ static const struct flag {
 	{ 'i',    "interval",      "TIME",   "between samples: 2, 0.5, 500ms, 1m" },
 	{ '1',    "once",          NULL,     "print one line and exit" },
 	{ 'n',    "count",         "N",      "exit after N samples" },
-	{ 'd',    "device",        "DEVICE", "00:02.0, card1, a driver, igpu, dgpu or npu" },
+	{ 'd',    "device",        "DEVICE", "00:02.0, card1, a driver or vendor, igpu, dgpu, npu" },
 	{ 'a',    "all",           NULL,     "show every device, not just the busiest" },
 	{ 'f',    "format",        "FORMAT", "such as '{label} {busy}{? {temp}?}'" },
 	{ 'F',    "alt-format",    "FORMAT", "the format after a click or SIGUSR1" },
@@ -33,6 +46,8 @@ static const struct flag {
 	{ 'w',    "warning",       "LIMITS", "70, or busy=70,temp=80,mem=90" },
 	{ 'c',    "critical",      "LIMITS", "likewise" },
 	{ COLOR,  "color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
+	{ PERCENT, "percentage",   "VALUE",  "what waybar's percentage follows: mem_pct" },
+	{ SIGNAL, "signal",        "N",      "SIGRTMIN+N toggles; N+1 and N+2 change device" },
 	{ EVERY,  "every",         NULL,     "print every sample, changed or not" },
 	{ 'b',    "backend",       "NAME",   "the one source of load to use: see below" },
 	{ 'l',    "list",          NULL,     "list devices, their sources, and fixes" },
@@ -43,15 +58,6 @@ static const struct flag {
 	{ 'v',    "version",       NULL,     "print the version" },
 };
 
-static const struct {
-	const char *name;
-	uint64_t ns;
-} time_units[] = {
-	{ "", SECOND }, { "s", SECOND }, { "sec", SECOND }, { "ms", MS },
-	{ "m", 60 * SECOND }, { "min", 60 * SECOND }, { "h", 3600 * SECOND },
-};
-
-static const char *const limit_names[LIMIT_COUNT] = { "busy", "temp", "mem" };
 /* clang-format on */
 
 static _Noreturn void
@@ -62,15 +68,30 @@ finish(void)
 	exit(0);
 }
 
+static size_t
+placeholder_names(const char **names, size_t most)
+{
+	size_t count = 0;
+
+	for (; count < most && placeholders[count].name; count++)
+		names[count] = placeholders[count].name;
+	return count;
+}
+
 static void
 print_names(const char *heading, size_t (*list)(const char **, size_t))
 {
 	const char *names[MAX_NAMES];
-	size_t count = list(names, MAX_NAMES);
+	size_t count = list(names, MAX_NAMES), column = strlen(heading);
+	bool has_braces = list == placeholder_names;
 
-	fputs(heading, stdout);
-	for (size_t i = 0; i < count; i++)
-		printf(" %s", names[i]);
+	printf("\n%s", heading);
+	for (size_t i = 0; i < count; i++) {
+		if (column + strlen(names[i]) + strlen(" {}") > HELP_COLUMNS)
+			column = (size_t)printf("\n   ") - 1;
+		column +=
+			(size_t)printf(has_braces ? " {%s}" : " %s", names[i]);
+	}
 }
 
 static _Noreturn void
@@ -90,292 +111,157 @@ print_help(void)
 		else
 			printf("     --%-20s %s\n", both, flag->help);
 	}
-	print_names("\n-o:", outputs_names);
-	print_names("\n-b:", sources_names);
-	puts("\n\nman gpubar has the placeholders and examples.");
+	print_names("-o:", outputs_names);
+	print_names("-b:", sources_names);
+	print_names("-f:", placeholder_names);
+	puts("\n\nA number takes filters, as in {temp|color}: color, bar:N, graph:N, ramp:A,B,C,\n"
+	     "MiB, GiB, MHz, GHz and or:TEXT. man gpubar has the details and examples.");
 	finish();
 }
 
-static char *
-trim(char *text)
-{
-	size_t length;
-
-	text += strspn(text, " \t");
-	for (length = strlen(text);
-	     length && strchr(" \t\r\n", text[length - 1]);)
-		text[--length] = '\0';
-	return text;
-}
-
-/* The place of `word` among `names`; otherwise an error that lists them. */
-static size_t
-choose(const char *option, const char *word, const char *const *names,
-       size_t count)
-{
-	char known[NOTE_SIZE] = "";
-
-	for (size_t i = 0; i < count; i++) {
-		if (!strcasecmp(word, names[i]))
-			return i;
-		APPEND(known, "%s%s", i ? ", " : "", names[i]);
-	}
-	die_usage("%s: '%s' is not one of %s", option, word, known);
-}
-
-/* Digits with a point or a comma, and any blanks after; UNKNOWN if none. */
-static double
-parse_decimal(const char **text)
-{
-	const char *c = *text + strspn(*text, " ");
-	double digits = UNKNOWN, scale = 1;
-
-	for (bool past_point = false;; c++) {
-		if (*c >= '0' && *c <= '9') {
-			digits = known_sum(digits * 10, *c - '0');
-			scale *= past_point ? 10 : 1;
-		} else if ((*c == '.' || *c == ',') && !past_point) {
-			past_point = true;
-		} else {
-			*text = c + strspn(c, " ");
-			return digits / scale;
-		}
-	}
-}
-
-bool
-parse_interval(const char *text, uint64_t *interval_ns, char fault[NOTE_SIZE])
-{
-	double number = parse_decimal(&text), ns = UNKNOWN;
-
-	for (size_t i = 0; i < LENGTH(time_units); i++)
-		if (!strcasecmp(text, time_units[i].name))
-			ns = number * (double)time_units[i].ns + 0.5;
-	fault[0] = '\0';
-	if (isnan(ns))
-		copy_string(fault, NOTE_SIZE,
-		            "is not a time such as 2, 0.5, 500ms or 1m");
-	else if (!*text && number > 60)
-		print_at(fault, NOTE_SIZE, 0,
-		         "is ambiguous: write %.15gms or %.15gs", number,
-		         number);
-	else if (ns < (double)SHORTEST_INTERVAL_NS ||
-	         ns >= (double)LONGEST_INTERVAL_NS + 1)
-		copy_string(fault, NOTE_SIZE, "is not from 50ms to 1h");
-	else
-		*interval_ns = (uint64_t)ns;
-	return !fault[0];
-}
-
-static void
-parse_limit(const char *option, char *item, double limits[LIMIT_COUNT])
-{
-	char *equals = strchr(item, '=');
-	const char *number = equals ? trim(equals + 1) : item, *unit = number;
-	size_t which = LIMIT_BUSY;
-
-	if (equals) {
-		*equals = '\0';
-		which = choose(option, trim(item), limit_names, LIMIT_COUNT);
-	}
-	if (!isnan(limits[which]))
-		die_usage(
-			"%s: %s is given twice (a decimal takes a point here)",
-			option, limit_names[which]);
-	limits[which] = parse_decimal(&unit);
-	if (which != LIMIT_TEMP) {
-		if (!(limits[which] <= 100) ||
-		    (*unit && strcmp(unit, "%") != 0))
-			die_usage("%s: '%s' is not a percentage from 0 to 100",
-			          option, number);
-	} else if (!(limits[which] <= 150) ||
-	           (*unit && strcasecmp(unit, "C") != 0 &&
-	            strcasecmp(unit, "°C") != 0)) {
-		die_usage("%s: '%s' is not a temperature from 0 to 150 °C",
-		          option, number);
-	}
-}
-
-static void
-parse_limits(const char *option, char *list, double limits[LIMIT_COUNT])
-{
-	double given[LIMIT_COUNT] = { UNKNOWN, UNKNOWN, UNKNOWN };
-
-	while (list)
-		parse_limit(option, trim(strsep(&list, ",")), given);
-	for (size_t i = 0; i < LIMIT_COUNT; i++)
-		if (!isnan(given[i]))
-			limits[i] = given[i];
-}
-
-static void
-parse_colors(struct style *style, char *list)
-{
-	while (list) {
-		char *value = strsep(&list, ","), *name = strsep(&value, "=");
-		char *color;
-		size_t length;
-
-		if (!value)
-			die_usage("--color: '%s' is not CLASS=#rrggbb", name);
-		color = style->colors[choose("--color", trim(name), level_names,
-		                             LEVEL_COUNT)];
-		value = trim(value);
-		length = strlen(value += *value == '#');
-		if ((length != 0 && length != 3 && length != 6) ||
-		    strspn(value, "0123456789abcdefABCDEF") != length)
-			die_usage(
-				"--color: '%s' is not a colour such as #ffaa00",
-				value);
-		/* In lower case, since tmux expands #D and #F. */
-		color[0] = length ? '#' : '\0';
-		for (size_t i = 0; length && i < 6; i++)
-			color[i + 1] = (char)(value[i * length / 6] | ' ');
-	}
-}
-
-static void
-parse_devices(struct request *request, char *list)
-{
-	while (list) {
-		const char *name = trim(strsep(&list, ","));
-
-		if (!*name)
-			die_usage("--device: the name is empty");
-		if (request->selector_count == MAX_DEVICES)
-			die_usage("--device: more than %d devices",
-			          MAX_DEVICES);
-		request->selectors[request->selector_count++] = name;
-	}
-}
-
-static const char *
-choose_from(const char *option, const char *word,
-            size_t (*list)(const char **, size_t))
+static bool
+choose_from(const char *word, size_t (*list)(const char **, size_t),
+            const char **name, char *fault)
 {
 	const char *names[MAX_NAMES];
+	size_t at;
 
-	return names[choose(option, word, names, list(names, MAX_NAMES))];
+	if (!parse_choice(word, names, list(names, MAX_NAMES), &at, fault))
+		return false;
+	*name = names[at];
+	return true;
 }
 
-static const struct output *
-find_bar(const char *name)
+static bool
+find_bar(struct style *style, const char *name, char *fault)
 {
-	return outputs_find(choose_from("--output", name, outputs_names));
+	style->bar = *name == '-' ? NULL : outputs_find(name);
+	return style->bar || choose_from(name, outputs_names, &name, fault);
 }
 
-static const struct output *
-find_mode(const char *option)
+static bool
+find_mode(const struct output **output, const char *option, char *fault)
 {
-	if (!outputs_find(option))
-		die_usage("this gpubar was built without %s", option);
-	return outputs_find(option);
+	return (*output = outputs_find(option)) ||
+	       COMPLAIN("this gpubar was built without it");
 }
 
-static char *
-copy_list(struct options *options, const char *list)
+static bool
+set_signal(struct options *options, const char *text, char *fault)
 {
-	size_t size = strlen(list) + 1;
+	uint64_t offset;
 
-	if (size > sizeof(options->lists) - options->lists_length)
-		die_usage("the lists in the options are over %zu bytes",
-		          sizeof(options->lists));
-	options->lists_length += size;
-	return memcpy(options->lists + options->lists_length - size, list,
-	              size);
+	if (!parse_whole(text, 0, (uint64_t)(SIGRTMAX - SIGRTMIN - 2), &offset,
+	                 fault))
+		return false;
+	options->signal = SIGRTMIN + (int)offset;
+	return true;
 }
 
-static void
-apply(struct options *options, int code, const char *argument)
+static bool
+set_proc(struct request *request, const char *path, char *fault)
+{
+	struct stat status;
+
+	request->proc = path;
+	return (stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+	        strlen(path) <= PATH_SIZE / 2) ||
+	       COMPLAIN("'%s' is not a directory with a path of up to %d bytes",
+	                path, PATH_SIZE / 2);
+}
+
+/* For the options whose argument is words, around which blanks do not count. */
+static bool
+apply_words(struct options *options, int code, const char *argument,
+            char *fault)
 {
 	struct request *request = &options->request;
 	struct style *style = &options->style;
-	const char *rest = argument;
-	char fault[NOTE_SIZE];
-	struct stat status;
+	size_t size = strlen(argument) + 1;
+	char *words = options->copies + options->copies_length;
+
+	if (size > sizeof(options->copies) - options->copies_length)
+		return COMPLAIN("the options are over %zu bytes",
+		                sizeof(options->copies));
+	options->copies_length += size;
+	words = trim(memcpy(words, argument, size));
+	switch (code) {
+	/* clang-format off */
+	case 'o':     return find_bar(style, words, fault);
+	case 'i':     return parse_interval(words, &request->interval_ns, fault);
+	case 'n':     return parse_whole(words, 1, UINT64_MAX, &options->count, fault);
+	case 'd':     return parse_devices(request, words, fault);
+	case 'b':     return choose_from(words, sources_names, &request->source, fault);
+	case COLOR:   return parse_colors(style, words, fault);
+	case PERCENT: return parse_percentage(style, words, fault);
+	case SIGNAL:  return set_signal(options, words, fault);
+	default:      return parse_limits(style, words, code == 'c', fault);
+		/* clang-format on */
+	}
+}
+
+static bool
+apply(struct options *options, int code, const char *argument, char *fault)
+{
+	struct style *style = &options->style;
 
 	switch (code) {
-	case 'o':
-		style->bar = find_bar(argument);
-		break;
-	case 'i':
-		if (!parse_interval(argument, &request->interval_ns, fault))
-			die_usage("--interval: '%s' %s", argument, fault);
-		break;
-	case '1':
-		options->count = 1;
-		break;
-	case 'n':
-		if (!parse_u64(&rest, &options->count) || *rest ||
-		    !options->count)
-			die_usage("--count: '%s' is not a whole number above 0",
-			          argument);
-		break;
-	case 'd':
-		parse_devices(request, copy_list(options, argument));
-		break;
-	case 'b':
-		request->source =
-			choose_from("--backend", argument, sources_names);
-		break;
-	case PROC:
-		if (stat(argument, &status) < 0 || !S_ISDIR(status.st_mode) ||
-		    strlen(argument) > PATH_SIZE / 2)
-			die_usage("--proc: '%s' is not a directory with a path "
-			          "of up to %d bytes",
-			          argument, PATH_SIZE / 2);
-		request->proc = argument;
-		break;
-	case 'w':
-		parse_limits("--warning", copy_list(options, argument),
-		             style->warning);
-		break;
-	case 'c':
-		parse_limits("--critical", copy_list(options, argument),
-		             style->critical);
-		break;
-	case COLOR:
-		parse_colors(style, copy_list(options, argument));
-		break;
 	/* clang-format off */
 	case 'f':    style->formats[MAIN_FORMAT] = argument; break;
 	case 'F':    style->formats[OTHER_FORMAT] = argument; break;
 	case 't':    style->formats[TOOLTIP_FORMAT] = argument; break;
 	case IDLE:   style->formats[IDLE_FORMAT] = argument; break;
 	case ASLEEP: style->formats[ASLEEP_FORMAT] = argument; break;
+	case '1':    options->count = 1; break;
 	case 'a':    style->all = true; break;
-	case 'l':    style->output = find_mode("--list"); break;
-	case REPORT: style->output = find_mode("--report"); break;
 	case EVERY:  style->every = true; break;
 	case MERGE:  options->merges = true; break;
+	case 'l':    return find_mode(&style->output, "--list", fault);
+	case REPORT: return find_mode(&style->output, "--report", fault);
+	case PROC:   return set_proc(&options->request, argument, fault);
 	/* clang-format on */
 	case 'h':
 		print_help();
-	default:
+	case 'v':
 		puts("gpubar " VERSION);
 		finish();
+	default:
+		return apply_words(options, code, argument, fault);
 	}
+	return true;
 }
 
-static _Noreturn void
-refuse(int code, const char *word)
+/* NULL if there is none. */
+static const char *
+flag_name(int code)
 {
-	for (const struct flag *flag = flags; flag < flags + LENGTH(flags);
-	     flag++)
-		if (flag->code == optopt)
-			die_usage("--%s %s", flag->name,
-			          code == ':' ? "needs a value"
-			                      : "takes no value");
-	if (optopt)
-		die_usage("unknown option -%c; see gpubar -h", optopt);
-	die_usage("unknown or ambiguous option %s; see gpubar -h", word);
+	for (size_t i = 0; i < LENGTH(flags); i++)
+		if (flags[i].code == code)
+			return flags[i].name;
+	return NULL;
+}
+
+static void
+refuse(struct options *options, int code, const char *word)
+{
+	if (flag_name(optopt))
+		NOTE_FAULT("--%s %s", flag_name(optopt),
+		           code == ':' ? "needs a value" : "takes no value");
+	else if (optopt)
+		NOTE_FAULT("unknown option -%c; see gpubar -h", optopt);
+	else
+		NOTE_FAULT("unknown or ambiguous option %s; see gpubar -h",
+		           word);
 }
 
 static void
 read_flags(struct options *options, int argc, char **argv)
 {
-	struct option long_flags[LENGTH(flags) + 1] = { 0 };
-	char letters[2 * LENGTH(flags) + 2] = ":";
+	/* --p meant --proc before there was a --percentage. */
+	struct option long_flags[LENGTH(flags) + 2] = {
+		[LENGTH(flags)] = { "p", required_argument, NULL, PROC }
+	};
+	char letters[2 * LENGTH(flags) + 2] = ":", fault[FAULT_SIZE];
 	int code;
 
 	for (size_t i = 0; i < LENGTH(flags); i++) {
@@ -389,13 +275,15 @@ read_flags(struct options *options, int argc, char **argv)
 	while ((code = getopt_long(argc, argv, letters, long_flags, NULL)) !=
 	       -1) {
 		if (code == '?' || code == ':')
-			refuse(code, argv[optind - 1]);
-		apply(options, code, optarg ? optarg : "");
+			refuse(options, code, argv[optind - 1]);
+		else if (options->fault[0] && (code == 'h' || code == 'v'))
+			break;
+		else if (!apply(options, code, optarg ? optarg : "", fault))
+			NOTE_FAULT("--%s: %s", flag_name(code), fault);
 	}
 	if (optind < argc)
-		die_usage(
-			"unexpected argument '%s'; a format with spaces needs "
-			"quotes",
+		NOTE_FAULT(
+			"unexpected argument '%s'; a format with spaces needs quotes",
 			argv[optind]);
 }
 
@@ -403,43 +291,57 @@ read_flags(struct options *options, int argc, char **argv)
 static void
 default_limits(struct style *style)
 {
-	for (size_t i = LIMIT_BUSY + 1; i < LIMIT_COUNT; i++)
-		if (!isnan(style->warning[i]) || !isnan(style->critical[i]))
+	struct limits *busy = &style->limits[VALUE_BUSY];
+
+	for (size_t i = VALUE_BUSY + 1; i < VALUE_COUNT; i++)
+		if (!isnan(known_max(style->limits[i].warning,
+		                     style->limits[i].critical)))
 			return;
-	if (isnan(style->warning[LIMIT_BUSY]))
-		style->warning[LIMIT_BUSY] = WARNING_PERCENT;
-	if (isnan(style->critical[LIMIT_BUSY]))
-		style->critical[LIMIT_BUSY] = CRITICAL_PERCENT;
+	if (isnan(busy->critical) && !(busy->warning >= CRITICAL_PERCENT))
+		busy->critical = CRITICAL_PERCENT;
+	if (isnan(busy->warning))
+		busy->warning = WARNING_PERCENT;
+}
+
+static void
+settle_output(struct options *options)
+{
+	struct style *style = &options->style;
+	char fault[FAULT_SIZE];
+
+	if (options->merges && style->bar &&
+	    strcmp(style->bar->name, "i3bar") != 0)
+		NOTE_FAULT("--merge prints for i3bar, not for -o %s",
+		           style->bar->name);
+	else if (options->merges && !find_mode(&style->bar, "--merge", fault))
+		NOTE_FAULT("--merge: %s", fault);
+	if (!style->bar && !find_bar(style, OUTPUT, fault))
+		NOTE_FAULT("OUTPUT: %s", fault);
+	if (!style->output)
+		style->output = style->bar;
+	if (style->output && style->output->samples)
+		options->count = style->output->samples;
 }
 
 void
 options_parse(struct options *options, int argc, char **argv)
 {
 	struct style *style = &options->style;
+	char fault[FAULT_SIZE];
 
 	*options = (struct options){
 		.request = { .interval_ns = INTERVAL_MS * MS, .proc = "/proc" },
 		.style = { .formats = { FORMAT, ALT_FORMAT, FORMAT_IDLE,
 		                        FORMAT_ASLEEP, SHORT_FORMAT, TOOLTIP },
-		           .warning = { UNKNOWN, UNKNOWN, UNKNOWN },
-		           .critical = { UNKNOWN, UNKNOWN, UNKNOWN } },
+		           .percentage =
+		                   placeholder_find("busy", strlen("busy")) },
 	};
-	if (COLORS[0])
-		parse_colors(style, copy_list(options, COLORS));
+	for (size_t i = 0; i < VALUE_COUNT; i++)
+		style->limits[i] = (struct limits){ UNKNOWN, UNKNOWN };
+	if (!apply_words(options, COLOR, COLORS, fault))
+		NOTE_FAULT("COLORS: %s", fault);
 	read_flags(options, argc, argv);
 	default_limits(style);
-	if (options->merges && style->bar &&
-	    strcmp(style->bar->name, "i3bar") != 0)
-		die_usage("--merge prints for i3bar, not for -o %s",
-		          style->bar->name);
-	if (options->merges)
-		style->bar = find_mode("--merge");
-	if (!style->bar)
-		style->bar = find_bar(OUTPUT);
-	if (!style->output)
-		style->output = style->bar;
-	if (style->output->samples)
-		options->count = style->output->samples;
-
+	settle_output(options);
 	options->request.once = options->count == 1;
 }

@@ -7,14 +7,13 @@ struct options {
 	struct request request; /* for the backends */
 	struct style style;     /* for the outputs */
 	uint64_t count;         /* of samples; 0 for no end */
+	int signal;             /* the first of its three; 0 for none */
 	bool merges;
-	size_t lists_length;
-	char lists[8192]; /* cut up here, so that ps goes on showing them whole
-	                   */
+	char fault[FAULT_SIZE]; /* the first usage error, or "" */
+	size_t copies_length;
+	char copies[8192]; /* cut up here, so that ps shows the arguments whole
+	                    */
 };
 
-/* Exits on -h, -v and bad usage. */
+/* Exits on -h and -v. It reads on after a fault, to learn where to show it. */
 void options_parse(struct options *options, int argc, char **argv);
-/* False, with what is wrong with the text in `fault`. */
-bool parse_interval(const char *text, uint64_t *interval_ns,
-                    char fault[NOTE_SIZE]);

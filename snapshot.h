@@ -39,6 +39,7 @@ enum value {
 	VALUE_FREQ, /* MHz */
 	VALUE_FREQ_MAX,
 	VALUE_MEM_FREQ,
+	VALUE_MEM_FREQ_MAX,
 	VALUE_TEMP, /* °C */
 	VALUE_TEMP_LIMIT,
 	VALUE_JUNCTION,
@@ -48,6 +49,7 @@ enum value {
 	VALUE_POWER, /* W */
 	VALUE_POWER_LIMIT,
 	VALUE_FAN, /* rpm */
+	VALUE_FAN_MAX,
 	VALUE_FAN_PERCENT,
 	VALUE_THROTTLE, /* a set of enum throttle */
 	VALUE_PSTATE,

@@ -100,3 +100,15 @@ retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns)
 	retry->due_ns = now_ns + retry->pause_ns;
 	return true;
 }
+
+char *
+trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t\r\n");
+	for (length = strlen(text);
+	     length && strchr(" \t\r\n", text[length - 1]);)
+		text[--length] = '\0';
+	return text;
+}

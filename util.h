@@ -20,7 +20,7 @@
 /* One line on stderr, with or without an exit. */
 void complain(const char *format, ...) PRINTF(1);
 #define die(...) (complain(__VA_ARGS__), exit(1))
-#define die_usage(...) (complain(__VA_ARGS__), exit(2))
+#define EXIT_USAGE 2
 
 /* Returns what an allocator returned, or dies. */
 void *must(void *allocated);
@@ -38,6 +38,9 @@ void print_at(char *to, size_t size, size_t at, const char *format, ...)
 
 /* Decimal digits at *text, which moves past them; false if none or too many. */
 bool parse_u64(const char **text, uint64_t *number);
+
+/* Cuts the blanks off both ends. */
+char *trim(char *text);
 
 /* What follows the last slash. */
 const char *last_part(const char *path);

@@ -10,6 +10,7 @@ static const struct {
 	[VALUE_FREQ]           = { 0,    10000 },
 	[VALUE_FREQ_MAX]       = { 1,    10000 },
 	[VALUE_MEM_FREQ]       = { 1,    30000 },
+	[VALUE_MEM_FREQ_MAX]   = { 1,    30000 },
 	[VALUE_TEMP]           = { 1,    150 },
 	[VALUE_TEMP_LIMIT]     = { 40,   150 },
 	[VALUE_JUNCTION]       = { 1,    150 },
@@ -19,6 +20,7 @@ static const struct {
 	[VALUE_POWER]          = { 0,    2500 },
 	[VALUE_POWER_LIMIT]    = { 2,    2500 },
 	[VALUE_FAN]            = { 0,    30000 },
+	[VALUE_FAN_MAX]        = { 100,  30000 },
 	[VALUE_FAN_PERCENT]    = { 0,    200 }, /* NVIDIA's can pass 100 */
 	[VALUE_THROTTLE]       = { 0,    255 },
 	[VALUE_PSTATE]         = { 0,    15 },

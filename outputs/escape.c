@@ -1,5 +1,44 @@
 #include "escape.h"
 
+/* clang-format off */
+static const struct {
+	const char *start, *middle, *end; /* of a colour's tags */
+	enum { NO_ALPHA, ALPHA_FIRST, ALPHA_LAST } alpha;
+	char sign;
+} markups[MARKUP_COUNT] = {
+	[PANGO]      = { "<span color='", "'>", "</span>",    ALPHA_LAST,  0 },
+	[BARE_PANGO] = { "<span color='", "'>", "</span>",    ALPHA_LAST,  0 },
+	[POLYBAR]    = { "%{F",           "}",  "%{F-}",      ALPHA_FIRST, '%' },
+	[LEMONBAR]   = { "%{F",           "}",  "%{F-}",      ALPHA_FIRST, '%' },
+	[TMUX]       = { "#[fg=",         "]",  "#[default]", NO_ALPHA,    '#' },
+	[XMOBAR]     = { "<fc=",          ">",  "</fc>",      NO_ALPHA,    0 },
+};
+/* clang-format on */
+
+void
+color_start(struct text *text, enum markup markup, const char *color)
+{
+	size_t length = strlen("#rrggbb");
+
+	if (!*color || !markups[markup].start)
+		return;
+	text_put(text, markups[markup].start);
+	text_put(text, "#");
+	text_put(text,
+	         markups[markup].alpha == ALPHA_FIRST ? color + length : "");
+	text_add(text, color + 1, length - 1);
+	text_put(text,
+	         markups[markup].alpha == ALPHA_LAST ? color + length : "");
+	text_put(text, markups[markup].middle);
+}
+
+void
+color_end(struct text *text, enum markup markup, const char *color)
+{
+	if (*color && markups[markup].end)
+		text_put(text, markups[markup].end);
+}
+
 static bool
 is_control(uint32_t code)
 {
@@ -12,9 +51,7 @@ is_control(uint32_t code)
 char
 tag_sign(enum markup markup)
 {
-	if (markup == TMUX)
-		return '#';
-	return markup == POLYBAR || markup == LEMONBAR ? '%' : '\0';
+	return markups[markup].sign;
 }
 
 /* What stands for the character in a value; NULL if it stands for itself. */
@@ -41,6 +78,8 @@ escaped(const struct text *text, enum markup markup, uint32_t code)
 		return code == '%' ? "%%" : NULL;
 	case TMUX:
 		return code == '#' ? "##" : NULL;
+	case XMOBAR:
+		return code == '<' ? "<raw=1:</>" : NULL;
 	default:
 		return NULL;
 	}
@@ -120,28 +159,59 @@ ends_inside_tag(const struct text *text)
 	return open && !strchr(open, '>');
 }
 
+/* Whether the & or < starts one of Pango's entities or tags. */
+static bool
+starts_pango(const char *at)
+{
+	static const char names[] =
+		" &amp; &lt; &gt; &quot; &apos; <a <b <big <i <markup <s <small <span <sub <sup <tt <u ";
+	const char *name = at + 1 + (*at == '<' && at[1] == '/');
+	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+	char word[16];
+
+	if (*at == '&' && *name == '#')
+		return name[1 + strspn(name + 1, "x0123456789abcdefABCDEF")] ==
+		       ';';
+	if (!name[length] || !strchr(*at == '&' ? ";" : "> /\n", name[length]))
+		return false;
+	PRINT(word, " %c%.*s ", *at, (int)length + (*at == '&'), name);
+	return length < 8 && strstr(names, word);
+}
+
+/* What stands for a character of the user's in Pango; NULL if itself. */
+static const char *
+pango_literal(const struct text *text, enum markup markup, const char *at)
+{
+	if (*at == '\\' || ((*at == '&' || *at == '<') && !starts_pango(at)))
+		return escaped(text, markup, (uint32_t)*at);
+	if (markup == PANGO)
+		return NULL;
+	if (*at == '"')
+		return ends_inside_tag(text) ? "'" : "&quot;";
+	if (*at == '\n')
+		return "&#10;";
+	return *at == '\t' ? "&#9;" : NULL;
+}
+
 void
-escape_literal(struct text *text, enum markup markup, const char *literal,
-               size_t length)
+escape_literal(struct text *text, enum markup markup, const char *literal)
 {
 	size_t signs = 0;
 
-	if (markup == PANGO && !memchr(literal, '\\', length)) {
-		text_add(text, literal, length);
-		return;
-	}
-	for (size_t i = 0; i < length; i++) {
-		char c = literal[i];
+	for (const char *at = literal; *at; at++) {
+		const char *instead = NULL;
 
-		signs = c == tag_sign(markup) ? signs + 1 : 0;
-		if (c == '\\' && (markup == PANGO || markup == BARE_PANGO))
-			text_put(text, "&#92;");
-		else if (c == '"' && markup == BARE_PANGO)
-			text_put(text, ends_inside_tag(text) ? "'" : "&quot;");
+		signs = *at == tag_sign(markup) ? signs + 1 : 0;
+		if (markup == PANGO || markup == BARE_PANGO)
+			instead = pango_literal(text, markup, at);
+		else if (markup == XMOBAR && !at[1])
+			instead = escaped(text, markup, (unsigned char)*at);
+		if (instead)
+			text_put(text, instead);
 		else
-			text_add(text, &c, 1);
+			text_add(text, at, 1);
 	}
 	/* A sign left over would join whatever comes next. */
 	if (signs % 2 && markup != POLYBAR)
-		text_add(text, literal + length - 1, 1);
+		text_add(text, &markups[markup].sign, 1);
 }

@@ -10,6 +10,8 @@ enum markup {
 	POLYBAR,
 	LEMONBAR,
 	TMUX,
+	XMOBAR,
+	MARKUP_COUNT,
 };
 
 /*
@@ -20,7 +22,9 @@ void escape_value(struct text *text, enum markup markup, const char *value,
                   int width, size_t most);
 void escape_text(struct text *text, enum markup markup, const char *value);
 /* Adds a stretch of the user's format, in which markup stays markup. */
-void escape_literal(struct text *text, enum markup markup, const char *literal,
-                    size_t length);
+void escape_literal(struct text *text, enum markup markup, const char *literal);
 /* What starts a tag when a brace follows it; 0 if the markup has none. */
 char tag_sign(enum markup markup);
+/* Go around text. A colour is #rrggbb, #rrggbbaa, or "" for none. */
+void color_start(struct text *text, enum markup markup, const char *color);
+void color_end(struct text *text, enum markup markup, const char *color);

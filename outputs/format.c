@@ -1,97 +1,57 @@
 #include "format.h"
-#include "placeholder.h"
+#include "scale.h"
 
 #define MAX_FORMAT 2048
-#define MAX_DECIMALS 6
-#define COMPLAIN(...) (print_at(fault, FAULT_SIZE, 0, __VA_ARGS__), false)
 
 struct token {
 	enum { LITERAL, TEXT, TAG, FIELD, GROUP, GROUP_END } kind;
-	const char *start;
-	size_t length;
+	char *text;
 	struct field field;
 };
 
+/* A sign before a brace starts a tag of the bar's, unless the brace is ours. */
 static bool
-parse_size(const char **at, int *size)
+starts_tag(const char *at, enum markup markup)
 {
-	uint64_t number;
-
-	if (!parse_u64(at, &number) || number > MAX_WIDTH)
+	if (*at != tag_sign(markup) || at[1] != '{' || at[2] == '{')
 		return false;
-	*size = (int)number;
-	return true;
-}
-
-/* What follows the colon: [-][width][.precision][n][F][~] */
-static bool
-parse_modifiers(struct field *field, const char *at, const char *end)
-{
-	enum type type = field->placeholder->type;
-	bool is_left = *at == '-';
-
-	at += is_left;
-	if (*at >= '0' && *at <= '9' && !parse_size(&at, &field->width))
-		return false;
-	if (is_left)
-		field->width = -field->width;
-	if (*at == '.' && (at++, !parse_size(&at, &field->precision)))
-		return false;
-	for (; at < end && type < STRING; at++) {
-		if (*at == 'n')
-			field->bare = true;
-		else if (*at == 'F' && type == DEGREES)
-			field->fahrenheit = true;
-		else if (*at == '~' && type == LOAD)
-			field->marked = true;
-		else
-			return false;
-	}
-	return at == end &&
-	       (type == STRING ||
-	        field->precision <= (type < STRING ? MAX_DECIMALS : -1));
+	if (at[2] == '?') /* tmux has a condition that starts so */
+		return markup == TMUX && !strstr(at + 3, "?}");
+	return !placeholder_find(at + 2, strcspn(at + 2, ":|}"));
 }
 
 static bool
-parse_field(struct token *token, char *fault)
+starts_token(const char *at, enum markup markup, size_t depth)
 {
-	const char *name = token->start + 1;
-	const char *end = token->start + token->length - 1;
-	size_t length = strcspn(name, ":}");
-	const struct placeholder *row = placeholders;
-
-	while (row->name && (strlen(row->name) != length ||
-	                     strncmp(row->name, name, length) != 0))
-		row++;
-	token->field = (struct field){ .placeholder = row, .precision = -1 };
-	if (!row->name) {
-		print_at(fault, FAULT_SIZE, 0,
-		         "unknown placeholder {%.*s}; there are",
-		         (int)at_most(40, (double)length), name);
-		for (row = placeholders; row->name; row++)
-			print_at(fault, FAULT_SIZE, strlen(fault), " {%s}",
-			         row->name);
-		return false;
-	}
-	return name + length == end ||
-	       parse_modifiers(&token->field, name + length + 1, end) ||
-	       COMPLAIN(
-		       "cannot use %.*s: after the colon come a width up to %d, "
-		       ".N for up to %d decimals or a text's length, n for a bare "
-		       "number, F for {temp}, and ~ for {busy}",
-		       (int)at_most(40, (double)token->length), token->start,
-		       MAX_WIDTH, MAX_DECIMALS);
+	return !*at || *at == '{' || *at == '}' ||
+	       (*at == '?' && at[1] == '}' && depth) || starts_tag(at, markup);
 }
 
-/* Sets the token's kind and the length of its source; false on a fault. */
-static bool
-parse_token(struct token *token, char sign, size_t *depth, char *fault)
+static void
+note_field(struct format *format, const struct field *field)
 {
-	const char *at = token->start, *close;
+	const struct placeholder *row = field->placeholder;
 
-	token->length = 2;
+	format->wants |= row->wants;
+	format->placeholders |= UINT64_C(1) << (row - placeholders);
+	format->has_color |= field->colored;
+	if (field->colored || field->shape == AS_GRAPH)
+		format->tracked |= UINT64_C(1) << row->index;
+	if ((field->colored || field->shape) && row->index != TOP_BUSY)
+		format->wants |= scale_wants(row->index);
+}
+
+/* Adds the token at *source, and moves past it. */
+static bool
+parse_token(struct format *format, const char **source, size_t *depth,
+            struct dialect dialect, char *fault)
+{
+	struct token *token = &format->tokens[format->count++];
+	const char *at = *source;
+	size_t length = 2, margin = 0; /* which is no part of its text */
+
 	if ((*at == '{' || *at == '}') && at[1] == *at) {
-		token->kind = TEXT;
+		*token = (struct token){ TEXT, .text = must(strndup(at, 1)) };
 	} else if (*at == '{' && at[1] == '?') {
 		token->kind = GROUP;
 		++*depth;
@@ -100,18 +60,28 @@ parse_token(struct token *token, char sign, size_t *depth, char *fault)
 		--*depth;
 	} else if (*at == '}') {
 		return COMPLAIN("a } closes nothing; write }} for a brace");
-	} else if (*at == '{' ||
-	           (*at == sign && at[1] == '{' && at[2] != '{')) {
-		if (!(close = strchr(at, '}')))
+	} else if (starts_token(at, dialect.markup, *depth)) {
+		token->kind = *at == '{' ? FIELD : TAG;
+		margin = token->kind == FIELD;
+		length = 2 - margin;
+		length += span_outside_braces(at + length, "}");
+		if (!at[length++])
 			return COMPLAIN(
 				"a { is never closed; write {{ for a brace");
-		token->kind = *at == '{' ? FIELD : TAG;
-		token->length = (size_t)(close + 1 - at);
-		return token->kind == TAG || parse_field(token, fault);
 	} else {
-		token->kind = LITERAL;
-		token->length = 1;
+		for (length = 1;
+		     !starts_token(at + length, dialect.markup, *depth);)
+			length++;
 	}
+	*source += length;
+	if (!token->text)
+		token->text = must(strndup(at + margin, length - 2 * margin));
+	if (token->kind != FIELD)
+		return token->kind != LITERAL ||
+		       parse_escapes(token->text, dialect, fault);
+	if (!parse_field(&token->field, token->text, dialect, fault))
+		return false;
+	note_field(format, &token->field);
 	return true;
 }
 
@@ -133,61 +103,46 @@ check_characters(const char *source, bool multiline, char *fault)
 	return true;
 }
 
-bool
-format_parse(struct format *format, const char *source, enum markup markup,
-             bool multiline, char fault[FAULT_SIZE])
+static void
+start(struct format *format, enum markup markup, size_t most_tokens)
 {
-	size_t depth = 0, count = 0;
-	struct token *tokens;
-
 	*format = (struct format){ .markup = markup };
-	if (!check_characters(source, multiline, fault))
-		return false;
-	format->value = must(calloc(1, sizeof(*format->value)));
-	format->tokens = tokens =
-		must(calloc(strlen(source) + 1, sizeof(*tokens)));
-	while (*source) {
-		struct token token = { .start = source };
+	format->room = must(calloc(1, sizeof(*format->room)));
+	format->tokens = must(calloc(most_tokens, sizeof(*format->tokens)));
+}
 
-		if (!parse_token(&token, tag_sign(markup), &depth, fault))
+bool
+format_parse(struct format *format, const char *source, struct dialect dialect,
+             char fault[FAULT_SIZE])
+{
+	size_t depth = 0;
+
+	start(format, dialect.markup, strnlen(source, MAX_FORMAT) + 1);
+	if (!check_characters(source, dialect.takes_raw_newlines, fault))
+		return false;
+	while (*source)
+		if (!parse_token(format, &source, &depth, dialect, fault))
 			return false;
-		source += token.length;
-		if (token.kind == FIELD)
-			format->wants |= token.field.placeholder->wants;
-		if (count && tokens[count - 1].kind == LITERAL &&
-		    token.kind == LITERAL)
-			tokens[count - 1].length++;
-		else
-			tokens[count++] = token;
-	}
-	format->count = count;
 	return !depth || COMPLAIN("a {? is never closed by ?}");
+}
+
+void
+format_quote(struct format *format, const char *text, enum markup markup)
+{
+	start(format, markup, 1);
+	format->tokens[format->count++] =
+		(struct token){ TEXT, .text = must(strdup(text)) };
 }
 
 void
 format_finish(struct format *format)
 {
-	if (format->value)
-		free(format->value->data);
-	free(format->value);
+	for (size_t i = 0; i < format->count; i++)
+		free(format->tokens[i].text);
+	if (format->room)
+		free(format->room->data);
+	free(format->room);
 	free(format->tokens);
-}
-
-static bool
-put_field(struct text *text, const struct format *format,
-          const struct field *field, const struct shown *shown)
-{
-	struct text *value = format->value;
-	size_t most = SIZE_MAX;
-
-	text_cut(value, 0);
-	put_value(value, field, shown);
-	if (value->length && field->placeholder->type == STRING &&
-	    field->precision >= 0)
-		most = (size_t)field->precision;
-	escape_value(text, format->markup, value->length ? value->data : "n/a",
-	             field->width, most);
-	return value->length;
 }
 
 void
@@ -204,17 +159,17 @@ format_render(struct text *text, const struct format *format,
 
 		switch (token->kind) {
 		case LITERAL:
-			escape_literal(text, format->markup, token->start,
-			               token->length);
+			escape_literal(text, format->markup, token->text);
 			break;
 		case TEXT:
-			escape_value(text, format->markup, token->start, 0, 1);
+			escape_text(text, format->markup, token->text);
 			break;
 		case TAG:
-			text_add(text, token->start, token->length);
+			text_put(text, token->text);
 			break;
 		case FIELD:
-			if (!put_field(text, format, &token->field, shown) &&
+			if (!field_render(text, format->room, format->markup,
+			                  &token->field, shown) &&
 			    !unknown)
 				unknown = depth;
 			break;
@@ -238,7 +193,8 @@ format_render_own(struct text *text, struct format *format, const char *source,
 	char fault[FAULT_SIZE];
 
 	if (!format->tokens &&
-	    !format_parse(format, source, markup, true, fault))
+	    !format_parse(format, source, (struct dialect){ .markup = markup },
+	                  fault))
 		die("%s", fault);
 	format_render(text, format, shown);
 }

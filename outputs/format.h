@@ -1,10 +1,7 @@
 /* A format string: checked and cut into tokens once, then filled in. */
 #pragma once
 
-#include "escape.h"
-#include "view.h"
-
-#define FAULT_SIZE 1024
+#include "syntax.h"
 
 /* Zeroed is not set, and renders nothing. */
 struct format {
@@ -12,12 +9,17 @@ struct format {
 	size_t count;
 	enum markup markup;
 	uint64_t wants;
-	struct text *value; /* room for one, before it is escaped */
+	uint64_t tracked;      /* as in struct view */
+	uint64_t placeholders; /* a bit for each row that it uses */
+	bool has_color;
+	struct text *room;
 };
 
-/* False with what is wrong in `fault`. The source must outlive the format. */
-bool format_parse(struct format *format, const char *source, enum markup markup,
-                  bool multiline, char fault[FAULT_SIZE]);
+/* False with what is wrong in `fault`. */
+bool format_parse(struct format *format, const char *source,
+                  struct dialect dialect, char fault[FAULT_SIZE]);
+/* A format that shows just this outside text. */
+void format_quote(struct format *format, const char *text, enum markup markup);
 /* Renders one of gpubar's own, which it parses into `format` the first time. */
 void format_render_own(struct text *text, struct format *format,
                        const char *source, enum markup markup,

@@ -24,42 +24,43 @@ line_segment(struct text *text, const struct layout *layout,
 	format_render(text, format_for(layout, shown), shown);
 }
 
+bool
+line_colors_values(const struct layout *layout, const struct shown *shown)
+{
+	return format_for(layout, shown)->has_color;
+}
+
 enum level
-line_render(struct text *text, const struct layout *layout,
-            const struct color_tags *tags, bool narrow)
+line_render(struct text *text, const struct layout *layout, unsigned flags)
 {
 	const struct view *view = &layout->view;
+	enum markup markup = layout->formats[MAIN_FORMAT].markup;
 	enum level gravest = view->lead->level;
 	size_t start = text->length;
 
 	for (size_t i = 0; i < view->segment_count; i++) {
 		const struct shown *shown = view->segments[i];
-		const char *color = view->style->colors[shown->level];
-		bool is_colored = tags && tags->start && *color;
+		const char *color =
+			flags & COLORED && !line_colors_values(layout, shown)
+				? view->style->colors[shown->level]
+				: "";
 		size_t before = text->length, content;
 
 		if (before > start)
-			escape_literal(text,
-			               layout->formats[MAIN_FORMAT].markup,
-			               SEPARATOR, strlen(SEPARATOR));
-		if (is_colored) {
-			text_put(text, tags->start);
-			text_put(text, color);
-			text_put(text, tags->end);
-		}
+			escape_literal(text, markup, SEPARATOR);
+		color_start(text, markup, color);
 		content = text->length;
 		line_segment(text, layout, shown);
 		if (text->length == content) {
 			text_cut(text, before);
 			continue;
 		}
-		if (narrow) {
+		if (flags & NARROW) {
 			text_cut(text, content);
 			format_render(text, &layout->formats[NARROW_FORMAT],
 			              shown);
 		}
-		if (is_colored)
-			text_put(text, tags->reset);
+		color_end(text, markup, color);
 		if (before == start || shown->level > gravest)
 			gravest = shown->level;
 	}

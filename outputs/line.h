@@ -9,14 +9,13 @@ struct layout {
 	bool toggled;
 };
 
-/* What a bar puts around a colour's name, and after the coloured text. */
-struct color_tags {
-	const char *start, *end, *reset;
-};
+enum line_flag { NARROW = 1 << 0, COLORED = 1 << 1 };
 
 /* The device's part of the line; it may be empty. */
 void line_segment(struct text *text, const struct layout *layout,
                   const struct shown *shown);
-/* The line or its short form; returns its gravest class. `tags` may be NULL. */
+/* Whether that part colours its values, and so takes no colour as a whole. */
+bool line_colors_values(const struct layout *layout, const struct shown *shown);
+/* Returns the line's gravest class. */
 enum level line_render(struct text *text, const struct layout *layout,
-                       const struct color_tags *tags, bool narrow);
+                       unsigned flags);

@@ -4,70 +4,167 @@
 
 #include "output.h"
 #include "protocol.h"
+#include "scale.h"
+
+#define FAULT_BYTES 100 /* of a fault, in the bar itself */
+/* What the built-in tooltip draws or colours, and what it has no place for. */
+#define TOOLTIP_TRACKS                                                         \
+	(WANT(VALUE_BUSY) | WANT(VALUE_MEM) | WANT(VALUE_TEMP) |               \
+	 WANT(VALUE_JUNCTION) | WANT(VALUE_MEM_TEMP))
+#define TOOLTIP_WANTS                                                          \
+	((WANT_EVERYTHING & ~(WANT(VALUE_FREQ_MAX) | WANT(VALUE_MEM_FREQ) |    \
+	                      WANT(VALUE_PSTATE))) |                           \
+	 WANT(VALUE_JUNCTION_LIMIT) | WANT(VALUE_MEM_TEMP_LIMIT) |             \
+	 WANT_HOLDERS)
 
 struct printer {
 	const struct output *output;
 	void *state;
 	struct layout layout;
+	struct layout *fault; /* shown in its place, once there has been one */
+	uint64_t wants[2];    /* before a toggle, and after */
+	int status;           /* to exit with when the reader has gone */
 	bool has_snapshot, input_is_over, has_explained;
 	struct text line, last, header, last_note;
 	uint64_t repeat_ns;
 };
 
+static struct printer *
+allocate(const struct style *style)
+{
+	struct printer *printer = must(calloc(1, sizeof(*printer)));
+
+	printer->output = style->output;
+	printer->state = must(calloc(1, style->output->size + 1));
+	printer->layout.view.style = style;
+	return printer;
+}
+
+static uint64_t
+find_wants(const struct printer *printer, bool toggled)
+{
+	const struct format *formats = printer->layout.formats;
+	const struct style *style = printer->layout.view.style;
+	uint64_t wants = style->all ? WANT_NPUS : 0;
+
+	/* A device's state can bring out another format at any sample. */
+	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
+		wants |= formats[i].wants &
+		         (i == NARROW_FORMAT || (i == OTHER_FORMAT) == toggled
+		                  ? UINT64_MAX
+		                  : WANT_NAME);
+	for (size_t i = VALUE_MEM; i < VALUE_COUNT; i++)
+		if (!isnan(known_max(style->limits[i].warning,
+		                     style->limits[i].critical)))
+			wants |= WANT(i);
+	if (!(printer->output->flags & HAS_TOOLTIP))
+		return wants;
+	wants |= style->percentage->wants;
+	if (style->percentage->index != TOP_BUSY)
+		wants |= scale_wants(style->percentage->index);
+	if (!formats[TOOLTIP_FORMAT].tokens)
+		return wants | TOOLTIP_WANTS;
+	return formats[TOOLTIP_FORMAT].count
+	               ? wants | formats[TOOLTIP_FORMAT].wants | WANT_NPUS
+	               : wants;
+}
+
+static struct dialect
+find_dialect(const struct output *bar, enum format_role role)
+{
+	bool is_bar = bar->flags & IS_BAR;
+
+	if (role == TOOLTIP_FORMAT)
+		return (struct dialect){ PANGO, true, true, true };
+	return (struct dialect){ bar->markup,
+		                 !is_bar || bar->markup == PANGO ||
+		                         bar->markup == BARE_PANGO,
+		                 !is_bar, false };
+}
+
 struct printer *
-printer_create(const struct style *style)
+printer_create(const struct style *style, char fault[FAULT_SIZE])
 {
 	static const char *const flags[FORMAT_COUNT] = {
 		"--format",        "--alt-format", "--format-idle",
 		"--format-asleep", "SHORT_FORMAT", "--tooltip",
 	};
-	struct printer *printer = must(calloc(1, sizeof(*printer)));
-	char fault[FAULT_SIZE];
+	struct format formats[FORMAT_COUNT] = { 0 };
+	struct printer *printer;
+	char cause[FAULT_SIZE];
 
-	printer->output = style->output;
-	printer->state = must(calloc(1, style->output->size + 1));
-	printer->layout.view.style = style;
-	for (size_t i = 0; i < FORMAT_COUNT; i++) {
-		bool is_tooltip = i == TOOLTIP_FORMAT;
-
-		if (style->formats[i] &&
-		    !format_parse(
-			    &printer->layout.formats[i], style->formats[i],
-			    is_tooltip ? PANGO : style->bar->markup,
-			    is_tooltip || !(style->bar->flags & IS_BAR), fault))
-			die_usage("%s: %s", flags[i], fault);
+	for (enum format_role i = 0; i < FORMAT_COUNT; i++) {
+		if (!style->formats[i] ||
+		    format_parse(&formats[i], style->formats[i],
+		                 find_dialect(style->bar, i), cause))
+			continue;
+		print_at(fault, FAULT_SIZE, 0, "%s: %s", flags[i], cause);
+		for (size_t j = 0; j <= i; j++)
+			format_finish(&formats[j]);
+		return NULL;
 	}
+	printer = allocate(style);
+	memcpy(printer->layout.formats, formats, sizeof(formats));
+	for (size_t i = 0; i < FORMAT_COUNT; i++)
+		printer->layout.view.tracked |= formats[i].tracked;
+	if (style->output->flags & HAS_TOOLTIP &&
+	    !formats[TOOLTIP_FORMAT].tokens)
+		printer->layout.view.tracked |= TOOLTIP_TRACKS;
+	for (size_t i = 0; i < LENGTH(printer->wants); i++)
+		printer->wants[i] = style->output->wants
+		                            ? style->output->wants
+		                            : find_wants(printer, i);
+	return printer;
+}
+
+/* The bar gets its first clause, and a tooltip all of it. */
+static struct layout *
+lay_out_fault(const struct style *style, const char *fault)
+{
+	struct layout *layout = must(calloc(1, sizeof(*layout)));
+	struct snapshot *snapshot = must(calloc(1, sizeof(*snapshot)));
+	char line[FAULT_BYTES];
+
+	COPY_STRING(snapshot->note, fault);
+	PRINT(line, "gpubar: %s", fault);
+	if (strstr(line, "; "))
+		*strstr(line, "; ") = '\0';
+	format_quote(&layout->formats[MAIN_FORMAT], line, style->bar->markup);
+	format_quote(&layout->formats[NARROW_FORMAT], "gpubar: error",
+	             style->bar->markup);
+	layout->view.style = style;
+	view_update(&layout->view, snapshot, 0);
+	layout->view.lead->level = LEVEL_CRITICAL;
+	return layout;
+}
+
+struct printer *
+printer_of_fault(const struct style *style, const char *fault)
+{
+	struct printer *printer;
+
+	if (!style->output || !(style->output->flags & IS_BAR))
+		return NULL;
+	printer = allocate(style);
+	printer->fault = lay_out_fault(style, fault);
+	printer->status = EXIT_USAGE;
 	return printer;
 }
 
 uint64_t
 printer_wants(const struct printer *printer)
 {
-	const struct layout *layout = &printer->layout;
-	const struct style *style = layout->view.style;
-	const struct format *tooltip = &layout->formats[TOOLTIP_FORMAT];
-	uint64_t wants = style->all ? WANT_NPUS : 0;
-
-	/* A device's state can bring out another format at any sample. */
-	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
-		wants |= layout->formats[i].wants &
-		         (i == NARROW_FORMAT ||
-		                          (i == OTHER_FORMAT) == layout->toggled
-		                  ? UINT64_MAX
-		                  : WANT_NAME);
-	for (size_t i = LIMIT_BUSY + 1; i < LIMIT_COUNT; i++)
-		if (!isnan(known_max(style->warning[i], style->critical[i])))
-			wants |= WANT(limited_values[i]);
-	if (printer->output->flags & HAS_TOOLTIP && !tooltip->tokens)
-		wants = WANT_EVERYTHING | WANT_HOLDERS;
-	else if (printer->output->flags & HAS_TOOLTIP && tooltip->count)
-		wants |= tooltip->wants | WANT_NPUS;
-	return printer->output->wants ? printer->output->wants : wants;
+	/* So that the steps lead to them too. */
+	return printer->wants[printer->layout.toggled] |
+	       (printer->layout.view.pinned ? WANT_NPUS : 0);
 }
 
 static void
-write_all(const char *bytes, size_t length)
+write_all(const struct printer *printer, const struct text *text)
 {
+	const char *bytes = text->data;
+	size_t length = text->length;
+
 	while (length) {
 		ssize_t written = write(STDOUT_FILENO, bytes, length);
 
@@ -75,7 +172,7 @@ write_all(const char *bytes, size_t length)
 			bytes += written;
 			length -= (size_t)written;
 		} else if (errno == EPIPE || errno == ECONNRESET) {
-			exit(0);
+			exit(printer->status);
 		} else if (errno == EAGAIN) {
 			poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1,
 			     -1);
@@ -86,28 +183,35 @@ write_all(const char *bytes, size_t length)
 }
 
 static void
-render(struct printer *printer)
+render_layout(struct printer *printer, const struct layout *layout)
 {
 	const struct output *output = printer->output;
-	struct text *line = &printer->line;
-	char message[80];
 
-	text_cut(line, 0);
+	text_cut(&printer->line, 0);
 	if (output->render)
-		output->render(printer->state, line, &printer->layout);
+		output->render(printer->state, &printer->line, layout);
 	else
-		line_render(line, &printer->layout, &output->tags, false);
+		line_render(&printer->line, layout,
+		            output->flags & COLORS_IN_LINE ? COLORED : 0);
+	text_put(&printer->line, "\n");
+}
+
+static void
+render(struct printer *printer)
+{
+	size_t longest = printer->output->longest;
+	char fault[64];
+
+	render_layout(printer,
+	              printer->status ? printer->fault : &printer->layout);
 	/* The bar would cut it, perhaps inside a character or a tag. */
-	if (output->longest && line->length >= output->longest) {
-		PRINT(message,
-		      output->markup == BARE_PANGO
-		              ? "{\"full_text\":\"gpubar: the line is over %zu bytes\"}"
-		              : "gpubar: the line is over %zu bytes",
-		      output->longest);
-		text_cut(line, 0);
-		text_put(line, message);
-	}
-	text_put(line, "\n");
+	if (!longest || printer->line.length <= longest)
+		return;
+	PRINT(fault, "the line is over %zu bytes", longest);
+	if (!printer->fault)
+		printer->fault =
+			lay_out_fault(printer->layout.view.style, fault);
+	render_layout(printer, printer->fault);
 }
 
 /*
@@ -132,9 +236,9 @@ print(struct printer *printer, bool at_tick)
 		return;
 	if (is_first && output->header) {
 		output->header(printer->state, &printer->header);
-		write_all(printer->header.data, printer->header.length);
+		write_all(printer, &printer->header);
 	}
-	write_all(printer->line.data, printer->line.length);
+	write_all(printer, &printer->line);
 }
 
 /* What is no bar has no place for the reason why there is no load. */
@@ -172,9 +276,11 @@ printer_sample(struct printer *printer, const struct snapshot *snapshot,
 }
 
 void
-printer_toggle(struct printer *printer)
+printer_switch(struct printer *printer, bool toggles, int steps)
 {
-	printer->layout.toggled = !printer->layout.toggled;
+	printer->layout.toggled ^= toggles;
+	if (steps && printer->layout.view.lead)
+		view_step(&printer->layout.view, steps);
 	print(printer, false);
 }
 
@@ -193,22 +299,28 @@ printer_takes_input(const struct printer *printer)
 	                           : output->feed != NULL;
 }
 
+uint64_t
+printer_patience_ns(const struct printer *printer)
+{
+	return printer->output->patience_ns && !printer->input_is_over
+	               ? printer->output->patience_ns(printer->state)
+	               : 0;
+}
+
 bool
 printer_read_input(struct printer *printer)
 {
 	char bytes[4096];
 	ssize_t length = read(STDIN_FILENO, bytes, sizeof(bytes));
-	enum response response;
+	struct response response;
 
 	if (length < 0 && (errno == EAGAIN || errno == EINTR))
 		return true;
 	printer->input_is_over = length <= 0;
 	response = printer->output->feed(printer->state, bytes,
 	                                 length < 0 ? 0 : (size_t)length);
-	if (response == TOGGLE)
-		printer_toggle(printer);
-	else if (response == REDRAW)
-		print(printer, false);
+	if (response.redraws || response.toggles || response.steps)
+		printer_switch(printer, response.toggles, response.steps);
 	return !printer->input_is_over;
 }
 

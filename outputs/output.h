@@ -5,18 +5,26 @@
 
 struct printer;
 
-/* Checks the formats. The style must outlive it; it lasts until the end. */
-struct printer *printer_create(const struct style *style);
+/* NULL if a format is wrong. The style must outlive it; it lasts until the end.
+ */
+struct printer *printer_create(const struct style *style,
+                               char fault[FAULT_SIZE]);
+/* One that shows a usage error in place of each sample; NULL if that is no bar.
+ */
+struct printer *printer_of_fault(const struct style *style, const char *fault);
 /* The WANT bits of what it prints, until the next toggle. */
 uint64_t printer_wants(const struct printer *printer);
 /* Prints a sample; false if a lone line of this output should exit with 1. */
 bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
                     uint64_t tick_ns);
-void printer_toggle(struct printer *printer);
+/* Answers a click or a signal: changes the format, or the device. */
+void printer_switch(struct printer *printer, bool toggles, int steps);
 /* The snapshot is no longer valid: print nothing until the next. */
 void printer_restart(struct printer *printer);
 
 bool printer_takes_input(const struct printer *printer);
+/* How long after the start the first sample should wait for more input. */
+uint64_t printer_patience_ns(const struct printer *printer);
 /* Answers what is waiting on stdin; false at its end. */
 bool printer_read_input(struct printer *printer);
 /* The stream that was being merged is over, and its last line is printed. */

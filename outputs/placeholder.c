@@ -1,79 +1,63 @@
 #include "placeholder.h"
 
-#define MIB (1024.0 * 1024)
-
-enum { TOP_BUSY = VALUE_COUNT, ENGINE, TOP, LABEL, NAME, DRIVER };
+enum { ENGINE, THROTTLE, PSTATE, TOP, LABEL, NAME, VENDOR, DRIVER };
 
 /* clang-format off */
 const struct placeholder placeholders[] = {
-	/* name        type     index        unit   what must be read */
-	{ "busy",      LOAD,    VALUE_BUSY,        "%",   0 },
-	{ "engine",    STRING,  ENGINE,      "",    0 },
-	{ "render",    NUMBER,  VALUE_RENDER,      "%",   0 },
-	{ "compute",   NUMBER,  VALUE_COMPUTE,     "%",   0 },
-	{ "video",     NUMBER,  VALUE_VIDEO,       "%",   0 },
-	{ "copy",      NUMBER,  VALUE_COPY,        "%",   0 },
-	{ "graph",     GRAPH,   VALUE_BUSY,        "",    0 },
-	{ "bar",       GAUGE,   VALUE_BUSY,        "",    0 },
-	{ "mem",       BYTES,   VALUE_MEM,         "",    WANT(VALUE_MEM) },
-	{ "mem_total", BYTES,   VALUE_MEM_TOTAL,   "",    WANT(VALUE_MEM_TOTAL) },
-	{ "mem_pct",   NUMBER,  VALUE_MEM_PERCENT, "%",   WANT(VALUE_MEM_PERCENT) },
-	{ "freq",      NUMBER,  VALUE_FREQ,        "MHz", WANT(VALUE_FREQ) },
-	{ "temp",      DEGREES, VALUE_TEMP,        "°C",  WANT(VALUE_TEMP) },
-	{ "power",     NUMBER,  VALUE_POWER,       "W",   WANT(VALUE_POWER) },
-	{ "fan",       NUMBER,  VALUE_FAN,         "rpm", WANT(VALUE_FAN) },
-	{ "top",       STRING,  TOP,         "",    WANT_PROCESSES },
-	{ "top_busy",  NUMBER,  TOP_BUSY,    "%",   WANT_PROCESSES },
-	{ "label",     STRING,  LABEL,       "",    0 },
-	{ "name",      STRING,  NAME,        "",    WANT_NAME },
-	{ "driver",    STRING,  DRIVER,      "",    0 },
+	/* name            type     index              unit   what must be read */
+	{ "busy",          LOAD,    VALUE_BUSY,        "%",   0 },
+	{ "engine",        STRING,  ENGINE,            "",    0 },
+	{ "render",        NUMBER,  VALUE_RENDER,      "%",   0 },
+	{ "compute",       NUMBER,  VALUE_COMPUTE,     "%",   0 },
+	{ "video",         NUMBER,  VALUE_VIDEO,       "%",   0 },
+	{ "copy",          NUMBER,  VALUE_COPY,        "%",   0 },
+	{ "encode",        NUMBER,  VALUE_ENCODE,      "%",   0 },
+	{ "decode",        NUMBER,  VALUE_DECODE,      "%",   0 },
+	{ "graph",         GRAPH,   VALUE_BUSY,        "",    0 },
+	{ "bar",           GAUGE,   VALUE_BUSY,        "",    0 },
+	{ "mem",           BYTES,   VALUE_MEM,         "",    WANT(VALUE_MEM) },
+	{ "mem_total",     BYTES,   VALUE_MEM_TOTAL,   "",    WANT(VALUE_MEM_TOTAL) },
+	{ "mem_pct",       NUMBER,  VALUE_MEM_PERCENT, "%",   WANT(VALUE_MEM_PERCENT) },
+	{ "freq",          CLOCK,   VALUE_FREQ,        "MHz", WANT(VALUE_FREQ) },
+	{ "freq_max",      CLOCK,   VALUE_FREQ_MAX,    "MHz", WANT(VALUE_FREQ_MAX) },
+	{ "mem_freq",      CLOCK,   VALUE_MEM_FREQ,    "MHz", WANT(VALUE_MEM_FREQ) },
+	{ "temp",          DEGREES, VALUE_TEMP,        "°C",  WANT(VALUE_TEMP) },
+	{ "temp_limit",    DEGREES, VALUE_TEMP_LIMIT,  "°C",  WANT(VALUE_TEMP_LIMIT) },
+	{ "temp_junction", DEGREES, VALUE_JUNCTION,    "°C",  WANT(VALUE_JUNCTION) },
+	{ "temp_mem",      DEGREES, VALUE_MEM_TEMP,    "°C",  WANT(VALUE_MEM_TEMP) },
+	{ "power",         NUMBER,  VALUE_POWER,       "W",   WANT(VALUE_POWER) },
+	{ "power_limit",   NUMBER,  VALUE_POWER_LIMIT, "W",   WANT(VALUE_POWER_LIMIT) },
+	{ "fan",           NUMBER,  VALUE_FAN,         "rpm", WANT(VALUE_FAN) },
+	{ "throttle",      STRING,  THROTTLE,          "",    WANT(VALUE_THROTTLE) },
+	{ "pstate",        STRING,  PSTATE,            "",    WANT(VALUE_PSTATE) },
+	{ "top",           STRING,  TOP,               "",    WANT_PROCESSES },
+	{ "top_busy",      NUMBER,  TOP_BUSY,          "%",   WANT_PROCESSES },
+	{ "label",         STRING,  LABEL,             "",    0 },
+	{ "name",          STRING,  NAME,              "",    WANT_NAME },
+	{ "vendor",        STRING,  VENDOR,            "",    0 },
+	{ "driver",        STRING,  DRIVER,            "",    0 },
+	{ "engines",       TABLE,   ENGINES,           "",    0 },
+	{ "processes",     TABLE,   PROCESSES,         "",    WANT_PROCESSES },
 	{ 0 },
 };
 /* clang-format on */
 
-void
-put_gauge(struct text *text, double percent, size_t width)
-{
-	size_t full = (size_t)(percent * (double)width / 100 + 0.5);
+_Static_assert(LENGTH(placeholders) <= 64, "a format has a bit for each");
 
-	text_repeat(text, BAR_FULL, full);
-	text_repeat(text, BAR_EMPTY, width - full);
+const struct placeholder *
+placeholder_find(const char *name, size_t length)
+{
+	for (const struct placeholder *row = placeholders; row->name; row++)
+		if (strlen(row->name) == length &&
+		    !strncmp(row->name, name, length))
+			return row;
+	return NULL;
 }
 
-static void
-put_graph(struct text *text, const struct shown *shown, size_t width)
+double
+placeholder_number(const struct placeholder *row, const struct gpu *gpu)
 {
-	static const char *const glyphs[] = { GRAPH_GLYPHS };
-
-	for (size_t i = MAX_WIDTH - width; i < MAX_WIDTH; i++) {
-		int percent = shown->history[i];
-
-		text_put(text, percent < 0 ? " "
-		                           : glyphs[(size_t)percent *
-		                                    LENGTH(glyphs) / 101]);
-	}
-}
-
-void
-put_bytes(struct text *text, double bytes, int decimals)
-{
-	bool is_large = bytes >= 1023.5 * MIB;
-
-	text_number(text, bytes / (is_large ? 1024 * MIB : MIB),
-	            decimals < 0 ? is_large : decimals);
-	text_put(text, is_large ? "GiB" : "MiB");
-}
-
-/* Never one that explains little of the load: the rest is hidden. */
-static const struct process *
-top_process(const struct gpu *gpu)
-{
-	return gpu->process_count && gpu->processes->busy > 0 &&
-	                       !(gpu->doubt.why &&
-	                         gpu->processes->busy <
-	                                 gpu->value[VALUE_BUSY] / 4)
-	               ? gpu->processes
-	               : NULL;
+	return find_number(gpu, &(enum value){ row->index });
 }
 
 static const char *
@@ -91,72 +75,43 @@ busiest_engine(const struct gpu *gpu)
 	return name;
 }
 
-/* Empty when it is not known. */
-static const char *
-find_string(const struct gpu *gpu, unsigned which)
+static void
+put_reasons(struct text *text, double reasons)
 {
-	switch (which) {
-	case ENGINE:
-		return busiest_engine(gpu);
-	case TOP:
-		return top_process(gpu) ? gpu->processes->name : "";
-	case LABEL:
-		return gpu->is.label;
-	case NAME:
-		return gpu->is.name;
-	default:
-		return gpu->is.driver;
-	}
-}
+	const char *comma = "";
 
-static double
-find_number(const struct gpu *gpu, unsigned which, const char **unit)
-{
-	if (which == TOP_BUSY)
-		return top_process(gpu) ? gpu->processes->busy : UNKNOWN;
-	if (which == VALUE_FAN && isnan(gpu->value[VALUE_FAN])) {
-		*unit = "%";
-		return gpu->value[VALUE_FAN_PERCENT];
+	for (unsigned bit = 0; reasons > 0 && throttle_name(bit); bit++) {
+		if ((unsigned)reasons >> bit & 1) {
+			text_put(text, comma);
+			text_put(text, throttle_name(bit));
+			comma = ",";
+		}
 	}
-	return gpu->value[which];
 }
 
 void
-put_value(struct text *text, const struct field *field,
-          const struct shown *shown)
+placeholder_string(struct text *text, const struct placeholder *row,
+                   const struct gpu *gpu)
 {
-	const struct placeholder *row = field->placeholder;
-	size_t width = field->width ? (size_t)abs(field->width) : GAUGE_WIDTH;
-	const char *unit = row->unit;
-	double number;
-
-	if (row->type == STRING) {
-		text_put(text, find_string(shown->gpu, row->index));
-		return;
-	}
-	number = find_number(shown->gpu, row->index, &unit);
-	if (isnan(number))
-		return;
-	if (row->type == GRAPH) {
-		put_graph(text, shown, width);
-	} else if (row->type == GAUGE) {
-		put_gauge(text, number, width);
-	} else if (row->type == BYTES && !field->bare) {
-		put_bytes(text, number, field->precision);
-	} else if (row->type == LOAD && !field->bare &&
-	           shown->gpu->state == STATE_ASLEEP) {
-		text_put(text, "off");
-	} else {
-		if (field->marked && shown->gpu->doubt.why)
-			text_put(text, "~");
-		if (row->type == BYTES)
-			number /= MIB;
-		if (field->fahrenheit) {
-			number = number * 9 / 5 + 32;
-			unit = "°F";
-		}
-		text_number(text, number,
-		            field->precision < 0 ? 0 : field->precision);
-		text_put(text, field->bare ? "" : unit);
+	switch (row->index) {
+	case ENGINE:
+		text_put(text, busiest_engine(gpu));
+		break;
+	case THROTTLE:
+		put_reasons(text, gpu->value[VALUE_THROTTLE]);
+		break;
+	case PSTATE:
+		if (isnan(gpu->value[VALUE_PSTATE]))
+			break;
+		text_put(text, "P");
+		text_number(text, gpu->value[VALUE_PSTATE], 0);
+		break;
+	/* clang-format off */
+	case TOP:    text_put(text, top_process(gpu) ? gpu->processes->name : ""); break;
+	case LABEL:  text_put(text, gpu->is.label); break;
+	case NAME:   text_put(text, gpu->is.name); break;
+	case VENDOR: text_put(text, gpu->is.vendor ? gpu->is.vendor : ""); break;
+	default:     text_put(text, gpu->is.driver);
+		/* clang-format on */
 	}
 }

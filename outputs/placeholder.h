@@ -1,32 +1,28 @@
-/* What each placeholder prints. */
+/* What each placeholder stands for. */
 #pragma once
 
 #include "text.h"
 #include "view.h"
 
+#define MIB (1024.0 * 1024)
+
 /* The numbers come first. */
-enum type { NUMBER, LOAD, BYTES, DEGREES, STRING, GRAPH, GAUGE };
+enum type { NUMBER, LOAD, BYTES, CLOCK, DEGREES, STRING, GRAPH, GAUGE, TABLE };
+enum table { ENGINES, PROCESSES };
 
 struct placeholder {
 	const char *name;
 	enum type type;
-	unsigned index; /* enum value, or which string */
+	unsigned index; /* enum value, or which string or table */
 	const char *unit;
 	uint64_t wants;
 };
 
-/* A placeholder, and what a format says after its colon. */
-struct field {
-	const struct placeholder *placeholder;
-	int width, precision; /* 0 and -1 if not given */
-	bool bare, fahrenheit, marked;
-};
-
 extern const struct placeholder placeholders[]; /* ends with a zeroed row */
 
-/* Adds the value, not escaped; nothing when it is unknown. */
-void put_value(struct text *text, const struct field *field,
-               const struct shown *shown);
-void put_gauge(struct text *text, double percent, size_t width);
-/* In MiB or GiB; with negative `decimals`, as many as suit the unit. */
-void put_bytes(struct text *text, double bytes, int decimals);
+/* NULL if there is none of that name. */
+const struct placeholder *placeholder_find(const char *name, size_t length);
+double placeholder_number(const struct placeholder *row, const struct gpu *gpu);
+/* Adds the string, not escaped; nothing when it is unknown. */
+void placeholder_string(struct text *text, const struct placeholder *row,
+                        const struct gpu *gpu);

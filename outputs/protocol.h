@@ -4,22 +4,32 @@
 #include "line.h"
 
 #define LONGEST_INPUT ((size_t)1 << 20)
-#define WANT_EVERYTHING (WANT_VALUES | WANT_PROCESSES | WANT_NAME | WANT_NPUS)
+/* Less the values that only end a range, and are never printed. */
+#define WANT_EVERYTHING                                                        \
+	((WANT_VALUES &                                                        \
+	  ~(WANT(VALUE_MEM_FREQ_MAX) | WANT(VALUE_FAN_MAX) |                   \
+	    WANT(VALUE_JUNCTION_LIMIT) | WANT(VALUE_MEM_TEMP_LIMIT))) |        \
+	 WANT_PROCESSES | WANT_NAME | WANT_NPUS)
 
 enum output_flag {
 	IS_BAR = 1 << 0,        /* it gets only changes, and no error */
 	LISTS_DEVICES = 1 << 1, /* so with none it has nothing to print */
 	ENDS_WITH_INPUT = 1 << 2,
 	HAS_TOOLTIP = 1 << 3,
+	COLORS_IN_LINE = 1 << 4, /* it has no other place for the class */
 };
 
-enum response { IGNORE, REDRAW, TOGGLE };
+/* What input asks for. */
+struct response {
+	bool redraws, toggles;
+	int steps; /* through the devices */
+};
 
 /* `state` is `size` zeroed bytes. With no render, the line is printed. */
 struct output {
-	const char *name; /* as -o takes it, or its own option with the -- */
+	const char *name;  /* as -o takes it, or its own option with the -- */
+	const char *alias; /* another name, or NULL */
 	enum markup markup;
-	struct color_tags tags;
 	unsigned flags;
 	size_t size;
 	uint64_t samples; /* that it ends after, unless 0 */
@@ -32,5 +42,8 @@ struct output {
 	void (*header)(void *state, struct text *line);
 	bool (*takes_input)(void);
 	/* A length of 0 is the end of the input. */
-	enum response (*feed)(void *state, const char *bytes, size_t length);
+	struct response (*feed)(void *state, const char *bytes, size_t length);
+	/* How long after the start the first line should wait for more input.
+	 */
+	uint64_t (*patience_ns)(const void *state);
 };

@@ -3,6 +3,9 @@
 
 #include "snapshot.h"
 
+#define COLOR_SIZE sizeof("#rrggbbaa")
+#define FAULT_SIZE 1024
+
 /* The classes for styling, mildest first. */
 enum level {
 	LEVEL_ASLEEP,
@@ -12,16 +15,17 @@ enum level {
 	LEVEL_WARNING,
 	LEVEL_CRITICAL,
 	LEVEL_COUNT,
+	LEVEL_NONE = LEVEL_COUNT, /* it has no colour */
 };
 
 static const char *const level_names[LEVEL_COUNT] = {
 	"asleep", "unknown", "idle", "normal", "warning", "critical",
 };
 
-enum limit { LIMIT_BUSY, LIMIT_TEMP, LIMIT_MEM, LIMIT_COUNT };
-
-static const enum value limited_values[LIMIT_COUNT] = { VALUE_BUSY, VALUE_TEMP,
-	                                                VALUE_MEM_PERCENT };
+/* The values at which a class starts. UNKNOWN where none is set. */
+struct limits {
+	double warning, critical;
+};
 
 enum format_role {
 	MAIN_FORMAT,
@@ -37,7 +41,8 @@ struct style {
 	const struct output *bar; /* from -o; the formats are in its markup */
 	const struct output *output; /* the same, unless --list or the like */
 	const char *formats[FORMAT_COUNT]; /* NULL where none is set */
-	double warning[LIMIT_COUNT], critical[LIMIT_COUNT]; /* or NAN */
-	char colors[LEVEL_COUNT][sizeof("#rrggbb")];
+	struct limits limits[VALUE_COUNT]; /* they decide the line's class */
+	char colors[LEVEL_NONE + 1][COLOR_SIZE];
+	const struct placeholder *percentage; /* what waybar's follows */
 	bool all, every;
 };

@@ -1,8 +1,32 @@
 #include "view.h"
+#include "scale.h"
 
 /* Another device takes the line when it leads by so much, or for so long. */
 #define LEAD_POINTS 10
 #define LEAD_SAMPLES 3
+
+const struct process *
+top_process(const struct gpu *gpu)
+{
+	return gpu->process_count && gpu->processes->busy > 0 &&
+	                       !(gpu->processes->busy <
+	                                 gpu->value[VALUE_BUSY] / 4 &&
+	                         (gpu->doubt.why || gpu->partial))
+	               ? gpu->processes
+	               : NULL;
+}
+
+double
+find_number(const struct gpu *gpu, enum value *value)
+{
+	if (*value == TOP_BUSY) {
+		*value = VALUE_BUSY;
+		return top_process(gpu) ? gpu->processes->busy : UNKNOWN;
+	}
+	if (*value == VALUE_FAN && isnan(gpu->value[VALUE_FAN]))
+		*value = VALUE_FAN_PERCENT;
+	return gpu->value[*value];
+}
 
 static struct shown *
 stand_in(struct view *view)
@@ -11,6 +35,7 @@ stand_in(struct view *view)
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		view->no_gpu.value[i] = UNKNOWN;
 	view->stand_in.gpu = &view->no_gpu;
+	view->stand_in.style = view->style;
 	view->stand_in.level = LEVEL_UNKNOWN;
 	return &view->stand_in;
 }
@@ -29,19 +54,39 @@ carry_over(struct shown **before, size_t count, unsigned serial)
 	}
 	shown = must(calloc(1, sizeof(*shown)));
 	shown->serial = serial;
-	memset(shown->history, -1, sizeof(shown->history));
+
 	return shown;
 }
 
-/* A value counts as it is printed, rounded; to leave, it must fall clear. */
-static bool
-reaches(double value, double limit, bool did_before)
+static void
+forget(struct shown *shown)
 {
-	return value + 0.5 >= limit - (did_before ? HYSTERESIS : 0);
+	for (size_t i = 0; shown && i < NUMBER_COUNT; i++)
+		free(shown->tracks[i]);
+	free(shown);
+}
+
+static void
+track(struct shown *shown, enum value value)
+{
+	struct track **kept = &shown->tracks[value];
+	double number = find_number(shown->gpu, &value);
+	float *history;
+
+	if (!*kept) {
+		*kept = must(calloc(1, sizeof(**kept)));
+		for (size_t i = 0; i < MAX_WIDTH; i++)
+			(*kept)->history[i] = NAN;
+	}
+	history = (*kept)->history;
+	memmove(history, history + 1, (MAX_WIDTH - 1) * sizeof(*history));
+	history[MAX_WIDTH - 1] = (float)number;
+	(*kept)->level = scale_own_level(shown->style, shown->gpu, value,
+	                                 number, (*kept)->level);
 }
 
 static enum level
-classify(struct shown *shown, const struct style *style)
+classify(struct shown *shown)
 {
 	const struct gpu *gpu = shown->gpu;
 	enum level level = LEVEL_NORMAL;
@@ -49,19 +94,14 @@ classify(struct shown *shown, const struct style *style)
 	if (!(gpu->value[VALUE_BUSY] >= IDLE_PERCENT))
 		level = isnan(gpu->value[VALUE_BUSY]) ? LEVEL_UNKNOWN
 		                                      : LEVEL_IDLE;
-	for (size_t i = 0; i < LIMIT_COUNT; i++) {
-		double value = gpu->value[limited_values[i]];
+	for (size_t i = 0; i < VALUE_COUNT; i++) {
 		enum level *reached = &shown->reached[i];
 
-		if (reaches(value, style->critical[i],
-		            *reached >= LEVEL_CRITICAL))
-			*reached = LEVEL_CRITICAL;
-		else if (reaches(value, style->warning[i],
-		                 *reached >= LEVEL_WARNING))
-			*reached = LEVEL_WARNING;
-		else
-			*reached = LEVEL_ASLEEP;
-		if (*reached > level)
+		*reached = isnan(gpu->value[i])
+		                   ? LEVEL_NORMAL
+		                   : scale_level(shown->style->limits[i],
+		                                 gpu->value[i], *reached);
+		if (*reached > LEVEL_NORMAL && *reached > level)
 			level = *reached;
 	}
 	return gpu->state == STATE_ASLEEP ? LEVEL_ASLEEP : level;
@@ -77,7 +117,7 @@ claim(const struct shown *shown)
 }
 
 static void
-choose_lead(struct view *view)
+choose_busiest(struct view *view)
 {
 	struct shown *best = NULL, *current = NULL;
 	double margin;
@@ -89,15 +129,35 @@ choose_lead(struct view *view)
 			continue;
 		if (!best || claim(shown) > claim(best))
 			best = shown;
-		if (shown == view->lead)
+		if (shown == view->busiest)
 			current = shown;
 	}
 	margin = best && current ? claim(best) - claim(current) : LEAD_POINTS;
 	view->samples_behind = margin >= 1 ? view->samples_behind + 1 : 0;
 	if (margin >= LEAD_POINTS || view->samples_behind >= LEAD_SAMPLES) {
-		view->lead = best ? best : stand_in(view);
+		view->busiest = best ? best : stand_in(view);
 		view->samples_behind = 0;
 	}
+}
+
+void
+view_step(struct view *view, int steps)
+{
+	int places = (int)view->count + 1, place = 0; /* 0 is the busiest */
+
+	for (int i = 1; i < places; i++)
+		if (view->devices[i - 1]->serial == view->pinned)
+			place = i;
+	place = (place + steps % places + places) % places;
+	view->lead = place ? view->devices[place - 1] : view->busiest;
+	view->pinned = place ? view->lead->serial : 0;
+	view->segments[0] = view->lead;
+	view->segment_count = 1;
+	if (place || !view->style->all || !view->count)
+		return;
+	view->segment_count = view->count;
+	for (size_t i = 0; i < view->count; i++)
+		view->segments[i] = view->devices[i];
 }
 
 void
@@ -117,20 +177,16 @@ view_update(struct view *view, const struct snapshot *snapshot,
 		struct shown *shown =
 			carry_over(before, before_count, gpu->is.serial);
 
-		view->devices[i] = view->segments[i] = shown;
+		view->devices[i] = shown;
 		shown->gpu = gpu;
-		shown->level = classify(shown, view->style);
-		memmove(shown->history, shown->history + 1,
-		        (MAX_WIDTH - 1) * sizeof(*shown->history));
-		shown->history[MAX_WIDTH - 1] =
-			(int16_t)known_max(gpu->value[VALUE_BUSY] + 0.5, -1);
+		shown->style = view->style;
+		shown->level = classify(shown);
+		for (enum value each = 0; view->tracked >> each; each++)
+			if (view->tracked >> each & 1)
+				track(shown, each);
 	}
-	choose_lead(view);
+	choose_busiest(view);
 	for (size_t i = 0; i < before_count; i++)
-		free(before[i]);
-	view->segment_count = view->count;
-	if (!view->style->all || !view->count) {
-		view->segments[0] = view->lead;
-		view->segment_count = 1;
-	}
+		forget(before[i]);
+	view_step(view, 0);
 }

@@ -3,30 +3,47 @@
 
 #include "style.h"
 
-#define MAX_WIDTH 100 /* of a placeholder, so also of the history */
+#define MAX_WIDTH 100        /* of a placeholder, so also of a history */
+#define TOP_BUSY VALUE_COUNT /* the one number that is a process's */
+#define NUMBER_COUNT (VALUE_COUNT + 1)
+
+/* What is remembered of a number that is drawn or coloured. */
+struct track {
+	float history[MAX_WIDTH]; /* newest last */
+	enum level level;
+};
 
 /* A device, and what is remembered of it between samples. */
 struct shown {
 	const struct gpu *gpu;
+	const struct style *style;
 	unsigned serial; /* 0 in the stand-in for no device */
 	enum level level;
-	enum level reached[LIMIT_COUNT];
-	int16_t history[MAX_WIDTH]; /* percent, newest last; -1 if unknown */
+	enum level reached[VALUE_COUNT];
+	struct track *tracks[NUMBER_COUNT]; /* NULL where none is kept */
 };
 
-/* Set the style, and zero the rest. */
+/* Set the first two, and zero the rest. */
 struct view {
 	const struct style *style;
+	uint64_t tracked; /* a bit for each number that has a track */
 	const struct snapshot *snapshot;
 	uint64_t tick_ns;
 	size_t count, segment_count;
 	struct shown *devices[MAX_DEVICES];
-	struct shown *lead;                  /* the busiest, or the stand-in */
+	struct shown *busiest, *lead;        /* either may be the stand-in */
 	struct shown *segments[MAX_DEVICES]; /* what the line shows */
-	unsigned samples_behind; /* for which the lead has trailed */
+	unsigned samples_behind; /* for which the busiest has trailed */
+	unsigned pinned;         /* the serial of the device stepped to, or 0 */
 	struct shown stand_in;
 	struct gpu no_gpu;
 };
 
 void view_update(struct view *view, const struct snapshot *snapshot,
                  uint64_t tick_ns);
+/* Goes round the devices, with the busiest as one of the steps. */
+void view_step(struct view *view, int steps);
+/* NULL rather than one that explains little of the load. */
+const struct process *top_process(const struct gpu *gpu);
+/* A value or TOP_BUSY. `*value` becomes the one whose range and unit it has. */
+double find_number(const struct gpu *gpu, enum value *value);

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arguments.h"
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/program.h"
 #include "backends/sensors/metrics.h"
-#include "options.h"
+
 #include "outputs/bars/block.h"
 #include "outputs/bars/upstream.h"
 
@@ -76,19 +77,27 @@ fuzz_format(const char *text, size_t size)
 	static struct text line;
 	static struct process process = { .busy = 1 };
 	static struct gpu gpu = {
+		.is = { .serial = 1, .may_lead = true },
 		.value = { 99.5,
 		           UNKNOWN, [VALUE_MEM] = 1e18, [VALUE_TEMP] = -4 },
 		.process_count = 1,
 		.processes = &process
 	};
+	static const struct style style = { .colors[LEVEL_CRITICAL] =
+		                                    "#ff000080" };
+	static const struct snapshot snapshot = { .count = 1,
+		                                  .gpus = { &gpu } };
+	static struct view view = { &style, .tracked = WANT(NUMBER_COUNT) - 1 };
 	struct format format;
 	char fault[FAULT_SIZE];
 
 	COPY_STRING(process.name, text + (size > 15 ? size - 15 : 0));
-	if (format_parse(&format, text, (enum markup)(size % (TMUX + 1)), false,
+	if (format_parse(&format, text,
+	                 (struct dialect){ .markup = size % MARKUP_COUNT },
 	                 fault)) {
+		view_update(&view, &snapshot, 0);
 		text_cut(&line, 0);
-		format_render(&line, &format, &(struct shown){ .gpu = &gpu });
+		format_render(&line, &format, view.lead);
 		require_utf8(text_string(&line));
 		REQUIRE(!strchr(text_string(&line), '\n'));
 	}
@@ -96,14 +105,22 @@ fuzz_format(const char *text, size_t size)
 }
 
 __attribute__((unused)) static void
-fuzz_interval(const char *text, size_t size)
+fuzz_arguments(char *text, size_t size)
 {
-	char fault[NOTE_SIZE];
+	struct style style = { 0 };
+	char fault[FAULT_SIZE];
 	uint64_t interval_ns;
 
-	(void)size;
 	if (parse_interval(text, &interval_ns, fault))
 		REQUIRE(interval_ns >= 50 * MS && interval_ns <= 3600 * SECOND);
+	if (size % 3 == 0 && parse_limits(&style, text, false, fault))
+		REQUIRE(style.limits[VALUE_BUSY].warning <= 100);
+	if (size % 3 == 1 && parse_percentage(&style, text, fault))
+		REQUIRE(style.percentage->type < STRING);
+	if (size % 3 == 2 && parse_colors(&style, text, fault))
+		for (size_t i = 0; i < LEVEL_COUNT; i++)
+			REQUIRE(!style.colors[i][strspn(style.colors[i],
+			                                "#0123456789abcdef")]);
 }
 
 /* Whatever is passed on must be strict JSON, and an array of objects. */

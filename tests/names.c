@@ -15,10 +15,12 @@
 static const char *const name_parts[] = {
 	"<b>", "</b>", "&", "&amp;", "%", "{", "}", "%{F#f00}", "%{A:x:}", "#", "#[", "#{", "#(",
 	"\"", "'", "\\", "\\x", "\n", "\033", "\t", "ż", "😀", "\xc5", "\xed\xa0\x80", "\xe2\x80\xa8", "a", " ",
+	"<fc=red>", "fc=red>", "/>", "|",
 };
 static const char *const format_parts[] = {
 	"{top}", "{top:.3}", "{top:9}", "{top:-9.5}", "{busy}", "{busy:n}", "{bar:2}", "{? {temp}?}",
-	"{?{top}?}", "{?%?}", "{?#?}", "{{", "}}", " ", "é", "\"", "\\",
+	"{?{top}?}", "{?%?}", "{?#?}", "{{", "}}", " ", "é", "\"", "\\ ",
+	"&", "{?<?}", "{busy|color}", "{temp|or:&}", "{busy|ramp:a,%|color}", "{busy|graph:2}",
 };
 /* clang-format on */
 
@@ -38,8 +40,11 @@ next_shown(const char **text, enum markup markup, char *shown)
 	static const char *const entities[] = {
 		"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&#39;", "\\&#92;"
 	};
-	static const char *const tags[] = { "%{O0}", "%{F#ff5555}", "%{F-}",
-		                            "#[fg=#ff5555]", "#[default]" };
+	static const char *const tags[] = {
+		"%{O0}",      "%{F#ff5555}",  "%{F-}", "#[fg=#ff5555]",
+		"#[default]", "<fc=#ff5555>", "</fc>", "<span color='#ff5555'>",
+		"</span>"
+	};
 	bool is_pango = markup == PANGO || markup == BARE_PANGO;
 
 	*shown = **text;
@@ -47,14 +52,19 @@ next_shown(const char **text, enum markup markup, char *shown)
 		if (skip(text, entities[i] + 1))
 			return (*shown = entities[i][0]);
 	if ((markup == LEMONBAR && skip(text, "%%")) ||
-	    (markup == TMUX && skip(text, "##")))
+	    (markup == TMUX && skip(text, "##")) ||
+	    (markup == XMOBAR && skip(text, "<raw=1:</>")))
 		return true;
 	for (size_t i = 0; i < LENGTH(tags); i++)
-		if (tags[i][0] == tag_sign(markup) && skip(text, tags[i]))
+		if (tags[i][0] == (is_pango || markup == XMOBAR
+		                           ? '<'
+		                           : tag_sign(markup)) &&
+		    skip(text, tags[i]))
 			return false;
 	/* Anything else that the bar would act on. */
 	if ((is_pango && strchr("<&\\", *shown)) ||
 	    (markup == TMUX && *shown == '#') ||
+	    (markup == XMOBAR && *shown == '<') ||
 	    (tag_sign(markup) == '%' && !strncmp(*text, "%{", 2)))
 		*shown = '\a';
 	++*text;
@@ -98,6 +108,12 @@ check_line(const struct output *output, char *line, const char *plain)
 	struct json_object *root = json_tokener_parse(line), *block = root;
 	const char *text = line;
 
+	if (output == outputs_find("yambar")) {
+		CHECK_EQ(skip(&text, "text|string|") &&
+		                 strstr(line, "\nclass|") == strchr(line, '\n'),
+		         true);
+		*strchr(line, '\n') = '\0';
+	}
 	CHECK_EQ(is_one_line_of_utf8(line), true);
 	if (output == outputs_find("json")) {
 		CHECK_EQ(root != NULL, true);
@@ -125,21 +141,27 @@ check_outputs(const char *source, const struct snapshot *snapshot)
 	size_t count = outputs_names(names, LENGTH(names));
 	char fault[FAULT_SIZE];
 
+	for (size_t i = 0; i < VALUE_COUNT; i++)
+		style.limits[i] = (struct limits){ UNKNOWN, i ? UNKNOWN : 90 };
+	style.percentage = placeholders;
 	layout.view.style = &style;
+	layout.view.tracked = WANT(VALUE_BUSY);
 	view_update(&layout.view, snapshot, layout.view.tick_ns + SECOND);
 	for (size_t i = 0; i < count; i++) {
 		const struct output *output = outputs_find(names[i]);
 
 		if (!states[i])
 			states[i] = must(calloc(1, output->size + 1));
-		CHECK_EQ(format_parse(&layout.formats[MAIN_FORMAT], source,
-		                      output->markup, false, fault),
+		CHECK_EQ(format_parse(
+				 &layout.formats[MAIN_FORMAT], source,
+				 (struct dialect){ .markup = output->markup },
+				 fault),
 		         true);
 		text_cut(&line, 0);
 		if (output->render)
 			output->render(states[i], &line, &layout);
 		else
-			line_render(&line, &layout, &output->tags, false);
+			line_render(&line, &layout, COLORED);
 		if (i == 0)
 			text_update(&plain, &line);
 		check_line(output, line.data, text_string(&plain));
@@ -151,7 +173,7 @@ static void
 any_name_in_any_format_stays_text_in_every_bar(void)
 {
 	static struct process process = { .busy = 5 };
-	static struct gpu gpu = { .is.serial = 1,
+	static struct gpu gpu = { .is = { .serial = 1, .may_lead = true },
 		                  .value = { 95, [VALUE_TEMP] = UNKNOWN },
 		                  .process_count = 1,
 		                  .processes = &process };

@@ -7,7 +7,7 @@ C_TESTS = unit histories names rest awake
 TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar $(C_TESTS) shim.so \
 	libnvidia-ml.so.1)
 FUZZ_SECONDS ?= 600
-FUZZERS = $(addprefix fuzz-,fdinfo format interval i3bar metrics program)
+FUZZERS = $(addprefix fuzz-,fdinfo format arguments i3bar metrics program)
 
 $(TEST_DIR)/%.o: %.c $(HEADERS) tests/check.h config.mk
 	@mkdir -p $(@D)

@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "arguments.h"
 #include "backends/fs.h"
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/program.h"
 #include "backends/sensors/fan.h"
 #include "check.h"
-#include "options.h"
+
 #include "outputs/format.h"
 
 static const char *captures;
@@ -154,7 +155,7 @@ counter_that_is_new_or_timeless_starts_afresh(void)
 static double
 interval_ms(const char *text)
 {
-	char fault[NOTE_SIZE];
+	char fault[FAULT_SIZE];
 	uint64_t ns;
 
 	return parse_interval(text, &ns, fault) ? (double)ns / 1e6 : UNKNOWN;
@@ -186,30 +187,55 @@ rendered(const char *source, enum markup markup, const char *name)
 {
 	static struct text line;
 	static struct process process = { .busy = 30.4 };
-	static const struct gpu gpu = {
-		.is.label = "GPU",
+	static struct gpu gpu = {
+		.is = { .serial = 1, .label = "GPU", .may_lead = true },
 		.process_count = 1,
 		.processes = &process,
-		.value = { [VALUE_BUSY] = 42.16,
-		           [VALUE_MEM] = 512 << 20,
+		.value = { [VALUE_MEM] = 512 << 20,
 		           [VALUE_MEM_TOTAL] = 3 << 29,
+		           [VALUE_MEM_PERCENT] = 100 / 3.0,
 		           [VALUE_TEMP] = 45,
+		           [VALUE_TEMP_LIMIT] = 90,
+		           [VALUE_JUNCTION] = 96,
+		           [VALUE_JUNCTION_LIMIT] = 110,
+		           [VALUE_MEM_TEMP] = 96,
+		           [VALUE_MEM_TEMP_LIMIT] = UNKNOWN,
 		           [VALUE_POWER] = UNKNOWN,
 		           [VALUE_FREQ] = -0.2,
+		           [VALUE_FREQ_MAX] = 2340,
+		           [VALUE_MEM_FREQ] = 1000,
+		           [VALUE_MEM_FREQ_MAX] = UNKNOWN,
 		           [VALUE_FAN] = UNKNOWN,
-		           [VALUE_FAN_PERCENT] = 35 },
+		           [VALUE_FAN_PERCENT] = 35,
+		           [VALUE_THROTTLE] = THROTTLE_POWER | THROTTLE_CURRENT,
+		           [VALUE_PSTATE] = 8 },
 	};
-	struct shown shown = {
-		.gpu = &gpu, .history = { [MAX_WIDTH - 4] = -1, 0, 100, 42 }
-	};
+	static struct style style = { .colors = { [LEVEL_WARNING] = "#aabbcc",
+		                                  [LEVEL_CRITICAL] =
+		                                          "#ff000080" } };
+	static const struct snapshot snapshot = { .count = 1,
+		                                  .gpus = { &gpu } };
+	static struct view view = { &style, .tracked = WANT(NUMBER_COUNT) - 1 };
+	static const double loads[] = { 0, 12, 100, 42.16 };
 	struct format format;
 	char fault[FAULT_SIZE];
-	bool parses = format_parse(&format, source, markup, false, fault);
+	bool parses = format_parse(
+		&format, source,
+		(struct dialect){ markup,
+	                          .takes_newlines = markup <= BARE_PANGO },
+		fault);
 
+	for (size_t i = 0; i < VALUE_COUNT; i++)
+		style.limits[i] = (struct limits){ UNKNOWN, UNKNOWN };
+	for (size_t i = view.count ? LENGTH(loads) : 0; i < LENGTH(loads);
+	     i++) {
+		gpu.value[VALUE_BUSY] = loads[i];
+		view_update(&view, &snapshot, 0);
+	}
 	COPY_STRING(process.name, name);
 	text_cut(&line, 0);
 	if (parses)
-		format_render(&line, &format, &shown);
+		format_render(&line, &format, view.lead);
 	format_finish(&format);
 	return parses ? text_string(&line) : "refused";
 }
@@ -232,7 +258,22 @@ placeholders_take_widths_precisions_and_units(void)
 		{ "{?{power}{?/{temp}?}?}",         "" },
 		{ "{?{?{power}?}{power}?}a{?b?}",   "ab" },
 		{ "{{{busy}}} why?",                "{42%} why?" },
-		{ "{graph:4} {graph:1} {bar:5}",    " ▁█▄ ▄ ██░░░" },
+		{ "{graph:5} {graph:1} {bar:5}",    " ▁▂█▄ ▄ ██░░░" },
+		{ "{throttle} {pstate} {vendor}",   "power,current P8 n/a" },
+		{ "{temp_junction} {temp_limit:F}", "96°C 194°F" },
+		{ "{mem|GiB} {mem:.2n|gib}",        "0.5GiB 0.50" },
+		{ "{mem_total|MiB} {freq_max|GHz}", "1536MiB 2.3GHz" },
+		{ "{mem|bar:6} {temp|bar:4}",       "██░░░░ █░░░" },
+		{ "{busy|graph:3} {fan | bar:3}",   "▂█▄ █░░" },
+		{ "{mem_freq|bar} {mem_freq|graph:2}", "n/a ██" },
+		{ "{busy|ramp:a,b,c}{freq|ramp:a,b}", "ba" },
+		{ "{mem_pct|ramp:a,b,c}{freq_max|ramp:a,b}", "bb" },
+		{ "[{busy:3|ramp:,\\u00e9\\u002c,}]", "[ é,]" },
+		{ "{power:n|or:0}{?/{power|or:}!?}", "0/!" },
+		{ "{power|ramp:a|or:-}{engine|or:x}", "-x" },
+		{ "{temp_mem|color} {top_busy|bar:3}", "96°C █░░" },
+		{ "a\\n\\t\\u007b\\ud83d\\ude00",   "a\n\t{😀" },
+		{ "C:\\users \\ \\u12",             "C:\\users \\ \\u12" },
 	};
 	/* clang-format on */
 
@@ -243,12 +284,41 @@ placeholders_take_widths_precisions_and_units(void)
 static void
 malformed_formats_are_refused(void)
 {
-	static const char *const wrong[] = {
-		"{",        "}",        "{}",         "{bus}",
-		"{busy",    "{? a",     "?}",         "{busy:x}",
-		"{busy:F}", "{top:n}",  "{busy:101}", "{busy:.7}",
-		"{busy:.}", "{bar:.1}", "\xff",       "a\nb"
-	};
+	static const char *const wrong[] = { "{",
+		                             "}",
+		                             "{}",
+		                             "{bus}",
+		                             "{busy",
+		                             "{? a",
+		                             "?}",
+		                             "{busy:x}",
+		                             "{busy:F}",
+		                             "{top:n}",
+		                             "{busy:101}",
+		                             "{busy:.7}",
+		                             "{busy:.}",
+		                             "{bar:.1}",
+		                             "\xff",
+		                             "a\nb",
+		                             "{busy|}",
+		                             "{busy|colr}",
+		                             "{busy|bar:0}",
+		                             "{busy|bar:101}",
+		                             "{busy|bar:x}",
+		                             "{busy|ramp}",
+		                             "{busy|ramp:}",
+		                             "{busy|or}",
+		                             "{busy|GiB}",
+		                             "{mem|MHz}",
+		                             "{top|color}",
+		                             "{busy|color:red}",
+		                             "{busy|bar|graph}",
+		                             "{bar|graph}",
+		                             "{engines}",
+		                             "\\u0000",
+		                             "\\u001b",
+		                             "\\ud83d",
+		                             "{busy|or:\\u0007}" };
 
 	for (size_t i = 0; i < LENGTH(wrong); i++)
 		CHECK_TEXT(rendered(wrong[i], PLAIN, ""), "refused");
@@ -347,6 +417,42 @@ two_copies_share_one_read_of_an_arcs_fan(void)
 	unlink(path);
 }
 
+static void
+a_value_takes_its_own_colour_in_each_markup(void)
+{
+	static const char source[] =
+		"{temp|color}{temp_junction:n|color}{temp_mem|ramp:x|color}";
+
+	CHECK_TEXT(
+		rendered(source, PANGO, ""),
+		"45°C<span color='#aabbcc'>96</span><span color='#ff000080'>x</span>");
+	CHECK_TEXT(rendered(source, POLYBAR, ""),
+	           "45°C%{F#aabbcc}96%{F-}%{F#80ff0000}x%{F-}");
+	CHECK_TEXT(rendered(source, TMUX, ""),
+	           "45°C#[fg=#aabbcc]96#[default]#[fg=#ff0000]x#[default]");
+	CHECK_TEXT(rendered(source, XMOBAR, ""),
+	           "45°C<fc=#aabbcc>96</fc><fc=#ff0000>x</fc>");
+}
+
+static void
+a_sign_is_markup_only_where_it_starts_a_tag(void)
+{
+	CHECK_TEXT(rendered("{busy:n}%{? {temp}?}", POLYBAR, ""), "42% 45°C");
+	CHECK_TEXT(rendered("{busy:n}%{temp}", LEMONBAR, ""), "42%%45°C");
+	CHECK_TEXT(rendered("#{?a,#{b},c}#{top}", TMUX, "x"),
+	           "#{?a,#{b},c}##x");
+	CHECK_TEXT(rendered("{busy|ramp:%{F#f00}a,%{F#0f0}b,c}", POLYBAR, ""),
+	           "%{F#0f0}b");
+	CHECK_TEXT(
+		rendered("R&D <5 <none> &amp;&#xe9; <span a='{busy:n}'></span>",
+	                 PANGO, ""),
+		"R&amp;D &lt;5 &lt;none> &amp;&#xe9; <span a='42'></span>");
+	CHECK_TEXT(rendered("<fc=red><{top}", XMOBAR, "fc=a><b"),
+	           "<fc=red><raw=1:</>fc=a><raw=1:</>b");
+	CHECK_TEXT(rendered("a\\nb", BARE_PANGO, ""), "a&#10;b");
+	CHECK_TEXT(rendered("a\\nb", POLYBAR, ""), "refused");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -364,5 +470,7 @@ main(int argc, char **argv)
 	RUN(the_format_is_markup_and_values_are_text);
 	RUN(a_program_goes_by_the_name_that_people_know);
 	RUN(two_copies_share_one_read_of_an_arcs_fan);
+	RUN(a_value_takes_its_own_colour_in_each_markup);
+	RUN(a_sign_is_markup_only_where_it_starts_a_tag);
 	return 0;
 }

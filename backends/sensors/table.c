@@ -31,6 +31,7 @@ const struct sensor_row sensor_rows[] = {
 	{ "*",         "devfreq/*/max_freq",        1e-6,             VALUE_FREQ_MAX,       STEADY, NULL },
 	{ "amdgpu",    HW "freq2_input",            1e-6,             VALUE_MEM_FREQ,       TOUCHES, NULL },
 	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ,       TOUCHES, levels_current },
+	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ_MAX,   TOUCHES | STEADY, levels_highest },
 
 	{ "xe",        HW "temp2_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
 	{ "*",         HW "temp1_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
@@ -57,6 +58,7 @@ const struct sensor_row sensor_rows[] = {
 	{ "i915",      HW "fan*_input",             1,                VALUE_FAN,            TOUCHES | IS_SHARED, NULL },
 	{ "xe",        HW "fan*_input",             1,                VALUE_FAN,            TOUCHES | IS_SHARED, NULL },
 	{ "*",         HW "fan*_input",             1,                VALUE_FAN,            TOUCHES, NULL },
+	{ "*",         HW "fan*_max",               1,                VALUE_FAN_MAX,        TOUCHES | STEADY, NULL },
 	{ "nouveau",   HW "pwm[0-9]",               1,                VALUE_FAN_PERCENT,    TOUCHES, NULL },
 	{ "*",         HW "pwm[0-9]",               1 / 2.55,         VALUE_FAN_PERCENT,    TOUCHES, NULL },
 

@@ -3,8 +3,8 @@
 #define VERSIONED(value, version) (sizeof(value) | (version) << 24)
 #define STEADY_NS (10 * SECOND)
 #define STEADY                                                                 \
-	(WANT(VALUE_FREQ_MAX) | WANT(VALUE_TEMP_LIMIT) |                       \
-	 WANT(VALUE_POWER_LIMIT))
+	(WANT(VALUE_FREQ_MAX) | WANT(VALUE_MEM_FREQ_MAX) |                     \
+	 WANT(VALUE_TEMP_LIMIT) | WANT(VALUE_POWER_LIMIT))
 #define MEMORY_TEMPERATURE_FIELD 82
 
 /* clang-format off */
@@ -17,6 +17,7 @@ static const struct number {
 	{ { "ClockInfo",            NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_FREQ },
 	{ { "MaxClockInfo",         NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_FREQ_MAX },
 	{ { "ClockInfo",            NVML_WHICH_ANSWER, 2, 0 }, 1,    VALUE_MEM_FREQ },
+	{ { "MaxClockInfo",         NVML_WHICH_ANSWER, 2, 0 }, 1,    VALUE_MEM_FREQ_MAX },
 	{ { "Temperature",          NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_TEMP },
 	/* Where it slows down, the highest for working, and where it shuts down. */
 	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 1, 0 }, 1,    VALUE_TEMP_LIMIT },

@@ -3,10 +3,14 @@
 enum level
 block_render(struct block *block, const struct layout *layout)
 {
+	enum level level;
+
 	text_cut(&block->full, 0);
 	text_cut(&block->narrow, 0);
-	line_render(&block->narrow, layout, NULL, true);
-	return line_render(&block->full, layout, NULL, false);
+	line_render(&block->narrow, layout, NARROW);
+	level = line_render(&block->full, layout, 0);
+	return line_colors_values(layout, layout->view.lead) ? LEVEL_NONE
+	                                                     : level;
 }
 
 struct json_object *
@@ -31,7 +35,7 @@ render_widest(struct text *text, const struct layout *layout,
 	struct shown widest = *shown;
 
 	gpu.state = STATE_ACTIVE;
-	gpu.value[VALUE_BUSY] = 100;
+	gpu.value[VALUE_BUSY] = shown->serial ? 100 : UNKNOWN;
 	gpu.doubt.why = "";
 	widest.gpu = &gpu;
 	text_cut(text, 0);
@@ -53,8 +57,12 @@ block_encode_each(struct block *block, const struct layout *layout)
 			continue;
 		format_render(&block->narrow, &layout->formats[NARROW_FORMAT],
 		              shown);
-		object = block_encode(block,
-		                      layout->view.style->colors[shown->level]);
+		object = block_encode(
+			block,
+			layout->view.style
+				->colors[line_colors_values(layout, shown)
+		                                 ? LEVEL_NONE
+		                                 : shown->level]);
 		encode_add(array, NULL, object);
 		/* No instance: a foreign one crashes i3status-rust. */
 		encode_string(object, "name", "gpubar");
@@ -65,36 +73,40 @@ block_encode_each(struct block *block, const struct layout *layout)
 	return array;
 }
 
-static bool
-is_left_click(const char *line)
+static int
+find_button(const char *line)
 {
 	const char *object = strchr(line, '{');
 	struct json_object *click;
-	bool is_left;
+	int button;
 
 	/* Without format=json, i3blocks sends the button alone. */
 	if (!object)
-		return !strcmp(line, "1");
+		return strlen(line) == 1 ? *line - '0' : 0;
 	click = json_tokener_parse(object);
-	is_left = json_object_get_int(
-			  json_object_object_get(click, "button")) == 1;
+	button = json_object_get_int(json_object_object_get(click, "button"));
 	json_object_put(click);
-	return is_left;
+	return button;
 }
 
-enum response
+struct response
 block_feed(void *block, const char *bytes, size_t length)
 {
+	enum { LEFT = 1, WHEEL_UP = 4, WHEEL_DOWN = 5 };
 	struct text *line = &((struct block *)block)->click;
-	bool toggles = false;
+	struct response response = { 0 };
 
 	for (size_t i = 0; i < length; i++) {
 		if (bytes[i] == '\n') {
-			toggles ^= is_left_click(text_string(line));
+			int button = find_button(text_string(line));
+
+			response.toggles ^= button == LEFT;
+			response.steps +=
+				(button == WHEEL_DOWN) - (button == WHEEL_UP);
 			text_cut(line, 0);
 		} else if (line->length < LONGEST_INPUT) {
 			text_add(line, &bytes[i], 1);
 		}
 	}
-	return toggles ? TOGGLE : IGNORE;
+	return response;
 }

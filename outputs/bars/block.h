@@ -9,11 +9,11 @@ struct block {
 	struct text full, narrow, click;
 };
 
-/* Renders the line into the two texts; returns its class. */
+/* Renders the line into the two texts; returns the class that colours it. */
 enum level block_render(struct block *block, const struct layout *layout);
 struct json_object *block_encode(const struct block *block, const char *color);
 /* An array with a block for each segment. */
 struct json_object *block_encode_each(struct block *block,
                                       const struct layout *layout);
 /* Clicks from i3bar, swaybar and i3blocks 1.5: one to a line. */
-enum response block_feed(void *block, const char *bytes, size_t length);
+struct response block_feed(void *block, const char *bytes, size_t length);

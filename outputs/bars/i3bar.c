@@ -25,6 +25,7 @@ takes_input(void)
 
 const struct output i3bar_output = {
 	.name = "i3bar",
+	.alias = "swaybar",
 	.markup = PANGO,
 	.flags = IS_BAR,
 	.size = sizeof(struct block),

@@ -4,7 +4,7 @@
 static void
 render(void *state, struct text *line, const struct layout *layout)
 {
-	static const char *const states[LEVEL_COUNT] = {
+	static const char *const states[LEVEL_NONE + 1] = {
 		[LEVEL_WARNING] = "Warning",
 		[LEVEL_CRITICAL] = "Critical",
 	};
@@ -12,6 +12,7 @@ render(void *state, struct text *line, const struct layout *layout)
 	const char *name = states[block_render(block, layout)];
 	struct json_object *object = encode_object();
 
+	encode_string(object, "icon", "gpu");
 	encode_string(object, "text", text_string(&block->full));
 	encode_string(object, "short_text", text_string(&block->narrow));
 	encode_string(object, "state", name ? name : "Idle");
@@ -20,6 +21,7 @@ render(void *state, struct text *line, const struct layout *layout)
 
 const struct output i3status_rs_output = {
 	.name = "i3status-rs",
+	.alias = "i3status-rust",
 	.markup = PANGO,
 	.flags = IS_BAR,
 	.size = sizeof(struct block),

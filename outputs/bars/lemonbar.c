@@ -4,7 +4,6 @@
 const struct output lemonbar_output = {
 	.name = "lemonbar",
 	.markup = LEMONBAR,
-	.flags = IS_BAR,
-	.tags = { "%{F", "}", "%{F-}" },
+	.flags = IS_BAR | COLORS_IN_LINE,
 	.longest = 4000,
 };

@@ -1,4 +1,6 @@
 /* --merge: gpubar's blocks in front of another program's. */
+#include <signal.h>
+
 #include "block.h"
 #include "upstream.h"
 
@@ -35,12 +37,40 @@ header(void *opaque, struct text *line)
 	text_put(line, "\n[\n");
 }
 
-static enum response
+/* The bar sends these to the whole pipeline, and most would end gpubar. */
+static void
+ignore_producers_signal(struct json_object *header, const char *key)
+{
+	int number = json_object_get_int(json_object_object_get(header, key));
+
+	if (number > 0 && number != SIGCONT && number != SIGTSTP &&
+	    number != SIGTERM)
+		signal(number, SIG_IGN);
+}
+
+static struct response
 feed(void *opaque, const char *bytes, size_t length)
 {
-	struct state *state = opaque;
+	struct upstream *up = &((struct state *)opaque)->upstream;
+	bool had_header = up->header;
+	bool has_changed = upstream_feed(up, bytes, length);
 
-	return upstream_feed(&state->upstream, bytes, length) ? REDRAW : IGNORE;
+	if (up->header && !had_header) {
+		ignore_producers_signal(up->header, "stop_signal");
+		ignore_producers_signal(up->header, "cont_signal");
+	}
+	return (struct response){ .redraws = has_changed };
+}
+
+/* A header can be given only once. A first line of text may be a warning. */
+static uint64_t
+patience_ns(const void *opaque)
+{
+	const struct upstream *up = &((const struct state *)opaque)->upstream;
+
+	if (up->header)
+		return 0;
+	return up->blocks ? SECOND : 2 * SECOND;
 }
 
 const struct output merge_output = {
@@ -51,4 +81,5 @@ const struct output merge_output = {
 	.render = render,
 	.header = header,
 	.feed = feed,
+	.patience_ns = patience_ns,
 };

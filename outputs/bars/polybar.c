@@ -4,6 +4,5 @@
 const struct output polybar_output = {
 	.name = "polybar",
 	.markup = POLYBAR,
-	.flags = IS_BAR,
-	.tags = { "%{F", "}", "%{F-}" },
+	.flags = IS_BAR | COLORS_IN_LINE,
 };

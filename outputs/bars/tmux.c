@@ -4,7 +4,6 @@
 const struct output tmux_output = {
 	.name = "tmux",
 	.markup = TMUX,
-	.flags = IS_BAR,
-	.tags = { "#[fg=", "]", "#[default]" },
+	.flags = IS_BAR | COLORS_IN_LINE,
 	.draws_every_ns = SECOND,
 };

@@ -1,119 +1,265 @@
-#include "outputs/placeholder.h"
 #include "tooltip.h"
+#include "rows.h"
 
-#define NAME_WIDTH 15 /* the kernel's limit on a process's */
+#define GAP "\n<span size='4096'> " END
+#define QUIET_PERCENT 10
 
-static const char sensor_line[] =
-	"{?{mem}{? / {mem_total}?}  ?}{?{freq}  ?}{?{temp}  ?}{?{power}  ?}"
-	"{?{fan}  ?}";
+/* clang-format off */
+/* How far a value of a quiet machine may move before the tooltip follows. */
+static const struct {
+	enum value value;
+	double slack;
+} slacks[] = {
+	{ VALUE_BUSY, 3 }, { VALUE_MEM, 256 * MIB }, { VALUE_TEMP, 5 },
+	{ VALUE_POWER, 20 }, { VALUE_FAN, 500 },
+};
+/* clang-format on */
 
-static void
-put_percent(struct text *text, double percent)
+_Static_assert(LENGTH(slacks) == LENGTH(((struct tooltip *)0)->shown[0]),
+               "a place for each");
+
+static size_t
+count_columns(const char *string)
 {
-	if (isnan(percent)) {
-		text_put(text, "  n/a");
-		return;
-	}
-	text_repeat(text, " ",
-	            1 + (size_t)(percent < 99.5) + (size_t)(percent < 9.5));
-	text_number(text, percent, 0);
-	text_put(text, "%");
+	size_t count = 0;
+
+	for (; *string; string++)
+		count += (*string & 0xc0) != 0x80;
+	return count;
 }
 
-/* Its class goes before a name such as rcs0, which tells few people much. */
-static void
-put_engine(struct text *text, const struct engine *engine)
-{
-	const char *class = class_name(engine->class);
-	int width = NAME_WIDTH;
-
-	text_put(text, "\n<tt>");
-	if (class && strncmp(engine->name, class, strlen(class)) != 0 &&
-	    strlen(class) + strlen(engine->name) < NAME_WIDTH) {
-		text_put(text, class);
-		text_put(text, " ");
-		width -= (int)strlen(class) + 1;
-	}
-	escape_value(text, PANGO, engine->name, -width, SIZE_MAX);
-	put_percent(text, engine->busy);
-	text_put(text, "  ");
-	put_gauge(text, engine->busy, GAUGE_WIDTH);
-	text_put(text, "</tt>");
-}
-
-static void
-put_engines(struct text *text, const struct gpu *gpu)
-{
-	static const enum value order[] = { VALUE_RENDER, VALUE_COMPUTE,
-		                            VALUE_VIDEO, VALUE_COPY,
-		                            VALUE_BUSY };
-
-	for (size_t i = 0; i < LENGTH(order); i++)
-		for (size_t j = 0; j < gpu->engine_count; j++)
-			if (gpu->engines[j].class == order[i] &&
-			    !isnan(gpu->engines[j].busy))
-				put_engine(text, &gpu->engines[j]);
-}
-
-static void
-put_sensors(struct text *text, struct format *format, const struct shown *shown)
-{
-	size_t start = text->length;
-
-	text_put(text, "\n");
-	format_render_own(text, format, sensor_line, PANGO, shown);
-	text_cut(text, text->length > start + 1 ? text->length - 2 : start);
-}
-
-static void
-put_processes(struct text *text, const struct gpu *gpu)
-{
-	for (size_t i = 0; i < gpu->process_count && i < TOOLTIP_PROCESSES;
-	     i++) {
-		const struct process *process = &gpu->processes[i];
-
-		text_put(text, "\n<tt>");
-		escape_value(text, PANGO, process->name, -NAME_WIDTH, SIZE_MAX);
-		put_percent(text, process->busy);
-		if (!isnan(process->memory[MEMORY_RESIDENT])) {
-			text_put(text, "  ");
-			put_bytes(text, process->memory[MEMORY_RESIDENT], -1);
-		}
-		text_put(text, "</tt>");
-	}
-}
-
+/* A long line would make the whole tooltip wide, so it is broken at blanks. */
 static void
 put_remark(struct text *text, const char *lead, const char *remark)
 {
+	char words[5 * NOTE_SIZE], *rest = words;
+	size_t used = 0;
+
 	if (!*remark)
 		return;
-	text_put(text, text->length ? "\n<i>" : "<i>");
-	text_put(text, lead);
-	escape_text(text, PANGO, remark);
-	text_put(text, "</i>");
+	COPY_STRING(words, lead);
+	copy_string(words + strlen(lead), sizeof(words) - strlen(lead), remark);
+	text_put(text, "\n" DIM);
+	while (rest) {
+		const char *word = strsep(&rest, " ");
+		size_t columns = count_columns(word);
+
+		if (used)
+			text_put(text, used + columns < COLUMNS ? " " : "\n");
+		used = used && used + columns < COLUMNS ? used + 1 + columns
+		                                        : columns;
+		escape_text(text, PANGO, word);
+	}
+	text_put(text, END);
 }
 
 static void
-put_device(struct tooltip *tooltip, struct text *text,
-           const struct shown *shown)
+put_heading(struct tooltip *tooltip, struct text *text,
+            const struct shown *shown)
+{
+	const struct identity *is = &shown->gpu->is;
+	bool is_asleep = shown->gpu->state == STATE_ASLEEP;
+	const char *label = strstr(is->name, is->label) ? "" : is->label;
+	struct text *load = &tooltip->room;
+	size_t room, used = count_columns(is->name);
+
+	text_cut(load, 0);
+	if (is_asleep)
+		text_put(load, "asleep");
+	else
+		format_render_own(load, &tooltip->load, "{busy:~}", PLAIN,
+		                  shown);
+	room = COLUMNS - strlen(label) - load->length - 2;
+	text_put(text, is_asleep ? DIM : "<b>");
+	escape_value(text, PANGO, is->name, 0, room);
+	text_put(text, is_asleep ? " " : "</b> " DIM);
+	text_put(text, label);
+	text_repeat(text, " ", 1 + (used < room ? room - used : 0));
+	text_put(text, is_asleep ? "" : END "<b>");
+	text_put(text, load->data);
+	text_put(text, is_asleep ? END : "</b>");
+}
+
+/* Before the first sample it is a faint line, not a hole. */
+static void
+put_history(struct text *text, const struct shown *shown)
+{
+	const float *history = shown->tracks[VALUE_BUSY]->history;
+	size_t known = COLUMNS;
+
+	while (known && isnan(history[MAX_WIDTH - known]))
+		known--;
+	if (!known)
+		return;
+	text_put(text, GAP "\n" FAINT);
+	text_repeat(text, "▁", COLUMNS - known);
+	text_put(text, END "<span color='" ACCENT_COLOR "' alpha='75%'>");
+	put_graph(text, shown, VALUE_BUSY, known);
+	text_put(text, END);
+}
+
+/* Takes back the gap at `before` if no row has followed it; starts another. */
+static size_t
+next_section(struct text *text, size_t before, bool is_last)
+{
+	if (text->length == before + strlen(GAP))
+		text_cut(text, before);
+	before = text->length;
+	text_put(text, is_last ? "" : GAP);
+	return before;
+}
+
+static void
+put_remarks(struct tooltip *tooltip, struct text *text,
+            const struct shown *shown, bool in_full)
 {
 	const struct gpu *gpu = shown->gpu;
 
-	format_render_own(text, &tooltip->heading,
-	                  "<b>{label} {busy:~}</b>  {name}", PANGO, shown);
-	if (gpu->state == STATE_ASLEEP)
-		return;
-	put_engines(text, gpu);
-	put_sensors(text, &tooltip->sensors, shown);
-	put_processes(text, gpu);
+	text_cut(&tooltip->room, 0);
+	format_render_own(&tooltip->room, &tooltip->reasons, "{throttle|or:}",
+	                  PLAIN, shown);
+	put_remark(text, "Throttled: ", text_string(&tooltip->room));
 	put_remark(text, "Held open by ", gpu->holders);
 	put_remark(text, "", gpu->note);
 	if (gpu->doubt.why) {
 		put_remark(text, "An estimate: ", gpu->doubt.why);
 		put_remark(text, "For an exact figure: ", gpu->doubt.cure);
-	} else if (gpu->partial && !gpu->note[0])
-		text_put(text, "\n<i>Only your own processes are counted</i>");
+	} else if (in_full && gpu->partial && !gpu->note[0]) {
+		put_remark(text, "", "Only your own processes are counted");
+	}
+}
+
+static void
+put_lead(struct tooltip *tooltip, struct text *text, const struct shown *shown)
+{
+	size_t section;
+
+	put_history(text, shown);
+	section = next_section(text, text->length, false);
+	rows_engines(text, shown->gpu);
+	rows_usage(text, shown, VALUE_MEM);
+	rows_usage(text, shown, VALUE_POWER);
+	section = next_section(text, section, false);
+	rows_sensors(text, shown);
+	section = next_section(text, section, false);
+	rows_processes(text, shown->gpu, true);
+	section = next_section(text, section, false);
+	put_remarks(tooltip, text, shown, true);
+	next_section(text, section, true);
+}
+
+static void
+put_device(struct tooltip *tooltip, struct text *text,
+           const struct shown *shown, bool is_lead)
+{
+	if (text->length > strlen("<tt>")) {
+		text_put(text, "\n<span alpha='20%'>");
+		text_repeat(text, "─", COLUMNS);
+		text_put(text, END "\n");
+	}
+	put_heading(tooltip, text, shown);
+	if (shown->gpu->state == STATE_ASLEEP)
+		return;
+	if (is_lead) {
+		put_lead(tooltip, text, shown);
+		return;
+	}
+	rows_engines(text, shown->gpu);
+	rows_processes(text, shown->gpu, false);
+	put_remarks(tooltip, text, shown, false);
+}
+
+static void
+put_built_in(struct tooltip *tooltip, struct text *text,
+             const struct view *view)
+{
+	text_put(text, "<tt>");
+	if (view->lead->serial)
+		put_device(tooltip, text, view->lead, true);
+	else if (!view->count)
+		text_put(text, "<b>gpubar</b>");
+	for (size_t i = 0; i < view->count; i++)
+		if (view->devices[i] != view->lead)
+			put_device(tooltip, text, view->devices[i], false);
+	put_remark(text, "", view->snapshot->note);
+	text_put(text, "</tt>");
+}
+
+static void
+put_users_own(struct text *text, const struct view *view,
+              const struct format *format)
+{
+	for (size_t i = 0; i < view->count; i++) {
+		size_t before = text->length;
+
+		text_put(text, before ? "\n" : "");
+		format_render(text, format, view->devices[i]);
+		if (text->length == before + (before > 0))
+			text_cut(text, before);
+	}
+	if (!format->count || !view->snapshot->note[0])
+		return;
+	text_put(text, text->length ? "\n<i>" : "<i>");
+	escape_text(text, PANGO, view->snapshot->note);
+	text_put(text, "</i>");
+}
+
+static bool
+has_flat_history(const struct shown *shown)
+{
+	for (size_t i = MAX_WIDTH - COLUMNS; shown->serial && i < MAX_WIDTH;
+	     i++)
+		if (shown->tracks[VALUE_BUSY]->history[i] >= QUIET_PERCENT)
+			return false;
+	return true;
+}
+
+/* All that a quiet machine's tooltip says, other than numbers. */
+static void
+gather_words(struct text *words, const struct view *view)
+{
+	text_cut(words, 0);
+	text_put(words, view->snapshot->note);
+	text_put(words, has_flat_history(view->lead) ? "_" : "^");
+	for (size_t i = 0; i < view->count; i++) {
+		const struct gpu *gpu = view->devices[i]->gpu;
+
+		text_put(words, gpu->state == STATE_ASLEEP ? "-" : "+");
+		text_put(words, gpu->is.name);
+		text_put(words, gpu->holders);
+		text_put(words, gpu->note);
+	}
+}
+
+static bool
+is_quiet(const struct view *view)
+{
+	for (size_t i = 0; i < view->count; i++)
+		if (view->devices[i]->gpu->value[VALUE_BUSY] >= QUIET_PERCENT)
+			return false;
+	return true;
+}
+
+bool
+tooltip_is_due(struct tooltip *tooltip, const struct layout *layout)
+{
+	const struct view *view = &layout->view;
+
+	if (layout->formats[TOOLTIP_FORMAT].tokens || !is_quiet(view))
+		return true;
+	for (size_t i = 0; i < view->count; i++) {
+		for (size_t j = 0; j < LENGTH(slacks); j++) {
+			double now =
+				view->devices[i]->gpu->value[slacks[j].value];
+
+			if (!isnan(now) && !(fabs(now - tooltip->shown[i][j]) <
+			                     slacks[j].slack))
+				return true;
+		}
+	}
+	gather_words(&tooltip->words, view);
+	return strcmp(text_string(&tooltip->words),
+	              text_string(&tooltip->shown_words)) != 0;
 }
 
 void
@@ -121,21 +267,17 @@ tooltip_render(struct tooltip *tooltip, struct text *text,
                const struct layout *layout)
 {
 	const struct view *view = &layout->view;
-	const struct format *format = &layout->formats[TOOLTIP_FORMAT];
 
-	for (size_t i = 0; i < view->count; i++) {
-		size_t before = text->length, start;
-
-		if (before)
-			text_put(text, format->tokens ? "\n" : "\n\n");
-		start = text->length;
-		if (format->tokens)
-			format_render(text, format, view->devices[i]);
-		else
-			put_device(tooltip, text, view->devices[i]);
-		if (text->length == start)
-			text_cut(text, before);
+	if (layout->formats[TOOLTIP_FORMAT].tokens) {
+		put_users_own(text, view, &layout->formats[TOOLTIP_FORMAT]);
+		return;
 	}
-	if (!format->tokens || format->count)
-		put_remark(text, "", view->snapshot->note);
+	put_built_in(tooltip, text, view);
+	text_cut(&tooltip->shown_words, 0);
+	if (is_quiet(view))
+		gather_words(&tooltip->shown_words, view);
+	for (size_t i = 0; i < view->count; i++)
+		for (size_t j = 0; j < LENGTH(slacks); j++)
+			tooltip->shown[i][j] =
+				view->devices[i]->gpu->value[slacks[j].value];
 }

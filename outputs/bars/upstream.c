@@ -130,6 +130,9 @@ feed_lines(struct upstream *up, char c)
 {
 	bool changed = c == '\n' && show_text(up, text_string(&up->pending));
 
+	/* The lines so far may have been warnings, before a header. */
+	if (c == '{' && !up->pending.length)
+		up->mode = UNDECIDED;
 	if (c == '\n')
 		start_over(up);
 	else
@@ -157,7 +160,7 @@ feed_start(struct upstream *up, char c)
 		up->header = value;
 		up->mode = BLOCKS;
 		start_over(up);
-		return false;
+		return up->blocks && show_text(up, "");
 	}
 	json_object_put(value);
 	if (!may_be_header) {

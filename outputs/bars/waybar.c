@@ -1,47 +1,88 @@
 /* -o waybar: a custom module with "return-type": "json". */
+#include <ctype.h>
+
 #include "outputs/encode.h"
 #include "outputs/protocol.h"
+#include "outputs/scale.h"
 #include "tooltip.h"
 
+#define MAX_CLASSES 6
+
+/* All of an update but its two texts. */
+struct facts {
+	const char *classes[MAX_CLASSES]; /* NULL where one does not apply */
+	int percentage;                   /* -1 if it is unknown */
+	unsigned serial;
+};
+
 struct state {
-	struct tooltip formats;
-	struct text text, tooltip, summary, fresh, json;
+	struct tooltip built_in;
+	struct text text, tooltip, fresh, json;
+	struct facts facts;
 	uint64_t changed_ns;
+	bool is_due; /* the tooltip is older than the line */
 };
 
 /* A tooltip that changes faster than once a second never opens. */
 static bool
 update_tooltip(struct state *state, const struct layout *layout)
 {
-	if (state->changed_ns &&
-	    layout->view.tick_ns - state->changed_ns < SECOND)
+	if ((state->changed_ns &&
+	     layout->view.tick_ns - state->changed_ns < SECOND) ||
+	    (!state->is_due && !tooltip_is_due(&state->built_in, layout)))
 		return false;
+	state->is_due = false;
 	text_cut(&state->fresh, 0);
-	tooltip_render(&state->formats, &state->fresh, layout);
+	tooltip_render(&state->built_in, &state->fresh, layout);
 	if (!text_update(&state->tooltip, &state->fresh))
 		return false;
 	state->changed_ns = layout->view.tick_ns;
 	return true;
 }
 
+static struct facts
+find_facts(const struct layout *layout, enum level level)
+{
+	const struct shown *lead = layout->view.lead;
+	const struct gpu *gpu = lead->gpu;
+	enum value value = lead->style->percentage->index;
+	double number = find_number(gpu, &value);
+
+	return (struct facts){
+		{
+			level_names[level],
+			gpu->is.serial ? kind_name(gpu->is.kind) : NULL,
+			gpu->partial ? "partial" : NULL,
+			gpu->doubt.why ? "estimated" : NULL,
+			line_colors_values(layout, lead) ? "colored" : NULL,
+			gpu->is.vendor,
+		},
+		(int)known_max(-1, scale_percent(gpu, value, number) + 0.5),
+		lead->serial,
+	};
+}
+
 static void
-encode(struct state *state, const struct gpu *gpu, enum level level)
+encode(struct state *state)
 {
 	struct json_object *root = encode_object(), *classes;
 
 	encode_string(root, "text", text_string(&state->text));
-	encode_string(root, "alt", level_names[level]);
+	encode_string(root, "alt", state->facts.classes[0]);
 	encode_string(root, "tooltip", text_string(&state->tooltip));
 	classes = encode_add(root, "class", encode_array());
-	encode_string(classes, NULL, level_names[level]);
-	if (gpu->is.serial)
-		encode_string(classes, NULL, kind_name(gpu->is.kind));
-	if (gpu->partial)
-		encode_string(classes, NULL, "partial");
-	if (gpu->doubt.why)
-		encode_string(classes, NULL, "estimated");
-	if (!isnan(gpu->value[VALUE_BUSY]))
-		encode_number(root, "percentage", gpu->value[VALUE_BUSY], 0);
+	for (size_t i = 0; i < MAX_CLASSES; i++) {
+		char name[NAME_SIZE];
+
+		if (!state->facts.classes[i])
+			continue;
+		COPY_STRING(name, state->facts.classes[i]);
+		for (char *at = name; *at; at++)
+			*at = (char)tolower(*at);
+		encode_string(classes, NULL, name);
+	}
+	if (state->facts.percentage >= 0)
+		encode_number(root, "percentage", state->facts.percentage, 0);
 	text_cut(&state->json, 0);
 	encode_finish(&state->json, root);
 }
@@ -50,25 +91,21 @@ static void
 render(void *opaque, struct text *line, const struct layout *layout)
 {
 	struct state *state = opaque;
-	const struct shown *lead = layout->view.lead;
-	struct text *summary = &state->fresh;
-	bool changed = update_tooltip(state, layout);
-	enum level level;
+	struct facts facts;
+	bool has_changed;
 
-	text_cut(&state->text, 0);
-	level = line_render(&state->text, layout, NULL, false);
-
+	text_cut(&state->fresh, 0);
+	facts = find_facts(layout, line_render(&state->fresh, layout, 0));
+	has_changed = text_update(&state->text, &state->fresh) ||
+	              memcmp(&facts, &state->facts, sizeof(facts)) != 0;
+	/* After a step, it must not go on describing another device. */
+	if (facts.serial != state->facts.serial)
+		state->changed_ns = 0;
+	state->facts = facts;
+	state->is_due |= has_changed;
 	/* json-c costs more than all else, so it runs only on a change. */
-	text_cut(summary, 0);
-	text_number(summary, lead->serial, 1);
-	text_put(summary, kind_name(lead->gpu->is.kind));
-	text_number(summary, lead->history[MAX_WIDTH - 1], 0);
-	text_put(summary, level_names[level]);
-	text_put(summary, lead->gpu->partial ? "+" : "-");
-	text_put(summary, lead->gpu->doubt.why ? "~" : "=");
-	text_put(summary, text_string(&state->text));
-	if (text_update(&state->summary, summary) || changed)
-		encode(state, lead->gpu, level);
+	if (update_tooltip(state, layout) || has_changed)
+		encode(state);
 	text_add(line, state->json.data, state->json.length);
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154 # run and lib.sh set $top and $scratch
 # A private X server and a simulated laptop, and ways to look at the screen.
 
-awkward='<b>&%{F#f00}'
+awkward='<b>&%{F#f00}<fc=red>'
 
 spawn() {
 	"$@" &
@@ -73,13 +73,13 @@ shows() {
 
 # The colours of the last look that a class, or the awkward name, could bring.
 colors() {
-	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(FFB52A|FF5555|FF0000)' | sort -u | xargs
+	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000)' | sort -u | xargs
 }
 
 follows_the_load() {
-	for step in 42: '75:#FFB52A' '95:#FF5555' 42:; do
+	for step in 42: '75:#C77700' '95:#E5484D' 42:; do
 		echo "${step%:*}" >laptop/load
-		shows "GPU ${step%:*}%"
+		shows "GPU +${step%:*}%"
 		is "${step#*:}" "$(colors)"
 		[ "${step%:*}" != 75 ] || keep "$1"
 	done
@@ -101,7 +101,15 @@ lacks() {
 }
 
 click() {
-	xdotool mousemove "$1" 14 sleep 0.2 mousemove "$1" 15 click 1 sleep 0.2 mousemove 500 700
+	xdotool mousemove "$1" 14 sleep 0.2 mousemove "$1" 15 click "${2:-1}" sleep 0.2 mousemove 500 700
+}
+
+# steps X: the wheel leads from the busiest to each device, and back
+steps() {
+	for step in '5:iGPU +42%' 5:NPU '5:dGPU +off' 4:NPU '5:dGPU +off' '5:iGPU +42%'; do
+		click "$1" "${step%%:*}"
+		shows "${step#*:}"
+	done
 }
 
 signal_gpubar() {

@@ -40,7 +40,7 @@ test_with_no_gpu_it_says_so_once_and_keeps_running() {
 	is 'GPU n/a|gpubar: no GPU found|GPU n/a|GPU n/a' "$(gpubar -n 3 2>&1 | flat)"
 	is 'gpubar: no GPU found|exit 1' "$(gpubar -l 2>&1 | flat)"
 	has '"busy":null,"devices":[],"note":"no GPU found"}|exit 1' "$(gpubar -1 -o json 2>/dev/null | flat)"
-	is '{"text":"GPU n/a","alt":"unknown","tooltip":"<i>no GPU found</i>","class":["unknown"]}' \
+	is '{"text":"GPU n/a","alt":"unknown","tooltip":"<tt><b>gpubar</b>\n<span alpha='"'62%'"'>no GPU found</span></tt>","class":["unknown"]}' \
 		"$(gpubar -1 -o waybar 2>&1)"
 }
 
@@ -138,4 +138,10 @@ test_wsl_has_its_gpus_from_nvml_alone() {
 	char_device dxg 10:127
 	is 'dxg0 dgpu nvidia NVIDIA|dxg1 dgpu nvidia NVIDIA' "$(kinds)"
 	is 'dGPU0 42%' "$(gpubar -n 12 | uniq)"
+}
+
+test_every_output_copes_with_no_device() {
+	for output in $(gpubar -h | sed -n 's/^-o://p'); do
+		has 'n/a' "$(gpubar -1 -o "$output" -f '{graph|color} {busy|ramp:a} {top}' 2>&1 | sed 's/null/n\/a/')"
+	done
 }

@@ -49,12 +49,41 @@ test_an_endless_line_is_a_message() {
 	is '[{"full_text":"next"}]' "$(merged '.%1100000s\nnext\n')"
 }
 
-test_a_slow_upstream_does_not_hold_up_the_block() {
+test_a_slow_upstream_holds_up_the_block_for_two_seconds_at_most() {
 	gpu i915 0000:00:02.0
 	mkfifo "$scratch/upstream"
 	exec 6<>"$scratch/upstream"
 	input=$scratch/upstream
-	at() { [ "$1" != 2250 ] || printf '{"version":1}\n[\n%s\n' "$good" >&6; }
+	at() { [ "$1" != 3250 ] || printf '{"version":1}\n[\n%s\n' "$good" >&6; }
 	is '{"version":1}' "$(gpubar --merge -n 1 | head -n 1)"
 	is 'GPU 0%|GPU 0% a' "$(gpubar --merge -n 5 | sed '1,2d; s/,$//' | jq -r '[.[].full_text] | join(" ")' | uniq | flat)"
+}
+
+test_a_late_header_is_waited_for_and_may_follow_a_warning() {
+	steady 40
+	mkfifo "$scratch/stream"
+	for warning in '' 'no config file\r\n\r\n'; do
+		{
+			printf '%b' "$warning"
+			sleep 0.4
+			printf '{"version":1,"click_events":true}\r\n[\r\n[{"full_text":"theirs"}]\r\n'
+		} >"$scratch/stream" &
+		(start --merge -f ours <"$scratch/stream") >"$scratch/out"
+		is '{"version":1,"click_events":true}' "$(head -n 1 "$scratch/out")"
+		is 'ours theirs' "$(tail -n 1 "$scratch/out" | sed 's/,$//' | jq -r '.[].full_text' | xargs)"
+	done
+}
+
+test_the_producers_own_stop_signal_does_not_end_it() {
+	steady 40
+	mkfifo "$scratch/stream" "$scratch/lines"
+	start --merge -f ours <"$scratch/stream" >"$scratch/lines" &
+	pid_to_end=$!
+	exec 4>"$scratch/stream" 5<"$scratch/lines"
+	printf '{"version":1,"stop_signal":12,"cont_signal":14}\n[\n' >&4
+	read -r _ <&5
+	kill -USR2 $pid_to_end
+	kill -ALRM $pid_to_end
+	echo '[{"full_text":"later"}]' >&4
+	has later "$(grep -m 1 later <&5)"
 }

@@ -8,16 +8,19 @@ classes() {
 test_each_bar_gets_its_own_protocol() {
 	steady 95
 	is 'GPU 95%' "$(gpubar -1)"
-	is '{"text":"GPU 95%","alt":"critical","tooltip":"i915","class":["critical","igpu"],"percentage":95}' \
+	is '{"text":"GPU 95%","alt":"critical","tooltip":"i915","class":["critical","igpu","intel"],"percentage":95}' \
 		"$(gpubar -1 -o waybar -t '{driver}')"
-	block='"full_text":"GPU 95%","short_text":"95%","color":"#ff5555","markup":"pango"'
+	block='"full_text":"GPU 95%","short_text":"95%","color":"#e5484d","markup":"pango"'
 	is "{\"version\":1,\"click_events\":true}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU 100%\",\"align\":\"center\"}]," \
 		"$(gpubar -1 -o i3bar | flat)"
 	is "{$block}" "$(gpubar -1 -o i3blocks)"
-	is '{"text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"
-	is '%{F#ff5555}GPU 95%%{F-}' "$(gpubar -1 -o polybar)"
-	is '%{F#ff5555}GPU 95%%%{F-}' "$(gpubar -1 -o lemonbar)"
-	is '#[fg=#ff5555]GPU 95%#[default]' "$(gpubar -1 -o tmux)"
+	is '{"icon":"gpu","text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"
+	is '%{F#e5484d}GPU 95%%{F-}' "$(gpubar -1 -o polybar)"
+	is '%{F#e5484d}GPU 95%%%{F-}' "$(gpubar -1 -o lemonbar)"
+	is '#[fg=#e5484d]GPU 95%#[default]' "$(gpubar -1 -o tmux)"
+	is '<fc=#e5484d>GPU 95%</fc>' "$(gpubar -1 -o xmobar)"
+	is 'text|string|95% n/a 512MiB/class|string|critical/estimated|bool|false/pid|int|N/busy|range:0-100|95/mem|int|512/temp|int|0//' \
+		"$(gpubar -1 -o yambar -f '{busy} {temp} {mem}' | sed 's/^\(pid|int|\)[0-9][0-9]*$/\1N/' | tr '\n' /)"
 }
 
 test_json_has_every_key() {
@@ -29,7 +32,7 @@ test_json_has_every_key() {
 test_i3status_rust_gets_only_states_that_it_knows() {
 	steady 0 30 75 95
 	is 'Idle Idle Warning Critical' "$(gpubar -n 4 -o i3status-rs | jq -r .state | xargs)"
-	is '{"text":"GPU n/a","short_text":"n/a","state":"Idle"}' "$(gpubar -1 -o i3status-rs -d none)"
+	is '{"icon":"gpu","text":"GPU n/a","short_text":"n/a","state":"Idle"}' "$(gpubar -1 -o i3status-rs -d none)"
 }
 
 test_classes_do_not_flicker_at_a_threshold() {
@@ -65,12 +68,111 @@ test_the_tooltip_changes_at_most_once_a_second() {
 	is '1 1 1 1 5 5' "$(gpubar -i 0.25 -n 6 -o waybar -t '{busy:n}' | jq -r .tooltip | xargs)"
 }
 
+# tooltip OPTION...: as it reads, less its gaps and with its blanks squeezed
+tooltip() {
+	gpubar -o waybar "$@" | tail -n 1 | jq -r .tooltip | sed 's/<[^>]*>//g; s/━//g; s/▁//g; s/─.*/-/' | tr -s ' ' | grep -v '^ *$' | flat
+}
+
 test_the_default_tooltip_leaves_out_what_is_unknown() {
 	steady 40
 	put "$dev" vbnv='A&B'
 	rm -r "$machine/proc/1"
-	is '<b>GPU 40%</b>  A&amp;B|<tt>render           40%  ████░░░░░░</tt>|512MiB|<tt>game             40%  512MiB</tt>|<i>Only your own processes are counted</i>|normal|igpu|partial' \
-		"$(gpubar -1 -o waybar | jq -r '.tooltip, .class[]' | flat)"
+	is 'A&amp;B GPU 40%|▄|Render 40%|Memory 512 MiB|Process Load Memory|game 40% 512 MiB|Only your own processes are counted' "$(tooltip -1)"
+	is 'normal igpu partial intel' "$(gpubar -1 -o waybar | jq -r '.class[]' | xargs)"
+}
+
+test_the_tooltip_starts_with_the_device_that_the_bar_shows() {
+	gpu i915 0000:00:02.0
+	put "$dev" vbnv=Small
+	npu intel_vpu 0000:00:0b.0
+	put "$dev" vbnv='Intel NPU'
+	may_suspend suspended
+	gpu amdgpu 0000:03:00.0
+	put "$dev" vbnv='A very long name of a card, which goes on and on' mem_info_vram_used=$((6 << 30)) mem_info_vram_total=$((16 << 30))
+	put "$dev/hwmon/hwmon0" temp1_input=67000 temp2_input=99000 temp2_crit=110000 power1_input=188000000 \
+		power1_cap=255000000 fan1_input=1450
+	process 100 obs
+	holds 100 5
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 62 "$1")" "engine-enc:$(busy 23 "$1")" 'engine-dec:5 ns'; }
+	is 'A very long name of a card, which go dGPU 62%|▆|Render 62%|Encode 23%|VRAM 6.0 / 16.0 GiB|Power 188 / 255 W|Temp 67°C Hotspot 99°C|Fan 1450 rpm|Process Load VRAM|obs 62% |-|Small iGPU 0%|-|Intel NPU asleep' \
+		"$(tooltip -1)"
+	has "<span color='#c77700'>99°C</span>" "$(gpubar -1 -o waybar | jq -r .tooltip)"
+	is 'Render 62%|Encode 23%|Process Load VRAM|obs 62% ' "$(tooltip -1 -d amd -t '{engines}\n{processes}')"
+	is 'idle' "$(tooltip -1 -d igpu -t '{?{engines}?}{processes|or:idle}')"
+}
+
+test_the_tooltip_does_not_make_an_idle_bar_repaint() {
+	gpu amdgpu 0000:03:00.0
+	at() {
+		put "$dev/hwmon/hwmon0" temp1_input=$((($1 < 30000 ? 40000 : 50000) + $1 % 3000)) \
+			freq1_input=$((1 + $1 % 7000))000000 power1_input=$((9000000 + $1 % 4000 * 1000))
+	}
+	is '40°C 40°C 50°C 50°C' "$(gpubar -n 90 -o waybar | grep -o '[0-9]*°C' | xargs)"
+}
+
+test_a_line_that_colours_its_values_has_no_colour_as_a_whole() {
+	steady 95
+	put "$dev" hwmon/hwmon0/temp1_input=62000
+	set -- -1 -f '{busy|color} {temp|color}'
+	is '%{F#e5484d}95%%{F-} 62°C' "$(gpubar "$@" -o polybar)"
+	is '%{F#e5484d}95%%{F-} %{F#c77700}62°C%{F-}' "$(gpubar "$@" -o polybar -w temp=60)"
+	is null "$(gpubar "$@" -o i3blocks | jq .color)"
+	is '"Idle"' "$(gpubar "$@" -o i3status-rs | jq .state)"
+	is 'critical dgpu colored intel' "$(gpubar "$@" -o waybar | jq -r '.class[]' | xargs)"
+	put "$dev" hwmon/hwmon0/temp1_crit=65000
+	is '%{F#e5484d}95%%{F-} %{F#e5484d}62°C%{F-}' "$(gpubar "$@" -o polybar)"
+}
+
+test_waybars_percentage_follows_any_value() {
+	gpu amdgpu 0000:03:00.0
+	put "$dev" mem_info_vram_used=30 mem_info_vram_total=120 hwmon/hwmon0/temp1_input=65000
+	for pair in mem_pct:25 '{mem}:25' temp:50 power:null; do
+		is "${pair#*:}" "$(gpubar -1 -o waybar -t '' --percentage "${pair%:*}" | jq .percentage)"
+	done
+}
+
+test_a_low_limit_is_left_again() {
+	steady 0 30 0 0
+	is 'idle warning idle idle' "$(classes -n 4 -w 2)"
+}
+
+test_a_high_warning_puts_the_default_critical_aside() {
+	steady 92 96
+	is 'normal warning' "$(classes -n 2 -w 95)"
+}
+
+test_the_wheel_steps_through_the_devices_and_the_busiest() {
+	npu intel_vpu 0000:00:0b.0
+	gpu amdgpu 0000:03:00.0
+	steady 40
+	mkfifo "$scratch/clicks"
+	exec 6<>"$scratch/clicks"
+	input=$scratch/clicks
+	at() {
+		fdinfo 100 5 7 "engine-render:$(busy 40 "$1")"
+		second=$(($1 / 1000))
+		[ "$second" = "${last:-0}" ] || case $second in 1 | 3 | 5 | 7) echo 5 ;; 9) echo 4 ;; esac >&6
+		last=$second
+	}
+	is 'iGPU NPU dGPU iGPU dGPU' \
+		"$(BLOCK_INTERVAL=persist gpubar -n 14 -o i3blocks -f '{label}' | jq -r .full_text | uniq | xargs)"
+}
+
+test_each_copy_answers_only_its_own_signals() {
+	gpu amdgpu 0000:03:00.0
+	gpu i915 0000:00:02.0
+	mkfifo "$scratch/lines"
+	start -i 1h --signal 4 -f '{label}' -F 'other {label}' >"$scratch/lines" &
+	pid_to_end=$!
+	exec 5<"$scratch/lines"
+	read -r line <&5
+	for step in 6:dGPU '4:other dGPU' '5:other iGPU'; do
+		for number in 1 3 7 "${step%:*}"; do kill -s "RTMIN+$number" $pid_to_end; done
+		# A step is followed by a second line, when the NPUs have been looked for.
+		while read -r line <&5 && [ "$line" = "${before:-}" ]; do :; done
+		is "${step#*:}" "$line"
+		before=$line
+	done
 }
 
 test_an_empty_format_hides_a_device_in_that_state() {

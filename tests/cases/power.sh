@@ -153,6 +153,6 @@ test_the_tooltip_names_who_holds_an_idle_card() {
 	card amdgpu
 	process 200 '<Xorg>'
 	holds 200 5 && holds 200 6
-	has 'Held open by game (100), &lt;Xorg&gt; (200)</i>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
+	has 'Held open by game (100), &lt;Xorg&gt; (200)</span>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
 	has 'held by  game (100), <Xorg> (200)' "$(gpubar -l)"
 }

@@ -231,6 +231,11 @@ test_an_idle_cards_sensors_stand_between_reads() {
 	put "$dev/hwmon/hwmon0" temp2_input=50000
 	at() { put "$dev" power/runtime_active_time=$((1000 + $1)); }
 	is 50°C "$(gpubar -n 12 -i 5 -f '{temp}' | uniq)"
+	mkfifo "$scratch/stream"
+	exec 6<>"$scratch/stream"
+	input=$scratch/stream
+	echo '{"version":1}[' >&6
+	is 50°C "$(gpubar -n 12 -i 5 -f '{temp}' --merge | sed '1,2d; s/,$//' | jq -r '.[0].full_text' | uniq)"
 }
 
 test_work_that_fdinfo_misses_is_that_of_rocms_process() {

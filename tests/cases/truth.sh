@@ -80,10 +80,10 @@ test_an_estimate_is_marked_and_explained_everywhere() {
 	at() { gt "$1" 80 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
 	is '[ ~72%] 72% ~72 n/a' "$(gpubar -1 -f '[{busy:5~}] {busy} {busy:n~} {top}')"
 	is '[72,true]' "$(json '[.busy, .estimated]' -1)"
-	has '<b>GPU ~72%</b>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
-	has 'An estimate: the device did more work than the visible processes</i>|<i>For an exact figure: ' \
-		"$(gpubar -1 -o waybar | jq -r .tooltip | flat)"
-	is 'warning igpu estimated' "$(gpubar -1 -o waybar | jq -r '.class[]' | xargs)"
+	has '<b>~72%</b>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
+	has 'An estimate: the device did more work than the visible processes For an exact figure: ' \
+		"$(gpubar -1 -o waybar | jq -r .tooltip | sed 's/<[^>]*>//g' | tr '\n' ' ')"
+	is 'warning igpu estimated intel' "$(gpubar -1 -o waybar | jq -r '.class[]' | xargs)"
 	has 'estimate the device did more' "$(gpubar -l)"
 	has 'source   fdinfo' "$(gpubar -l)"
 	has 'also     sysfs: time awake' "$(gpubar -l)"

@@ -5,7 +5,7 @@
 refused() {
 	words=$1
 	shift
-	said=$(gpubar "$@" 2>&1)
+	said=$(gpubar "$@" 2>&1 | grep -v "^%{F")
 	has "$words" "$said"
 	is '2 exit 2' "$(echo "$said" | wc -l) $(echo "$said" | tail -n 1)"
 }
@@ -26,14 +26,18 @@ test_bad_usage_is_one_line_that_names_the_cause() {
 	refused "'176F' is not a temperature" -w temp=176F
 	refused "'fan' is not one of busy, temp, mem" -w fan=1
 	refused 'a decimal takes a point' -w 70,5
-	refused "'red' is not a colour" --color warning=red
+	refused "'redish' is not a colour" --color warning=redish
+	refused "'label' is not one of busy, render" --percentage label
+	refused "'99' is not a whole number from 0 to" --signal 99
+	refused "the filter 'colr' of {temp} is unknown; there are color, bar:N" -f '{temp|colr}'
+	refused 'only in waybar' -f '{processes}'
 	refused "'hot' is not one of" --color hot=#f00
 	refused 'is not CLASS=#rrggbb' --color '#f00'
 	refused '--format: unknown placeholder {load}; there are {busy}' -f '{load}'
 	refused '--tooltip: a { is never closed' -t '{busy'
-	refused 'newline' -o polybar -f "$(printf 'a\nb')"
+	refused 'newline' -1 -o polybar -f "$(printf 'a\nb')"
 	refused 'is not a directory' --proc /no/such
-	refused 'not for -o waybar' --merge -o waybar
+	refused 'not for -o polybar' --merge -o polybar
 	refused 'the name is empty' -d ''
 	refused "'a?b'" -o "$(printf 'a\nb')"
 }
@@ -64,6 +68,10 @@ test_arguments_are_read_as_people_type_them() {
 	is '%{F#aabbcc}GPU 75%%{F-}' "$(gpubar -1 -o PolyBar -b FDINFO -w 70% -c ' 90 % ' --color 'Warning=ABC')"
 	is 'GPU 75%' "$(gpubar --once --output=polybar --warning 'temp = 80°C, busy=80.5')"
 	is 'GPU 75%' "$(gpubar -1 -o polybar --color warning=)"
+	is '%{F#ffa500}GPU 75%%{F-}' "$(gpubar -1 -o polybar -w busy=70, -c temp=80° -i '2s ' --color warning=Orange,)"
+	is '"#ff000080"' "$(gpubar -1 -o i3blocks --color 'warning=#ff000080' | jq .color)"
+	is "$(gpubar -1 -o i3bar)" "$(gpubar -1 -o swaybar -d 'igpu, ')"
+	is "$(gpubar -1 -o i3status-rs)" "$(gpubar -1 -o i3status-rust)"
 }
 
 test_numbers_ignore_the_locale() {
@@ -75,4 +83,23 @@ test_numbers_ignore_the_locale() {
 	for interval in 0,5 0.5; do
 		has '"interval":0.500,"busy":42.1,' "$(gpubar -o json -i $interval -n 2 | tail -n 1)"
 	done
+}
+
+test_a_bar_shows_a_usage_error_for_ten_seconds() {
+	at() { echo "$1" >"$scratch/waited"; }
+	gpubar -f '{bussy}' -o waybar >"$scratch/out" 2>"$scratch/err"
+	is 'gpubar: --format: unknown placeholder {bussy}|critical' "$(head -n 1 "$scratch/out" | jq -r '.text, .alt' | flat)"
+	has 'there are {busy}' "$(head -n 1 "$scratch/out" | jq -r .tooltip)"
+	is 'exit 2 10000 1' "$(tail -n 1 "$scratch/out") $(cat "$scratch/waited") $(wc -l <"$scratch/err")"
+	has '"full_text":"gpubar: unknown or ambiguous option --&lt;b&gt;"' "$(gpubar '--<b>' -o i3bar 2>&1)"
+	has '"full_text":"gpubar: --interval: ' "$(gpubar -i x --merge 2>&1)"
+	has 'text|string|gpubar: --count' "$(gpubar -n x -o yambar 2>&1)"
+}
+
+test_a_usage_error_ends_at_once_with_one_line_or_on_a_terminal() {
+	at() { echo "$1" >"$scratch/waited"; }
+	is '%{F#e5484d}gpubar: unknown option -x%{F-}|exit 2' "$(gpubar -x -1 -o polybar 2>/dev/null | flat)"
+	is 0 "$(cat "$scratch/waited")"
+	is 'gpubar: unknown option -x; see gpubar -h|2' \
+		"$({ script -qec "$built/gpubar -x -o waybar" /dev/null; echo $?; } | tr -d '\r' | flat)"
 }

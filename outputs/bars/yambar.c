@@ -1,0 +1,65 @@
+/* -o yambar: sets of tags for its script module. */
+#include <unistd.h>
+
+#include "outputs/protocol.h"
+
+static void
+start_tag(struct text *set, const char *name, const char *type)
+{
+	text_put(set, name);
+	text_put(set, "|");
+	text_put(set, type);
+	text_put(set, "|");
+}
+
+static void
+put_tag(struct text *set, const char *name, const char *type, const char *value)
+{
+	start_tag(set, name, type);
+	text_put(set, value);
+	text_put(set, "\n");
+}
+
+/* yambar shows the name of a tag that is missing or is no number, so 0 it is.
+ */
+static void
+put_number(struct text *set, const struct placeholder *row,
+           const struct gpu *gpu)
+{
+	bool is_percent = !strcmp(row->unit, "%");
+	double number = known_max(0, placeholder_number(row, gpu));
+	char room[NUMBER_ROOM];
+
+	put_tag(set, row->name, is_percent ? "range:0-100" : "int",
+	        spell_number(room, row->type == BYTES ? number / MIB : number,
+	                     0));
+}
+
+static void
+render(void *text, struct text *set, const struct layout *layout)
+{
+	const struct gpu *gpu = layout->view.lead->gpu;
+	uint64_t used = 1; /* the first placeholder is the load */
+	char room[NUMBER_ROOM];
+	enum level level;
+
+	text_cut(text, 0);
+	level = line_render(text, layout, 0);
+	put_tag(set, "text", "string", text_string(text));
+	put_tag(set, "class", "string", level_names[level]);
+	put_tag(set, "estimated", "bool", gpu->doubt.why ? "true" : "false");
+	put_tag(set, "pid", "int", spell_number(room, getpid(), 0));
+	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
+		used |= layout->formats[i].placeholders;
+	for (const struct placeholder *row = placeholders; row->name; row++)
+		if (used >> (row - placeholders) & 1 && row->type < STRING)
+			put_number(set, row, gpu);
+}
+
+const struct output yambar_output = {
+	.name = "yambar",
+	.flags = IS_BAR,
+	.size = sizeof(struct text),
+	.longest = 900, /* more can corrupt its heap */
+	.render = render,
+};

@@ -1,0 +1,167 @@
+#include "field.h"
+#include "scale.h"
+
+static void
+put_gauge(struct text *text, double percent, size_t width)
+{
+	size_t full = (size_t)(percent * (double)width / 100 + 0.5);
+
+	text_repeat(text, BAR_FULL, full);
+	text_repeat(text, BAR_EMPTY, width - full);
+}
+
+/* The lowest glyph is kept for nothing at all, so that light load shows. */
+static const char *
+glyph(double percent)
+{
+	static const char *const glyphs[] = { GRAPH_GLYPHS };
+	size_t above = LENGTH(glyphs) - 1;
+
+	if (!(percent >= 0.5) || !above)
+		return isnan(percent) ? " " : glyphs[0];
+	return glyphs[1 + ((size_t)(percent + 0.5) * above - 1) / 100];
+}
+
+void
+put_graph(struct text *text, const struct shown *shown, enum value value,
+          size_t width)
+{
+	const float *history =
+		shown->tracks[value]->history + MAX_WIDTH - width;
+	double highest = 1;
+
+	find_number(shown->gpu, &value);
+	if (!isnan(scale_percent(shown->gpu, value, 0))) {
+		for (size_t i = 0; i < width; i++)
+			text_put(text, glyph(scale_percent(shown->gpu, value,
+			                                   history[i])));
+		return;
+	}
+	/* With no range, the shape still tells how it has changed. */
+	for (size_t i = 0; i < width; i++)
+		highest = known_max(highest, history[i]);
+	for (size_t i = 0; i < width; i++)
+		text_put(text, glyph(100 * history[i] / highest));
+}
+
+static void
+put_number(struct text *text, const struct field *field, double number,
+           enum value value)
+{
+	const struct placeholder *row = field->placeholder;
+	struct unit unit = { value == VALUE_FAN_PERCENT ? "%" : row->unit,
+		             .size = 1 };
+
+	if (field->unit)
+		unit = *field->unit;
+	else if (row->type == BYTES && number >= 1023.5 * MIB && !field->bare)
+		unit = (struct unit){ "GiB", BYTES, 1024 * MIB, 1 };
+	else if (row->type == BYTES)
+		unit = (struct unit){ "MiB", BYTES, MIB, 0 };
+	if (field->fahrenheit) {
+		number = number * 9 / 5 + 32;
+		unit.name = "°F";
+	}
+	text_number(text, number / unit.size,
+	            field->precision < 0 ? unit.decimals : field->precision);
+	text_put(text, field->bare ? "" : unit.name);
+}
+
+/* Adds the value, not escaped, or returns the text of its ramp. */
+static const char *
+put_value(struct text *text, const struct field *field,
+          const struct shown *shown)
+{
+	const struct placeholder *row = field->placeholder;
+	const struct gpu *gpu = shown->gpu;
+	const char *step = field->ramp;
+	enum value value = row->index;
+	double number = find_number(gpu, &value);
+	double percent = field->shape ? scale_percent(gpu, value, number) : 0;
+
+	if (isnan(number) || (isnan(percent) && field->shape != AS_GRAPH))
+		return NULL;
+	if (field->shape == AS_RAMP) {
+		for (size_t i = 1;
+		     i < field->size &&
+		     percent * (double)field->size + 1e-9 >= 100 * (double)i;
+		     i++)
+			step += strlen(step) + 1;
+		return step;
+	}
+	if (field->marked && gpu->doubt.why)
+		text_put(text, "~");
+	if (field->shape == AS_GRAPH)
+		put_graph(text, shown, row->index, field->size);
+	else if (field->shape == AS_GAUGE)
+		put_gauge(text, percent, field->size);
+	else if (row->type == LOAD && !field->bare &&
+	         gpu->state == STATE_ASLEEP)
+		text_put(text, "off");
+	else
+		put_number(text, field, number, value);
+	return NULL;
+}
+
+/* A text of the user's, in which markup stays markup. */
+static void
+put_literal(struct text *text, enum markup markup, const char *literal,
+            int width)
+{
+	size_t padding = (size_t)abs(width);
+
+	for (const char *at = literal; *at && padding; at++)
+		padding -= (*at & 0xc0) != 0x80;
+	text_repeat(text, " ", width > 0 ? padding : 0);
+	escape_literal(text, markup, literal);
+	text_repeat(text, " ", width < 0 ? padding : 0);
+}
+
+static const char *
+find_color(const struct field *field, const struct shown *shown)
+{
+	if (!field->colored)
+		return "";
+	return shown->style->colors
+	        [shown->gpu->state == STATE_ASLEEP
+	                 ? LEVEL_ASLEEP
+	                 : shown->tracks[field->placeholder->index]->level];
+}
+
+bool
+field_render(struct text *text, struct text *room, enum markup markup,
+             const struct field *field, const struct shown *shown)
+{
+	const struct placeholder *row = field->placeholder;
+	const char *literal = NULL, *color;
+	size_t before = text->length;
+
+	text_cut(room, 0);
+	if (row->type == TABLE)
+		put_table(text, shown, row->index);
+	else if (row->type == STRING)
+		placeholder_string(room, row, shown->gpu);
+	else
+		literal = put_value(room, field, shown);
+	if (text->length > before)
+		return true;
+	if (!literal && !room->length) {
+		if (field->otherwise)
+			put_literal(text, markup, field->otherwise,
+			            field->width);
+		else if (row->type != TABLE)
+			escape_value(text, markup, "n/a", field->width,
+			             SIZE_MAX);
+		return field->otherwise;
+	}
+	color_start(text, markup, color = find_color(field, shown));
+	if (literal)
+		put_literal(text, markup, literal, field->width);
+	else
+		escape_value(text, markup, room->data, field->width,
+		             row->type == STRING && field->precision >= 0
+		                     ? (size_t)field->precision
+		                     : SIZE_MAX);
+	color_end(text, markup, color);
+	return true;
+}

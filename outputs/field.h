@@ -1,0 +1,33 @@
+/* A placeholder in a format, with its modifiers and filters. */
+#pragma once
+
+#include "escape.h"
+#include "placeholder.h"
+
+struct unit {
+	const char *name;
+	enum type type; /* of the placeholders that take it */
+	double size;
+	int decimals;
+};
+
+struct field {
+	const struct placeholder *placeholder;
+	int width, precision; /* 0 and -1 if not given */
+	bool bare, fahrenheit, marked, colored;
+	const struct unit *unit; /* or NULL */
+	enum { AS_TEXT, AS_GAUGE, AS_GRAPH, AS_RAMP } shape;
+	size_t size;           /* of the shape: its cells, or its texts */
+	const char *ramp;      /* the texts, each after the other's NUL */
+	const char *otherwise; /* or NULL */
+};
+
+/* Adds the field. False if it is unknown. `room` is scratch space. */
+bool field_render(struct text *text, struct text *room, enum markup markup,
+                  const struct field *field, const struct shown *shown);
+/* The last `width` samples of a number that has a track. */
+void put_graph(struct text *text, const struct shown *shown, enum value value,
+               size_t width);
+/* Adds one of the tooltip's tables. It is NULL in a build without waybar. */
+void put_table(struct text *text, const struct shown *shown,
+               enum table table) OPTIONAL;
