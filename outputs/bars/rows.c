@@ -67,7 +67,8 @@ put_label(struct text *text, const char *label)
 static void
 put_gauge(struct text *text, double percent)
 {
-	size_t full = (size_t)(percent * GAUGE_COLUMNS / 100 + 0.5);
+	size_t full =
+		(size_t)(known_max(0, percent) * GAUGE_COLUMNS / 100 + 0.5);
 
 	full += !full && percent >= VISIBLE_PERCENT;
 	text_put(text, "<span color='" ACCENT_COLOR "'>");

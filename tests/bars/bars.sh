@@ -88,14 +88,13 @@ test_waybar_marks_an_estimate() {
 test_waybar_gives_each_module_its_own_clicks() {
 	snippet=$(cat "$top/contrib/waybar.jsonc")
 	start_waybar "$snippet,
-$(echo "$snippet" | sed "s/custom.gpu/&2/; s/11/14/; s/12/15/; s/13/16/; s/{label} {busy:4~}{[^']*/second/")" \
-		'#custom-gpu { min-width: 600px; }'
+$(echo "$snippet" | sed "s/custom.gpu/&2/; s/11/14/; s/12/15/; s/13/16/; s/{label} {busy:4~}{[^']*/second/")"
 	shows 'GPU +42%.*GPU +42%'
-	click 660
+	click 180
 	shows 'GPU +42% +second'
 	click 50 4
 	shows 'dGPU +off +second'
-	click 640
+	click 180
 	shows 'dGPU +off +iGPU +42%'
 }
 
@@ -116,9 +115,9 @@ looks() {
 		sleep 2
 	done
 	echo 62 >laptop/game
-	area=430x500+0+0
+	area=400x445+0+0
 	hover
-	shows 'Radeon.*62%.*Encode.*23%.*Hotspot.*Cyberpunk.*Iris.*asleep'
+	shows 'Radeon.*62%.*23%.*6.2.*88.*67.C.*1450 rpm.*Cyberpunk2077.exe.*Iris.*mpv'
 	has '#C77700' "$(colors)"
 	keep "tooltip-$1"
 }
@@ -271,7 +270,7 @@ test_tmux() {
 }
 
 test_xmobar() {
-	spawn xmobar -f "xft:${font% *}:size=15" -B '#000000' -F '#ffffff' -p 'TopH 34' "$top/contrib/xmobarrc"
+	spawn dbus-run-session xmobar -f "xft:${font% *}:size=15" -B '#000000' -F '#ffffff' -p 'TopH 34' "$top/contrib/xmobarrc"
 	follows_the_load xmobar
 	toggles click 50
 	steps 50
@@ -296,7 +295,7 @@ test_yambar() {
 test_dwm() {
 	spawn dwm
 	spawn "$top/contrib/dwm.sh"
-	area=300x20+724+0
+	area=120x18+904+0
 	for load in 42 95; do
 		echo $load >laptop/load
 		shows "GPU +$load%"
