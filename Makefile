@@ -1,5 +1,5 @@
-# all, install, uninstall, dist and check install no package. run and the test
-# targets offer to install what they lack.
+# all, install, uninstall, dist and check install no package. run, deb and the
+# test targets offer to install what they lack.
 include config.mk
 
 # The other files that a source or an output needs.
@@ -22,6 +22,8 @@ PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
 HEADERS = config.h $(wildcard *.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
 DIST = gpubar-$(VERSION)
+DOCS = README $(wildcard docs/*.md docs/pictures/*) \
+	$(filter-out %/PKGBUILD %.nix,$(wildcard contrib/*))
 
 all: gpubar
 
@@ -37,24 +39,39 @@ gpubar: $(CHOSEN:%.c=build/%.o)
 
 install: gpubar
 	install -D -m 755 gpubar "$(DESTDIR)$(BINDIR)/gpubar"
-	install -d "$(DESTDIR)$(MANPREFIX)/man1" "$(DESTDIR)$(DOCDIR)/contrib"
+	install -d "$(DESTDIR)$(MANPREFIX)/man1"
 	sed 's/VERSION/$(VERSION)/' gpubar.1 >"$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
 	chmod 644 "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
-	install -m 644 contrib/* "$(DESTDIR)$(DOCDIR)/contrib"
+	for file in $(DOCS); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file"; done
+	install -D -m 644 completions/gpubar.bash "$(DESTDIR)$(BASHDIR)/gpubar"
+	install -D -m 644 completions/gpubar.zsh "$(DESTDIR)$(ZSHDIR)/_gpubar"
+	install -D -m 644 completions/gpubar.fish "$(DESTDIR)$(FISHDIR)/gpubar.fish"
 
 uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/gpubar" "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
-	for file in contrib/*; do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
-	rmdir "$(DESTDIR)$(DOCDIR)/contrib" "$(DESTDIR)$(DOCDIR)" 2>/dev/null || :
+	rm -f "$(DESTDIR)$(BINDIR)/gpubar" "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1" \
+		"$(DESTDIR)$(BASHDIR)/gpubar" "$(DESTDIR)$(ZSHDIR)/_gpubar" \
+		"$(DESTDIR)$(FISHDIR)/gpubar.fish"
+	for file in $(DOCS); do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
+	for dir in contrib docs/pictures docs ''; do \
+		rmdir "$(DESTDIR)$(DOCDIR)/$$dir" 2>/dev/null || :; done
 
 dist:
 	tar -czf $(DIST).tar.gz --transform 's,^,$(DIST)/,' --sort=name \
 		--owner=0 --group=0 --numeric-owner --exclude=config.h \
 		.ci .clang-format .clang-tidy LICENSE Makefile README config.mk \
-		gpubar.1 *.c *.h backends contrib docs outputs scripts tests
+		gpubar.1 *.c *.h backends completions contrib debian docs outputs \
+		scripts tests
+
+# From the tarball, so it has the defaults and not your config.h.
+deb: dist
+	@scripts/need build deb
+	rm -rf build/deb && mkdir -p build/deb
+	tar -xzf $(DIST).tar.gz -C build/deb
+	cd build/deb/$(DIST) && MAKEFLAGS= dpkg-buildpackage -b -us -uc
+	mv build/deb/gpubar_*.deb .
 
 clean:
-	rm -rf build gpubar $(DIST).tar.gz
+	rm -rf build gpubar $(DIST).tar.gz gpubar_*.deb
 
 run:
 	@scripts/need build
@@ -63,4 +80,4 @@ run:
 
 include tests/tests.mk
 
-.PHONY: all install uninstall dist clean run
+.PHONY: all install uninstall dist deb clean run

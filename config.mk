@@ -1,4 +1,4 @@
-VERSION = 0.1.0
+VERSION = 0.2.0
 
 # What is built. The smallest gpubar for i915 has "pmu fdinfo intel" and "plain".
 # intel and amdgpu estimate what fdinfo misses. sysfs is for intel_vpu and v3d,
@@ -12,6 +12,9 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 MANPREFIX ?= $(PREFIX)/share/man
 DOCDIR ?= $(PREFIX)/share/doc/gpubar
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
+FISHDIR ?= $(PREFIX)/share/fish/vendor_completions.d
 
 # CC, CPPFLAGS, CFLAGS, LDFLAGS and LDLIBS are yours; these are added to them.
 CFLAGS ?= -O2

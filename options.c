@@ -87,7 +87,8 @@ print_names(const char *heading, size_t (*list)(const char **, size_t))
 
 	printf("\n%s", heading);
 	for (size_t i = 0; i < count; i++) {
-		if (column + strlen(names[i]) + strlen(" {}") > HELP_COLUMNS)
+		if (has_braces &&
+		    column + strlen(names[i]) + strlen(" {}") > HELP_COLUMNS)
 			column = (size_t)printf("\n   ") - 1;
 		column +=
 			(size_t)printf(has_braces ? " {%s}" : " %s", names[i]);

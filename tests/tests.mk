@@ -60,7 +60,8 @@ test-bars:
 	@tests/bars/run $(CASES)
 
 test-package:
-	@scripts/need build demo
+	@scripts/need build demo deb package
+	@$(MAKE) -s gpubar
 	@tests/package/run $(CASES)
 
 bench:

@@ -128,6 +128,7 @@ feed_blocks(struct upstream *up, char c)
 static bool
 feed_lines(struct upstream *up, char c)
 {
+	/* An empty line hides the block, as it empties i3bar. */
 	bool changed = c == '\n' && show_text(up, text_string(&up->pending));
 
 	/* The lines so far may have been warnings, before a header. */
@@ -186,16 +187,20 @@ upstream_feed(struct upstream *up, const char *bytes, size_t length)
 	if (!length && up->mode != BLOCKS && up->pending.length)
 		return feed_lines(up, '\n');
 	for (size_t i = 0; i < length; i++) {
+		char c = bytes[i] == '\n' && up->after_return ? '\0' : bytes[i];
+
+		up->after_return = c == '\r';
+
+		if (c == '\r' || c == '\t')
+			c = c == '\r' ? '\n' : ' ';
 		if (up->is_skipping)
-			up->is_skipping = bytes[i] != '\n';
-		else if (bytes[i] == '\t')
-			changed |= feed[up->mode](up, ' ');
-		else if (bytes[i] && bytes[i] != '\r')
-			changed |= feed[up->mode](up, bytes[i]);
+			up->is_skipping = c != '\n';
+		else if (c)
+			changed |= feed[up->mode](up, c);
 		if (up->pending.length > LONGEST_INPUT) {
 			changed = show_text(
 				up, "gpubar: an input line is over 1 MiB");
-			up->is_skipping = bytes[i] != '\n';
+			up->is_skipping = c != '\n';
 			start_over(up);
 		}
 	}

@@ -12,7 +12,7 @@ struct upstream {
 	struct json_object *header, *blocks; /* or NULL */
 	enum { UNDECIDED, LINES, BLOCKS } mode;
 	struct text pending, mended;
-	bool is_skipping;
+	bool is_skipping, after_return;
 	struct {
 		size_t depth;
 		bool in_string, after_backslash, in_line;

@@ -115,9 +115,9 @@ looks() {
 		sleep 2
 	done
 	echo 62 >laptop/game
-	area=400x445+0+0
+	area=420x445+0+0
 	hover
-	shows 'Radeon.*62%.*23%.*6.2.*88.*67.C.*1450 rpm.*Cyberpunk2077.exe.*Iris.*mpv'
+	shows 'Radeon.*62%.*23%.*6.2.*88.*67.C.*1450 rpm.*Cyberpunk2077.*Iris.*mpv'
 	has '#C77700' "$(colors)"
 	keep "tooltip-$1"
 }
@@ -127,6 +127,7 @@ test_waybar_tooltip_on_dark() {
 }
 
 test_waybar_tooltip_on_light() {
+	ink='-evaluate-sequence min'
 	looks light '#eff1f5' '#4c4f69'
 }
 

@@ -60,7 +60,8 @@ reads() {
 	import -window root -crop "$area" +repage shot.png
 	# A glyph that is misread at one size is mostly read at another.
 	zoom=$(((${zoom:-0} + 1) % 6))
-	convert shot.png -separate -evaluate-sequence max -negate -resize $((150 + zoom * 50))% \
+	# shellcheck disable=SC2086 # options that make the text dark
+	convert shot.png -separate ${ink:--evaluate-sequence max -negate} -resize $((150 + zoom * 50))% \
 		-bordercolor white -border 20 text.png
 	seen=$(tesseract text.png - --psm 6 2>/dev/null | flat)
 	echo "$seen" | grep -qE "$1"

@@ -87,3 +87,14 @@ test_the_producers_own_stop_signal_does_not_end_it() {
 	echo '[{"full_text":"later"}]' >&4
 	has later "$(grep -m 1 later <&5)"
 }
+
+test_any_line_ending_will_do() {
+	gpu i915 0000:00:02.0
+	input=$scratch/stream
+	for stream in 'one\rtwo\r' '\357\273\277one\r\n\r\ntwo\r\n' \
+		'\r{"version":1}\r\r[\r[{"full_text":"one"}]\r\r,[{"full_text":"two"}]\r'; do
+		# shellcheck disable=SC2059 # it has escapes
+		printf "$stream" >"$input"
+		is '"two"' "$(gpubar --merge | tail -n 1 | sed 's/,$//' | jq '.[1].full_text')"
+	done
+}

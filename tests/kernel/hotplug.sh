@@ -1,9 +1,11 @@
 # shellcheck shell=dash
 # gpus: i915,xe
 
+# Less the folders of processes that have run, of which each has one at most.
 fds() {
-	set -- "/proc/$1"/fd/*
-	echo $#
+	for fd in "/proc/$1"/fd/*; do readlink "$fd"; done >"$scratch/fds"
+	[ -z "$(grep '^/proc/[0-9]*/fd$' "$scratch/fds" | sort | uniq -d)" ] || echo twice
+	grep -vc '^/proc/[0-9]*/fd\( (deleted)\)\?$' "$scratch/fds"
 }
 
 test_twenty_rebinds_under_load_leak_nothing_and_cause_no_spike() {

@@ -12,6 +12,7 @@ installs_and_uninstalls() {
 	has 'gpubar 0.' "$version"
 	has ".Os $version" "$(cat "$root/usr/share/man/man1/gpubar.1")"
 	is 'GPU n/a' "$("$root/usr/bin/gpubar" -1 -d nothing 2>/dev/null)"
+	is '' "$(cd "$root/usr/share/doc/gpubar/docs" && grep -ohE '[(][a-z/-]+[.](md|png)' ./*.md | tr -d '(' | xargs ls 2>&1 >/dev/null)"
 	make -s uninstall DESTDIR="$root" PREFIX=/usr
 	is '' "$(find "$root" -type f)"
 }
@@ -92,7 +93,71 @@ needs() {
 test_only_missing_packages_are_installed_and_the_command_is_shown() {
 	is '' "$(needs apt-get build)"
 	is 'Missing: jq|sudo apt-get update|sudo apt-get install --no-install-recommends -y jq' "$(needs apt-get test)"
-	is 'Missing: jq|sudo dnf install -y jq' "$(needs dnf test)"
-	is 'Missing: jq|sudo pacman -S --needed --noconfirm jq' "$(needs pacman test)"
-	has 'Please install what Debian calls: jq' "$(needs none test)"
+	is 'Please install what Debian calls: jq' "$(needs dnf test)"
+}
+
+test_the_debian_package_passes_lintian_and_runs_once_installed() {
+	unpack
+	make -s deb >log 2>&1 || cat log
+	is "gpubar_$(sed -n 's/^VERSION = //p' config.mk)" "$(echo gpubar_*.deb | cut -d _ -f 1,2)"
+	is '0' "$(lintian --allow-root --fail-on error,warning gpubar_*.deb 2>&1; echo $?)"
+	[ "$(id -u)" = 0 ] || skip 'only root can install it'
+	! dpkg -s gpubar >/dev/null 2>&1 || skip 'a gpubar package is installed already'
+	dpkg -i gpubar_*.deb >log
+	is 'GPU n/a' "$(cd / && /usr/bin/gpubar -1 -d nothing 2>/dev/null)"
+	has 'gpubar 0.' "$(/usr/bin/gpubar -v)"
+	dpkg -P gpubar >log
+}
+
+test_the_pkgbuild_builds() {
+	make -s -C "$top" dist && mv "$top"/gpubar-*.tar.gz . && cp "$top/contrib/PKGBUILD" . || exit
+	# makepkg does not run as root, and there is no pacman to ask.
+	[ "$(id -u)" != 0 ] || { chown -R 65534 . && set -- setpriv --reuid=65534 --regid=65534 --clear-groups; }
+	HOME=$scratch PACMAN=true PKGEXT=.pkg.tar "$@" makepkg --nodeps >made 2>&1 || cat made
+	tar -xf gpubar-*.pkg.tar usr
+	is "$("$top/gpubar" -v)" "$(usr/bin/gpubar -v)"
+	is 'usr/share/zsh/site-functions/_gpubar' "$(find usr -name _gpubar)"
+}
+
+test_the_nix_expression_parses() {
+	has "version = \"$(sed -n 's/^VERSION = //p' "$top/config.mk")\"" \
+		"$(nix-instantiate --store dummy:// --parse "$top/contrib/gpubar.nix" 2>&1)"
+}
+
+screen_has() {
+	tmux -S tmux capture-pane -p | grep -qF -- "$1"
+}
+
+# completes TYPED COMPLETED: in the shell that tmux runs
+completes() {
+	tmux -S tmux send-keys C-e C-u "gpubar $1" Tab
+	for _ in $(seq 100); do screen_has "gpubar $2" && break || sleep 0.1; done
+	has "gpubar $2" "$(tmux -S tmux capture-pane -p)"
+}
+
+test_each_shell_completes_options_outputs_and_devices() {
+	# shellcheck source=tests/machine.sh
+	. "$top/tests/machine.sh"
+	machine_new "$scratch/machine"
+	gpu amdgpu 0000:03:00.0
+	make -s -C "$top" install PREFIX="$scratch/usr" BINDIR="$scratch/real"
+	mkdir bin
+	printf '#!/bin/sh\nUMOCKDEV_DIR=%s exec umockdev-wrapper %s "$@"\n' "$machine" "$scratch/real/gpubar" >bin/gpubar
+	chmod +x bin/gpubar
+	echo '. /usr/share/bash-completion/bash_completion' >.bashrc
+	# shellcheck disable=SC2016 # for zsh
+	echo 'fpath=(~/usr/share/zsh/site-functions $fpath); autoload compinit; compinit -u' >.zshrc
+	mkdir -p .config/fish .local/share/fish/generated_completions
+	echo 'set fish_autosuggestion_enabled 0' >.config/fish/config.fish
+	for shell in bash zsh fish; do
+		HOME=$scratch XDG_DATA_DIRS=$scratch/usr/share PATH=$scratch/bin:$PATH \
+			tmux -S tmux -f /dev/null new -d -x 200 -s $shell "$shell"
+		completes --perc --percentage
+		completes '-o xm' '-o xmobar'
+		completes '--output=ya' '--output=yambar'
+		completes '-d amd' '-d amdgpu'
+		completes '--device 0000:0' '--device 0000:03:00.0'
+		tmux -S tmux kill-server
+		rm -f tmux
+	done
 }

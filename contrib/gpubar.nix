@@ -1,0 +1,29 @@
+# Use it with callPackage. It has only been parsed, never built.
+{ lib, stdenv, pkg-config, json_c, libdrm, hwdata, addDriverRunpath }:
+
+stdenv.mkDerivation {
+  pname = "gpubar";
+  version = "0.2.0";
+  src = lib.cleanSource ./..;
+
+  nativeBuildInputs = [ pkg-config ];
+  buildInputs = [ json_c libdrm ];
+  makeFlags = [ "PREFIX=${placeholder "out"}" ];
+
+  # What config.h leaves out comes from config.def.h.
+  preBuild = ''
+    rm -rf build
+    cat >config.h <<END
+    #define PCI_IDS "${hwdata}/share/hwdata/pci.ids"
+    #define AMDGPU_IDS "${libdrm}/share/libdrm/amdgpu.ids"
+    #define NVML_LIBRARIES "${addDriverRunpath.driverLink}/lib/libnvidia-ml.so.1", "libnvidia-ml.so.1"
+    END
+  '';
+
+  meta = {
+    description = "GPU and NPU load for a status bar";
+    license = lib.licenses.mit;
+    mainProgram = "gpubar";
+    platforms = lib.platforms.linux;
+  };
+}
