@@ -138,7 +138,7 @@ field_render(struct text *text, struct text *room, enum markup markup,
 
 	text_cut(room, 0);
 	if (row->type == TABLE)
-		put_table(text, shown, row->index);
+		field->put_table(text, shown, row->index);
 	else if (row->type == STRING)
 		placeholder_string(room, row, shown->gpu);
 	else

@@ -11,6 +11,9 @@ struct unit {
 	int decimals;
 };
 
+typedef void table_writer(struct text *text, const struct shown *shown,
+                          enum table table);
+
 struct field {
 	const struct placeholder *placeholder;
 	int width, precision; /* 0 and -1 if not given */
@@ -20,6 +23,7 @@ struct field {
 	size_t size;           /* of the shape: its cells, or its texts */
 	const char *ramp;      /* the texts, each after the other's NUL */
 	const char *otherwise; /* or NULL */
+	table_writer *put_table;
 };
 
 /* Adds the field. False if it is unknown. `room` is scratch space. */
@@ -28,6 +32,3 @@ bool field_render(struct text *text, struct text *room, enum markup markup,
 /* The last `width` samples of a number that has a track. */
 void put_graph(struct text *text, const struct shown *shown, enum value value,
                size_t width);
-/* Adds one of the tooltip's tables. It is NULL in a build without waybar. */
-void put_table(struct text *text, const struct shown *shown,
-               enum table table) OPTIONAL;

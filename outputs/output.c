@@ -75,11 +75,11 @@ find_dialect(const struct output *bar, enum format_role role)
 	bool is_bar = bar->flags & IS_BAR;
 
 	if (role == TOOLTIP_FORMAT)
-		return (struct dialect){ PANGO, true, true, true };
+		return (struct dialect){ PANGO, true, true, bar->put_table };
 	return (struct dialect){ bar->markup,
 		                 !is_bar || bar->markup == PANGO ||
 		                         bar->markup == BARE_PANGO,
-		                 !is_bar, false };
+		                 !is_bar, NULL };
 }
 
 struct printer *

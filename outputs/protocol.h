@@ -40,6 +40,8 @@ struct output {
 	void (*render)(void *state, struct text *line,
 	               const struct layout *layout);
 	void (*header)(void *state, struct text *line);
+	table_writer
+		*put_table; /* for {engines} and {processes} in its tooltip */
 	bool (*takes_input)(void);
 	/* A length of 0 is the end of the input. */
 	struct response (*feed)(void *state, const char *bytes, size_t length);

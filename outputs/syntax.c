@@ -249,7 +249,7 @@ parse_field(struct field *field, char *text, struct dialect dialect,
 	*field = (struct field){ .placeholder = row, .precision = -1 };
 	if (!row)
 		return refuse_name(name, fault);
-	if (row->type == TABLE && (!dialect.takes_tables || !put_table))
+	if (row->type == TABLE && !(field->put_table = dialect.put_table))
 		return COMPLAIN(
 			"{%s} is a table, so it fits only in waybar's tooltip (-t)",
 			name);

@@ -9,7 +9,7 @@
 struct dialect {
 	enum markup markup;
 	bool takes_newlines, takes_raw_newlines; /* as \n, and as themselves */
-	bool takes_tables;
+	table_writer *put_table; /* NULL where there is no room for one */
 };
 
 /* Turns \n, \t and \uXXXX into their characters, in place. */

@@ -6,7 +6,7 @@
 #include "arguments.h"
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/program.h"
-#include "backends/sensors/metrics.h"
+#include "backends/sensors/table.h"
 
 #include "outputs/bars/block.h"
 #include "outputs/bars/upstream.h"

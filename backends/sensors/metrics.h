@@ -1,7 +1,16 @@
 /* Parsers of amdgpu's binary gpu_metrics, and of its lists of clock levels. */
 #pragma once
 
-#include "table.h"
+#include "snapshot.h"
+
+/* What a parser returns for a file that will never hold its value. */
+#define ABSENT ((double)-INFINITY)
+
+/* What a parser keeps from one read to the next. Zeroed is nothing. */
+struct memo {
+	bool is_set;
+	uint32_t counts[8];
+};
 
 /* A set of enum throttle. */
 double metrics_throttle(const char *bytes, size_t length, struct memo *memo);

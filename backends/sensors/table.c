@@ -1,5 +1,4 @@
 #include "table.h"
-#include "metrics.h"
 
 #define HW "hwmon/hwmon*/"
 #define XE "tile*/gt*/freq0/"

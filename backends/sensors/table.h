@@ -1,7 +1,7 @@
 /* The files that memory, clocks, temperatures, power and fans are read from. */
 #pragma once
 
-#include "snapshot.h"
+#include "metrics.h"
 
 enum sensor_flag {
 	TOUCHES = 1 << 0,   /* a read restarts the autosuspend timer */
@@ -17,15 +17,6 @@ enum sensor_flag {
 
 /* A throttle status that names no reason. */
 #define THROTTLE_SOME (THROTTLE_OTHER << 1)
-
-/* What a parser returns for a file that will never hold its value. */
-#define ABSENT ((double)-INFINITY)
-
-/* What a parser keeps from one read to the next. Zeroed is nothing. */
-struct memo {
-	bool is_set;
-	uint32_t counts[8];
-};
 
 struct sensor_row {
 	const char *driver;

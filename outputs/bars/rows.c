@@ -253,7 +253,7 @@ rows_processes(struct text *text, const struct gpu *gpu, bool in_full)
 }
 
 void
-put_table(struct text *text, const struct shown *shown, enum table table)
+rows_table(struct text *text, const struct shown *shown, enum table table)
 {
 	static const char start[] = "<tt>";
 	size_t before = text->length, length = strlen(start);

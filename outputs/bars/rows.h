@@ -16,3 +16,5 @@ void rows_usage(struct text *text, const struct shown *shown, enum value value);
 void rows_sensors(struct text *text, const struct shown *shown);
 /* In full, it has a heading and idle processes too. */
 void rows_processes(struct text *text, const struct gpu *gpu, bool in_full);
+/* The first or the last of those by itself, for a format. */
+table_writer rows_table;

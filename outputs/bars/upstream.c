@@ -187,8 +187,10 @@ upstream_feed(struct upstream *up, const char *bytes, size_t length)
 	if (!length && up->mode != BLOCKS && up->pending.length)
 		return feed_lines(up, '\n');
 	for (size_t i = 0; i < length; i++) {
-		char c = bytes[i] == '\n' && up->after_return ? '\0' : bytes[i];
+		char c = bytes[i];
 
+		if (c == '\n' && up->after_return)
+			c = '\0';
 		up->after_return = c == '\r';
 
 		if (c == '\r' || c == '\t')

@@ -4,6 +4,7 @@
 #include "outputs/encode.h"
 #include "outputs/protocol.h"
 #include "outputs/scale.h"
+#include "rows.h"
 #include "tooltip.h"
 
 #define MAX_CLASSES 6
@@ -115,4 +116,5 @@ const struct output waybar_output = {
 	.flags = IS_BAR | HAS_TOOLTIP,
 	.size = sizeof(struct state),
 	.render = render,
+	.put_table = rows_table,
 };

@@ -89,7 +89,7 @@ test_a_bar_shows_a_usage_error_for_ten_seconds() {
 	at() { echo "$1" >"$scratch/waited"; }
 	gpubar -f '{bussy}' -o waybar >"$scratch/out" 2>"$scratch/err"
 	is 'gpubar: --format: unknown placeholder {bussy}|critical' "$(head -n 1 "$scratch/out" | jq -r '.text, .alt' | flat)"
-	has 'there are {busy}' "$(head -n 1 "$scratch/out" | jq -r .tooltip)"
+	has '{busy} {engine}' "$(head -n 1 "$scratch/out" | jq -r .tooltip)"
 	is 'exit 2 10000 1' "$(tail -n 1 "$scratch/out") $(cat "$scratch/waited") $(wc -l <"$scratch/err")"
 	has '"full_text":"gpubar: unknown or ambiguous option --&lt;b&gt;"' "$(gpubar '--<b>' -o i3bar 2>&1)"
 	has '"full_text":"gpubar: --interval: ' "$(gpubar -i x --merge 2>&1)"
