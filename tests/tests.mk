@@ -30,11 +30,17 @@ $(TEST_DIR)/libnvidia-ml.so.1: tests/nvml.c
 	@mkdir -p $(@D)
 	$(STAND_IN) -o $@ $<
 
-build/fuzz/%: tests/fuzz.c $(FILES) $(HEADERS)
+FUZZ = clang $(GPUBAR_CPPFLAGS) $(TEST_FLAGS) -fsanitize=fuzzer,address,undefined \
+	-fno-sanitize-recover=all
+FUZZ_OBJECTS = $(patsubst %.c,build/fuzz/%.o,$(filter-out gpubar.c,$(FILES)))
+
+$(FUZZ_OBJECTS): build/fuzz/%.o: %.c $(HEADERS)
+	@mkdir -p $(@D)
+	$(FUZZ) -c -o $@ $<
+
+$(FUZZERS:fuzz-%=build/fuzz/%): build/fuzz/%: tests/fuzz.c $(FUZZ_OBJECTS)
 	@mkdir -p $@.corpus
-	clang $(GPUBAR_CPPFLAGS) $(TEST_FLAGS) -DTARGET=fuzz_$* -o $@ $< \
-		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		$(filter-out gpubar.c,$(FILES)) $(GPUBAR_LIBS)
+	$(FUZZ) -DTARGET=fuzz_$* -o $@ $^ $(GPUBAR_LIBS)
 
 $(FUZZERS): fuzz-%: build/fuzz/%
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -dict=tests/fuzz.dict \
@@ -51,7 +57,7 @@ test:
 
 test-vm:
 	@scripts/need build test vm
-	@$(MAKE) -s gpubar $(TEST_DIR)/no-memory.so $(TEST_DIR)/shim.so
+	@$(MAKE) -s gpubar $(TEST_DIR)/faults.so $(TEST_DIR)/shim.so
 	@tests/kernel/run $(CASES)
 
 test-bars:

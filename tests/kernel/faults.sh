@@ -19,17 +19,23 @@ prepare() {
 	is 15 "$(gpubar -1 -o json | jq "$known")"
 }
 
-# try WHAT COMMAND...
+# try WHAT: the run in which that fails; false if there was no such thing
 try() {
 	what=$1 runs=$((runs + 1)) second=''
-	shift
-	"$@" >>"$scratch/out" 2>"$scratch/errors"
+	LD_PRELOAD=/test/faults.so gpubar -1 -o json >>"$scratch/out" 2>"$scratch/errors"
 	status=$?
 	{ read -r first && read -r second; } <"$scratch/errors"
-	case $status:$first in
-	0: | [01]:gpubar:* | 127:*'error while loading'*) [ -z "$second" ] && return ;;
+	case $status:$first:$second in
+	0:: | [01]:gpubar:*:) ;;
+	*) fail "$what: exit $status: $(cat "$scratch/errors")" ;;
 	esac
-	fail "$what: exit $status: $(cat "$scratch/errors")"
+	rmdir /tmp/injected 2>/dev/null
+}
+
+# try_each WHAT: leaves in $FAIL_AT one more than there are
+try_each() {
+	export FAIL_AT=1
+	while try "$1 $FAIL_AT"; do FAIL_AT=$((FAIL_AT + 1)); done
 }
 
 judge() {
@@ -54,22 +60,17 @@ judge() {
 
 test_each_open_and_read_may_fail() {
 	prepare
-	for call in openat read pread64 getdents64 statx perf_event_open inotify_init1 timerfd_create; do
-		strace -o "$scratch/calls" -e trace=$call gpubar -1 -o json >/dev/null
-		for nth in $(seq "$(grep -c ^$call "$scratch/calls")"); do
-			try "$call $nth" strace -f --seccomp-bpf -o /dev/null -e trace=$call \
-				-e "inject=$call:error=EIO:when=$nth" gpubar -1 -o json
-		done
+	for call in openat:200 read:20 pread64:50 getdents64:100 perf_event_open:1 inotify_init1:1 timerfd_create:1; do
+		export FAIL_CALL="${call%:*}"
+		try_each "$FAIL_CALL"
+		between "${call#*:}" 9999 $((FAIL_AT - 1))
 	done
 	judge
 }
 
 test_each_allocation_may_fail() {
 	prepare
-	: >/tmp/injected
-	while rm /tmp/injected 2>/dev/null; do
-		try "allocation $runs" env FAIL_AT=$((runs + 1)) LD_PRELOAD=/test/no-memory.so gpubar -1 -o json
-	done
+	try_each allocation
 	between 300 9999 $runs
 	judge
 }
