@@ -225,12 +225,14 @@ parse_filter(struct field *field, char *argument, struct dialect dialect,
 }
 
 static bool
-refuse_name(const char *name, char *fault)
+refuse_name(const char *name, struct dialect dialect, char *fault)
 {
 	print_at(fault, FAULT_SIZE, 0, "unknown placeholder {%.*s}; there are",
 	         QUOTED, name);
 	for (const struct placeholder *row = placeholders; row->name; row++)
-		print_at(fault, FAULT_SIZE, strlen(fault), " {%s}", row->name);
+		if (row->type != TABLE || dialect.put_table)
+			print_at(fault, FAULT_SIZE, strlen(fault), " {%s}",
+			         row->name);
 	return false;
 }
 
@@ -248,7 +250,7 @@ parse_field(struct field *field, char *text, struct dialect dialect,
 	row = placeholder_find(name, strlen(name));
 	*field = (struct field){ .placeholder = row, .precision = -1 };
 	if (!row)
-		return refuse_name(name, fault);
+		return refuse_name(name, dialect, fault);
 	if (row->type == TABLE && !(field->put_table = dialect.put_table))
 		return COMPLAIN(
 			"{%s} is a table, so it fits only in waybar's tooltip (-t)",

@@ -146,13 +146,11 @@ add_other_devices(struct device_list *list)
 }
 
 static bool
-is_named_gpu(const char *entry)
+is_named_gpu(const char *dir)
 {
 	char name[NAME_SIZE], word[NAME_SIZE + 2];
 
-	if (strstr(last_part(entry), ".gpu"))
-		return true;
-	fs_read(NULL, entry, "device/of_node/name", name, sizeof(name));
+	fs_read(NULL, dir, "of_node/name", name, sizeof(name));
 	PRINT(word, " %s ", name);
 	return strstr(" gpu gp10b gv11b ga10b ", word);
 }
@@ -165,16 +163,19 @@ add_devfreq_devices(struct device_list *list)
 
 	for (size_t i = 0; i < found.count; i++) {
 		const char *entry = found.path[i], *family = NULL;
-		char link[PATH_SIZE];
+		char link[PATH_SIZE], dir[PATH_SIZE];
 		struct device *dev;
 
-		if (!is_named_gpu(entry))
+		PRINT(link, "%s/device", entry);
+		if (!fs_resolve(link, dir))
+			continue;
+		trace_device(link, dir);
+		if (!strstr(last_part(entry), ".gpu") && !is_named_gpu(dir))
 			continue;
 		if (fs_check(entry, "load") == 0)
 			family = "devfreq";
-		else if (fs_check(entry, "device/load") == 0)
+		else if (fs_check(dir, "load") == 0)
 			family = "jetson";
-		PRINT(link, "%s/device", entry);
 		dev = family ? find_or_add(list, link, entry) : NULL;
 		if (dev && !dev->is.nodes[0][0] && !dev->is.nodes[1][0])
 			dev->family = family;

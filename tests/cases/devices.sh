@@ -145,3 +145,27 @@ test_every_output_copes_with_no_device() {
 		has 'n/a' "$(gpubar -1 -o "$output" -f '{graph|color} {busy|ramp:a} {top}' 2>&1 | sed 's/null/n\/a/')"
 	done
 }
+
+# privately SETUP COMMAND...: where SETUP may mount over the host's folders
+privately() {
+	setup=$1
+	shift
+	unshare -rm sh -c "$setup"' && LD_PRELOAD=libumockdev-preload.so.0 exec "$@"' - \
+		"$built/gpubar" --proc "$machine/proc" "$@"
+}
+
+test_nvidias_library_is_found_where_nixos_has_it() {
+	unshare -rm mount -t tmpfs none /run || skip 'cannot mount in a namespace'
+	nvidia 42
+	unset LD_LIBRARY_PATH
+	is 'GPU 42%' "$(privately "mount -t tmpfs none /run && mkdir -p /run/opengl-driver/lib &&
+		cp $built/libnvidia-ml.so.1 /run/opengl-driver/lib" -1)"
+}
+
+test_a_gzipped_list_of_names_is_pointed_out() {
+	unshare -rm mount -t tmpfs none /usr/share || skip 'cannot mount in a namespace'
+	gpu xe 0000:03:00.0 8086:e20b
+	listed=$(privately 'mount -t tmpfs none /usr/share && : >/usr/share/pci.ids.gz' -l)
+	has 'Intel 8086:e20b' "$listed"
+	has 'cannot read: /usr/share/pci.ids.gz' "$listed"
+}

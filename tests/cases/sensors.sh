@@ -259,3 +259,22 @@ test_a_process_goes_by_its_program_whose_name_is_read_once() {
 	is train.py "$(gpubar -n 4 -f '{top}' | uniq)"
 	is 0 "$(reads cmdline)"
 }
+
+test_a_report_of_any_of_these_replays_to_its_figures() {
+	devfreq mali fb000000.gpu
+	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz cur_freq=300000000
+	put "$machine/sys/class/thermal" thermal_zone5/type=gpu-thermal thermal_zone5/temp=44000
+	devfreq gk20a 17000000.ga10b
+	put "$dev" of_node/name=ga10b load=655
+	npu amdxdna 0000:c2:00.1
+	char_device dxg 10:127
+	put "$machine/nvml" init=0 count=1 gpu=50 clock=2500 clock.2=11201 memory_celsius=76 throttle=4
+	apu
+	put "$dev" mem_info_vram_total=1024 mem_info_gtt_total=9999999
+	put "$machine/proc" meminfo='MemTotal: 2 kB'
+	sensors() { metrics 3 0 264 46:2:10 124:4:12500 232:4:"$1" 263:1:10; }
+	gpubar --report >"$scratch/report"
+	BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/report" >"$scratch/replayed"
+	is 0 $?
+	is '[60,10,65.5,50,37]' "$(tail -n 1 "$scratch/replayed" | jq -c '[.devices[].busy + 0]')"
+}

@@ -58,7 +58,7 @@ test_help_and_version_exit_0_and_the_manual_has_every_option() {
 	for option in $(gpubar -h | grep -o -- '--[a-z-]*'); do
 		has "Fl ${option#-}" "$(cat "$tests/../gpubar.1")"
 	done
-	for placeholder in $(gpubar -f '{x}' 2>&1 | sed -n 's/.*there are//p'); do
+	for placeholder in $(gpubar -h | grep -o '{[a-z_]*}'); do
 		has "$placeholder" "$(cat "$tests/../gpubar.1")"
 	done
 }

@@ -11,6 +11,7 @@ three_copies() {
 	spawn gpubar -a -i "$1" -o waybar -f "$everything" >/dev/null
 	sleep 0.71
 	spawn as-user gpubar -a -i "$2" -o json >/dev/null
+	is 3 "$(pidof gpubar | wc -w)"
 }
 
 counts() {
@@ -87,7 +88,7 @@ test_work_that_wakes_a_device_shows_by_the_second_line() {
 test_once_in_a_loop_lets_an_idle_card_sleep() {
 	load amdgpu
 	for _ in 1 2 3 4; do
-		as-user gpubar -1 -d amdgpu -f "$everything" >/dev/null
+		has amdgpu "$(as-user gpubar -1 -d amdgpu -f "$everything")"
 		sleep 2
 	done
 	is suspended "$(gpu amdgpu state)"
