@@ -144,7 +144,7 @@ static bool
 find_mode(const struct output **output, const char *option, char *fault)
 {
 	return (*output = outputs_find(option)) ||
-	       COMPLAIN("this gpubar was built without it");
+	       COMPLAIN("this gpubar was built without %s", option);
 }
 
 static bool

@@ -26,7 +26,7 @@ struct sensor {
 static const char *
 folder(const struct sensor_row *row, const struct device *dev)
 {
-	return row->flags & IS_ZONE ? "/sys" : dev->dir;
+	return row->flags & IS_ZONE ? "/sys/class" : dev->dir;
 }
 
 static bool
