@@ -8,12 +8,16 @@
 const struct process *
 top_process(const struct gpu *gpu)
 {
-	return gpu->process_count && gpu->processes->busy > 0 &&
-	                       !(gpu->processes->busy <
-	                                 gpu->value[VALUE_BUSY] / 4 &&
-	                         (gpu->doubt.why || gpu->partial))
-	               ? gpu->processes
-	               : NULL;
+	double load = gpu->value[VALUE_BUSY], visible = 0;
+
+	if (!gpu->process_count || !(gpu->processes->busy > 0))
+		return NULL;
+	if (!(gpu->processes->busy < load / 4))
+		return gpu->processes;
+	/* A small share will do where many share the load, all in sight. */
+	for (size_t i = 0; i < gpu->process_count; i++)
+		visible = known_sum(visible, gpu->processes[i].busy);
+	return !gpu->doubt.why && visible >= load / 2 ? gpu->processes : NULL;
 }
 
 double

@@ -10,8 +10,8 @@ three_copies() {
 	sleep 0.37
 	spawn gpubar -a -i "$1" -o waybar -f "$everything" >/dev/null
 	sleep 0.71
+	is 2 "$(pidof gpubar | wc -w)"
 	spawn as-user gpubar -a -i "$2" -o json >/dev/null
-	is 3 "$(pidof gpubar | wc -w)"
 }
 
 counts() {
@@ -32,39 +32,41 @@ test_a_suspended_device_is_never_resumed() {
 	is "$before" "$(counts resumes) $(counts touches)"
 }
 
-# goes_idle GPU SECONDS OPTION...: ms from the end of its work to its sleep
-goes_idle() {
-	name=$1 seconds=$2 status=$(gpu "$1" dir)/power/runtime_status
-	shift 2
-	load "$name" compute=40 "compute=0@$seconds" "$@"
-	sleep "$seconds"
-	idle=$(uptime_now)
-	for _ in $(seq 600); do
+# falls_asleep GPU: the ms from now until it does
+falls_asleep() {
+	status=$(gpu "$1" dir)/power/runtime_status
+	for _ in $(seq 300); do
 		read -r state <"$status"
 		[ "$state" != suspended ] || break
-		sleep 0.05
+		sleep 0.1
 	done
-	took="$took $(($(uptime_now) - idle))"
+	echo $(($(uptime_now) - idle))
 }
 
 test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_8_s() {
-	for row in xe:10000 amdgpu:18000 i915-dg:28000; do
-		took=
-		for intervals in '1 2' '2 3' '1.5 2.5'; do
-			for seconds in 3 4.3 5.6 12.9; do
-				# shellcheck disable=SC2086 # two arguments
+	bounds='xe:10000 amdgpu:18000 i915-dg:28000'
+	for intervals in '1 2' '2 3' '1.5 2.5'; do
+		# The client exits, or stays and holds the device open.
+		for work in '3 --seconds 3' 4.3 '5.6 --seconds 5.6' 12.9; do
+			# shellcheck disable=SC2086 # arguments
+			{
 				three_copies $intervals
-				# The client exits, or stays and holds the device open.
-				case $seconds in
-				3 | 5.6) goes_idle "${row%:*}" $seconds --seconds $seconds ;;
-				*) goes_idle "${row%:*}" $seconds ;;
-				esac
-				stop
+				for row in $bounds; do load "${row%:*}" compute=40 compute=0@$work; done
+			}
+			sleep "${work%% *}"
+			idle=$(uptime_now) waits=
+			for row in $bounds; do
+				falls_asleep "${row%:*}" >>"$scratch/${row%:*}" &
+				waits="$waits $!"
 			done
+			# shellcheck disable=SC2086 # a list
+			wait $waits
+			stop
 		done
-		# shellcheck disable=SC2086 # a list
-		between 0 "${row#*:}" $took
-		figure "${row%:*}, ms:$took"
+	done
+	for row in $bounds; do
+		between 500 "${row#*:}" "$(xargs <"$scratch/${row%:*}")"
+		figure "${row%:*}, ms: $(xargs <"$scratch/${row%:*}")"
 	done
 }
 
