@@ -17,10 +17,10 @@ static const struct {
 };
 
 static const struct measure {
-	const char *what, *units[5];
+	const char *what, *units[6];
 	double most;
 } percentage = { "a percentage from 0 to 100",     { "", "%" }, 100 },
-  celsius    = { "a temperature from 0 to 150 °C", { "", "C", "°", "°C" }, 150 },
+  celsius    = { "a temperature from 0 to 150 °C", { "", "C", "°", "°C", "℃" }, 150 },
   watts      = { "a power from 0 to 2500 W",       { "", "W" }, 2500 };
 
 static const struct {

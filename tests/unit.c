@@ -384,6 +384,7 @@ a_program_goes_by_the_name_that_people_know(void)
 		{ "postgres: main/db idle|", "", "postgres" },
 		{ "VLLM::EngineCore|||", "", "VLLM::EngineCore" },
 		{ "/games/Half - Life/hl2 linux|", "", "hl2 linux" },
+		{ "", "/games/cs2", "cs2" },
 		{ "", "", "comm" },
 	};
 

@@ -123,7 +123,7 @@ program_name(char name[PROGRAM_SIZE], char *words, size_t length,
 		split_title(words);
 	name_file(name, words);
 	/* Chromium starts its helpers as /proc/self/exe. */
-	if (!strncmp(words, "/proc/", strlen("/proc/")) ||
+	if (!name[0] || !strncmp(words, "/proc/", strlen("/proc/")) ||
 	    !strcmp(name, "AppRun"))
 		name_file(name, file);
 	while (is_among(launchers, name) && (word = find_launched(word, end))) {
