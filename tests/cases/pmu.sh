@@ -65,6 +65,6 @@ test_the_top_process_is_never_one_that_explains_little_of_the_load() {
 	pmu i915 20 90
 	is '90% n/a' "$(gpubar -1 -f '{busy} {top}')"
 	for pid in 101 102 103 104; do process $pid worker && holds $pid 5; done
-	at() { for pid in 100 101 102 103 104; do fdinfo $pid 5 $pid "engine-render:$(busy 18 "$1")"; done; }
+	at() { for pid in 100 101 102 103 104; do fdinfo "$pid" 5 "$pid" "engine-render:$(busy 18 "$1")"; done; }
 	is '90% game' "$(gpubar -1 -f '{busy} {top}')"
 }
