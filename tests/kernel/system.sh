@@ -27,6 +27,17 @@ test_the_capability_is_off_but_for_opening_counters() {
 	is 0000000000000000 "$(awk '/^Cap(Eff|Inh|Amb)/ { print $2 }' "/proc/$!/status" | uniq)"
 }
 
+test_the_advised_capabilities_keep_a_logins_own_processes_in_sight() {
+	set -- /test/setpriv --reuid 1000 --regid 1000 --clear-groups --inh-caps +wake_alarm --ambient-caps +wake_alarm
+	spawn "$@" gpuload "$(gpu i915 node)" render=40
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	cp /test/gpubar /tmp/capable
+	setcap cap_perfmon=ep /tmp/capable
+	is '40% n/a' "$("$@" /tmp/capable -1 -d i915 -b pmu -f '{busy} {top}')"
+	setcap 'cap_perfmon=ep cap_wake_alarm=ei' /tmp/capable
+	is '40% gpuload' "$("$@" /tmp/capable -1 -d i915 -b pmu -f '{busy} {top}')"
+}
+
 test_the_users_own_hidden_compositor_is_named() {
 	cp /rig/bin/gpuload /tmp/sway
 	setcap cap_sys_nice=ep /tmp/sway
