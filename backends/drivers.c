@@ -10,8 +10,8 @@
 
 /* clang-format off */
 static const struct driver drivers[] = {
-	{ "i915",      "Intel",       .classes = RVC },
-	{ "xe",        "Intel",       .classes = ALL, .traits = FDINFO_WAKES },
+	{ "i915",      "Intel",       .classes = RVC, .traits = AVERAGES_FAN },
+	{ "xe",        "Intel",       .classes = ALL, .traits = FDINFO_WAKES | AVERAGES_FAN },
 	{ "intel_vpu", "Intel",       .classes = 0 },
 	{ "amdgpu",    "AMD",         .classes = ALL | CODECS, .noise = 3,
 	                              .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED | ADDS_UP_RINGS,

@@ -78,17 +78,23 @@ is_late(const struct estimator *estimator, const struct reading *reading,
 	                           busy > whole.estimate + CLEAR));
 }
 
+void
+estimate_replace(struct reading *reading, struct engine engine)
+{
+	reading_add_engine(reading, engine);
+	reading->value[VALUE_BUSY] = engine.busy;
+	reading->source = FLOOR_NAME;
+	reading->partial = false;
+	reading->note[0] = '\0';
+}
+
 static bool
 replace(struct reading *reading, struct whole whole)
 {
 	struct engine engine = { .class = VALUE_BUSY, .busy = whole.estimate };
 
 	COPY_STRING(engine.name, whole.engine);
-	reading_add_engine(reading, engine);
-	reading->value[VALUE_BUSY] = whole.estimate;
-	reading->source = FLOOR_NAME;
-	reading->partial = false;
-	reading->note[0] = '\0';
+	estimate_replace(reading, engine);
 	return true;
 }
 

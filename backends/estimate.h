@@ -34,6 +34,8 @@ extern const struct doubt resting_doubt;
 
 /* Whether the whole leaves room for a client that has not been seen. */
 bool estimate_exceeds(struct whole whole, double busy);
+/* Makes a floor's figure the load, in place of fdinfo's. */
+void estimate_replace(struct reading *reading, struct engine engine);
 /* Marks the reading if need be; true if the whole's figure took its place. */
 bool estimate_load(struct estimator *estimator, struct reading *reading,
                    struct whole whole, uint64_t span_ns);

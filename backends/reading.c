@@ -92,6 +92,15 @@ reading_add_engine(struct reading *reading, struct engine engine)
 }
 
 struct process *
+reading_find_process(const struct reading *reading, pid_t pid)
+{
+	for (size_t i = 0; i < reading->process_count; i++)
+		if (reading->processes[i].pid == pid)
+			return &reading->processes[i];
+	return NULL;
+}
+
+struct process *
 reading_add_process(struct reading *reading, pid_t pid)
 {
 	reading->processes =

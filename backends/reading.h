@@ -28,6 +28,7 @@ struct reading {
 /* Under this load the hardware lowers its clock by choice, whatever it flags.
  */
 #define THROTTLE_PERCENT 10
+#define STEADY_NS (10 * SECOND) /* between two reads of a limit or a total */
 
 /* What must be read to give the wanted values. */
 uint64_t reading_needs(uint64_t wants);
@@ -37,6 +38,8 @@ double reading_if_possible(enum value value, double number);
 void reading_settle(struct reading *reading, double load);
 void reading_clear(struct reading *reading, const char *source);
 void reading_add_engine(struct reading *reading, struct engine engine);
+/* NULL if it is not listed. */
+struct process *reading_find_process(const struct reading *reading, pid_t pid);
 /* The pointer is valid until the next process is added. */
 struct process *reading_add_process(struct reading *reading, pid_t pid);
 /* Works out the loads from the engines, and sorts the processes. */

@@ -219,20 +219,25 @@ identify_devices(struct devices *devices, const struct request *request)
 {
 	bool has_gpu = false;
 
+	for (size_t i = 0; i < devices->count; i++)
+		devices->each[i]->is.kind = find_kind(devices->each[i]);
+	/* The GPUs first, since an NPU's place depends on whether any is shown.
+	 */
 	for (size_t i = 0; i < devices->count; i++) {
 		struct device *dev = devices->each[i];
 
-		dev->is.kind = find_kind(dev);
+		set_label(&dev->is, devices);
+		if (dev->is.kind == KIND_NPU)
+			continue;
 		select_device(dev, request, true);
-		has_gpu |= dev->is.kind != KIND_NPU &&
-		           (dev->selected || !request->selector_count);
+		has_gpu |= dev->selected;
 	}
 	for (size_t i = 0; i < devices->count; i++) {
 		struct device *dev = devices->each[i];
 		const char *codec = dev->driver->codec_version;
 
-		set_label(&dev->is, devices);
-		select_device(dev, request, has_gpu);
+		if (dev->is.kind == KIND_NPU)
+			select_device(dev, request, has_gpu);
 		if (!dev->selected)
 			continue;
 		dev->has_one_codec_queue =

@@ -104,7 +104,7 @@ take_unbroken_run(struct visit *visit, int folder)
 	char link[16];
 
 	for (int fd = 0;; fd++) {
-		/* Not printf, which would cost half of what is saved. */
+		/* Not printf: this runs for each fd of each process. */
 		char *digit = link + sizeof(link) - 1;
 
 		*digit = '\0';

@@ -9,7 +9,6 @@
 
 /* Intel's energy register wraps unless it is read: in 14 minutes at 300 W. */
 #define LONGEST_TOTAL_GAP_NS (600 * SECOND)
-#define STEADY_NS (10 * SECOND)
 /* A dead power sensor gives less, and so does one in the wrong unit. */
 #define LEAST_WATTS 0.05
 
@@ -205,7 +204,7 @@ read_sensor(struct sensor *sensor, const struct device *dev)
 		return reading_if_possible(
 			row->value, read_parsed(sensor, dir) * row->scale);
 	number = row->scale *
-	         (row->flags & IS_SHARED
+	         (row->value == VALUE_FAN && dev->driver->traits & AVERAGES_FAN
 	                  ? fan_read(&sensor->fd, dir, sensor->name,
 	                             sensor->reading)
 	                  : fs_number(&sensor->fd, dir, sensor->name));

@@ -54,8 +54,6 @@ const struct sensor_row sensor_rows[] = {
 	{ "xe",        HW "power2_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 	{ "i915",      HW "power1_rated_max",       1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 
-	{ "i915",      HW "fan*_input",             1,                VALUE_FAN,            TOUCHES | IS_SHARED, NULL },
-	{ "xe",        HW "fan*_input",             1,                VALUE_FAN,            TOUCHES | IS_SHARED, NULL },
 	{ "*",         HW "fan*_input",             1,                VALUE_FAN,            TOUCHES, NULL },
 	{ "*",         HW "fan*_max",               1,                VALUE_FAN_MAX,        TOUCHES | STEADY, NULL },
 	{ "nouveau",   HW "pwm[0-9]",               1,                VALUE_FAN_PERCENT,    TOUCHES, NULL },

@@ -4,17 +4,14 @@
 #include "metrics.h"
 
 enum sensor_flag {
-	TOUCHES = 1 << 0,  /* a read restarts the autosuspend timer */
-	STEADY = 1 << 1,   /* it seldom changes, so it is seldom read */
-	IS_TOTAL = 1 << 2, /* the value is its growth in a second */
-	ON_IGPU = 1 << 3,  /* only an integrated GPU has it */
-	ADDS = 1 << 4,     /* to the row above */
-	IN_RAM = 1 << 5,   /* so it is no more than the machine has */
-	IS_ZONE =
-		1
-		<< 6, /* a thermal zone under /sys/class, for a GPU on an SoC */
+	TOUCHES = 1 << 0,   /* a read restarts the autosuspend timer */
+	STEADY = 1 << 1,    /* it seldom changes, so it is seldom read */
+	IS_TOTAL = 1 << 2,  /* the value is its growth in a second */
+	ON_IGPU = 1 << 3,   /* only an integrated GPU has it */
+	ADDS = 1 << 4,      /* to the row above */
+	IN_RAM = 1 << 5,    /* so it is no more than the machine has */
+	IS_ZONE = 1 << 6,   /* an SoC's thermal zone, under /sys/class */
 	IS_REASON = 1 << 7, /* read only if the status above says so */
-	IS_SHARED = 1 << 8, /* one reader spoils the next one's: see fan.c */
 };
 
 /* A throttle status that names no reason. */

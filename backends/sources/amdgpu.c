@@ -141,11 +141,10 @@ rocm_process(const struct probe *probe, struct reading *reading,
              const char *path)
 {
 	pid_t pid = (pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10);
-	struct process *process;
+	struct process *process = reading_find_process(reading, pid);
 
-	for (size_t i = 0; i < reading->process_count; i++)
-		if (reading->processes[i].pid == pid)
-			return &reading->processes[i];
+	if (process)
+		return process;
 	process = reading_add_process(reading, pid);
 	scan_name(probe->scan, process);
 	if (strstr(path, "/vram_"))

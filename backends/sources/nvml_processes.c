@@ -1,4 +1,3 @@
-
 #include "nvml_processes.h"
 
 struct running {
@@ -13,15 +12,6 @@ struct activity {
 	unsigned shader, memory, encoder, decoder;
 };
 
-static struct process *
-find_process(const struct reading *list, unsigned pid)
-{
-	for (size_t i = 0; i < list->process_count; i++)
-		if (list->processes[i].pid == (pid_t)pid)
-			return &list->processes[i];
-	return NULL;
-}
-
 /* The _v3 calls of some drivers write entries of another size. */
 static int
 read_running(struct reading *list, struct nvml *nvml, const char *function)
@@ -33,7 +23,8 @@ read_running(struct reading *list, struct nvml *nvml, const char *function)
 		&items, &count, sizeof(struct running));
 
 	for (const struct running *each = items; count--; each++) {
-		struct process *process = find_process(list, each->pid);
+		struct process *process =
+			reading_find_process(list, (pid_t)each->pid);
 
 		if (!process)
 			process = reading_add_process(list, (pid_t)each->pid);
@@ -63,7 +54,8 @@ read_activity(struct nvml_processes *processes, struct nvml *nvml)
 	for (const struct activity *each = items; count--; each++) {
 		double busy = known_max(
 			each->shader, known_max(each->encoder, each->decoder));
-		struct process *process = find_process(list, each->pid);
+		struct process *process =
+			reading_find_process(list, (pid_t)each->pid);
 
 		if (!process || each->time_us <= call.since_us || busy > 100)
 			continue;

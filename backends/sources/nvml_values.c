@@ -1,7 +1,6 @@
 #include "nvml_values.h"
 
 #define VERSIONED(value, version) (sizeof(value) | (version) << 24)
-#define STEADY_NS (10 * SECOND)
 #define STEADY                                                                 \
 	(WANT(VALUE_FREQ_MAX) | WANT(VALUE_MEM_FREQ_MAX) |                     \
 	 WANT(VALUE_TEMP_LIMIT) | WANT(VALUE_POWER_LIMIT))

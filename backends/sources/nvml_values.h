@@ -10,6 +10,6 @@ struct nvml_values {
 	uint64_t steady_ns, wants; /* of the last read of the limits */
 };
 
-/* Fills in the wanted ones of `value`, which holds the load already. */
+/* Fills in the wanted ones of `value`. */
 void nvml_values_read(struct nvml_values *values, struct nvml *nvml,
                       uint64_t wants, double *value, uint64_t now_ns);

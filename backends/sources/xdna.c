@@ -76,13 +76,10 @@ add_load(void *opaque, const struct probe *probe, struct reading *reading,
 	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0, NULL);
 	if ((state->is_absent = isinf(load)) || isnan(load))
 		return;
-	reading_add_engine(
-		reading, (struct engine){ "npu", VALUE_COMPUTE, .busy = load });
+	estimate_replace(reading,
+	                 (struct engine){ "npu", VALUE_COMPUTE, .busy = load });
 	reading_sum_up(reading);
-	reading->source = FLOOR_NAME;
 	reading->doubt = &firmware_doubt;
-	reading->partial = false;
-	reading->note[0] = '\0';
 }
 
 static void

@@ -169,3 +169,11 @@ test_a_gzipped_list_of_names_is_pointed_out() {
 	has 'Intel 8086:e20b' "$listed"
 	has 'cannot read: /usr/share/pci.ids.gz' "$listed"
 }
+
+test_a_gpu_that_is_named_by_its_label_keeps_an_npu_off_the_line() {
+	gpu amdgpu 0000:03:00.0
+	npu intel_vpu 0000:00:0b.0
+	at() { put "$dev" npu_busy_time_us=$(($1 * 900)); }
+	gpubar -1 -d GPU,intel >"$scratch/out"
+	is 'GPU 0%|' "$(cat "$scratch/out")|$(reads npu_busy)"
+}

@@ -278,3 +278,10 @@ test_a_report_of_any_of_these_replays_to_its_figures() {
 	is 0 $?
 	is '[60,10,65.5,50,37]' "$(tail -n 1 "$scratch/replayed" | jq -c '[.devices[].busy + 0]')"
 }
+
+test_an_arcs_fan_is_not_read_again_after_a_failure() {
+	working i915 0000:03:00.0 render
+	put "$dev/hwmon/hwmon0" fan1_input=errno=11
+	is n/a "$(gpubar -1 -f '{fan}')"
+	is 2 "$(grep -c fan1_input "$machine/reads")"
+}
