@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "arguments.h"
@@ -10,7 +9,7 @@
 #include "options.h"
 #include "outputs/table.h"
 
-#define MAX_NAMES 64 /* of outputs, sources or placeholders */
+#define MAX_NAMES 32 /* of outputs, or of sources */
 #define HELP_COLUMNS 79
 #define NOTE_FAULT(...)                                                        \
 	(options->fault[0] ? (void)0 : PRINT(options->fault, __VA_ARGS__))
@@ -68,30 +67,26 @@ finish(void)
 	exit(0);
 }
 
-static size_t
-placeholder_names(const char **names, size_t most)
-{
-	size_t count = 0;
-
-	for (; count < most && placeholders[count].name; count++)
-		names[count] = placeholders[count].name;
-	return count;
-}
-
 static void
 print_names(const char *heading, size_t (*list)(const char **, size_t))
 {
 	const char *names[MAX_NAMES];
-	size_t count = list(names, MAX_NAMES), column = strlen(heading);
-	bool has_braces = list == placeholder_names;
+	size_t count = list(names, MAX_NAMES);
 
 	printf("\n%s", heading);
-	for (size_t i = 0; i < count; i++) {
-		if (has_braces &&
-		    column + strlen(names[i]) + strlen(" {}") > HELP_COLUMNS)
+	for (size_t i = 0; i < count; i++)
+		printf(" %s", names[i]);
+}
+
+static void
+print_placeholders(void)
+{
+	size_t column = (size_t)printf("\n-f:") - 1;
+
+	for (const struct placeholder *row = placeholders; row->name; row++) {
+		if (column + strlen(row->name) + strlen(" {}") > HELP_COLUMNS)
 			column = (size_t)printf("\n   ") - 1;
-		column +=
-			(size_t)printf(has_braces ? " {%s}" : " %s", names[i]);
+		column += (size_t)printf(" {%s}", row->name);
 	}
 }
 
@@ -114,7 +109,7 @@ print_help(void)
 	}
 	print_names("-o:", outputs_names);
 	print_names("-b:", sources_names);
-	print_names("-f:", placeholder_names);
+	print_placeholders();
 	puts("\n\nA number takes filters, as in {temp|color}: color, bar:N, graph:N, ramp:A,B,C,\n"
 	     "MiB, GiB, MHz, GHz and or:TEXT. man gpubar has the details and examples.");
 	finish();

@@ -1,6 +1,20 @@
 #include "field.h"
 #include "scale.h"
 
+/* clang-format off */
+const struct unit units[] = {
+	{ "MiB", BYTES, MIB, 0 }, { "GiB", BYTES, 1024 * MIB, 1 },
+	{ "MHz", CLOCK, 1,   0 }, { "GHz", CLOCK, 1000,       1 },
+	{ 0 },
+};
+/* clang-format on */
+
+const struct unit *
+unit_for_bytes(double bytes)
+{
+	return &units[bytes >= 1023.5 * MIB];
+}
+
 static void
 put_gauge(struct text *text, double percent, size_t width)
 {
@@ -54,10 +68,8 @@ put_number(struct text *text, const struct field *field, double number,
 
 	if (field->unit)
 		unit = *field->unit;
-	else if (row->type == BYTES && number >= 1023.5 * MIB && !field->bare)
-		unit = (struct unit){ "GiB", BYTES, 1024 * MIB, 1 };
-	else if (row->type == BYTES)
-		unit = (struct unit){ "MiB", BYTES, MIB, 0 };
+	else if (row->type == BYTES) /* a bare number is always in MiB */
+		unit = *unit_for_bytes(field->bare ? 0 : number);
 	if (field->fahrenheit) {
 		number = number * 9 / 5 + 32;
 		unit.name = "°F";
@@ -108,13 +120,11 @@ static void
 put_literal(struct text *text, enum markup markup, const char *literal,
             int width)
 {
-	size_t padding = (size_t)abs(width);
+	size_t used = utf8_count(literal);
 
-	for (const char *at = literal; *at && padding; at++)
-		padding -= (*at & 0xc0) != 0x80;
-	text_repeat(text, " ", width > 0 ? padding : 0);
+	text_pad(text, width > 0 ? (size_t)width : 0, used);
 	escape_literal(text, markup, literal);
-	text_repeat(text, " ", width < 0 ? padding : 0);
+	text_pad(text, width < 0 ? (size_t)-width : 0, used);
 }
 
 static const char *

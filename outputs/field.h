@@ -11,6 +11,10 @@ struct unit {
 	int decimals;
 };
 
+extern const struct unit units[]; /* ends with a zeroed row */
+/* MiB or GiB, whichever suits. */
+const struct unit *unit_for_bytes(double bytes);
+
 typedef void table_writer(struct text *text, const struct shown *shown,
                           enum table table);
 

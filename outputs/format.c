@@ -37,7 +37,7 @@ note_field(struct format *format, const struct field *field)
 	format->has_color |= field->colored;
 	if (field->colored || field->shape == AS_GRAPH)
 		format->tracked |= UINT64_C(1) << row->index;
-	if ((field->colored || field->shape) && row->index != TOP_BUSY)
+	if (field->colored || field->shape)
 		format->wants |= scale_wants(row->index);
 }
 

@@ -30,6 +30,14 @@ line_colors_values(const struct layout *layout, const struct shown *shown)
 	return format_for(layout, shown)->has_color;
 }
 
+const char *
+line_color(const struct layout *layout, const struct shown *shown)
+{
+	return line_colors_values(layout, shown)
+	               ? ""
+	               : layout->view.style->colors[shown->level];
+}
+
 enum level
 line_render(struct text *text, const struct layout *layout, unsigned flags)
 {
@@ -41,9 +49,7 @@ line_render(struct text *text, const struct layout *layout, unsigned flags)
 	for (size_t i = 0; i < view->segment_count; i++) {
 		const struct shown *shown = view->segments[i];
 		const char *color =
-			flags & COLORED && !line_colors_values(layout, shown)
-				? view->style->colors[shown->level]
-				: "";
+			flags & COLORED ? line_color(layout, shown) : "";
 		size_t before = text->length, content;
 
 		if (before > start)

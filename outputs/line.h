@@ -16,6 +16,8 @@ void line_segment(struct text *text, const struct layout *layout,
                   const struct shown *shown);
 /* Whether that part colours its values, and so takes no colour as a whole. */
 bool line_colors_values(const struct layout *layout, const struct shown *shown);
+/* The colour of that part as a whole; "" for none. */
+const char *line_color(const struct layout *layout, const struct shown *shown);
 /* Returns the line's gravest class. */
 enum level line_render(struct text *text, const struct layout *layout,
                        unsigned flags);

@@ -59,9 +59,8 @@ find_wants(const struct printer *printer, bool toggled)
 			wants |= WANT(i);
 	if (!(printer->output->flags & HAS_TOOLTIP))
 		return wants;
-	wants |= style->percentage->wants;
-	if (style->percentage->index != TOP_BUSY)
-		wants |= scale_wants(style->percentage->index);
+	wants |= style->percentage->wants |
+	         scale_wants(style->percentage->index);
 	if (!formats[TOOLTIP_FORMAT].tokens)
 		return wants | TOOLTIP_WANTS;
 	return formats[TOOLTIP_FORMAT].count

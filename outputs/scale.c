@@ -4,7 +4,7 @@
 #define COLDEST 30 /* °C */
 
 /* clang-format off */
-/* A value with no row is a load. */
+/* A number with no row is a load. */
 static const struct scale {
 	enum value top;       /* that ends its range */
 	double least, most;   /* the second stands in for an unknown top */
@@ -31,7 +31,8 @@ static const struct scale load_scale = { NONE, 0, 100, { WARNING_PERCENT, CRITIC
 static const struct scale *
 find_scale(enum value value)
 {
-	return scales[value].top ? &scales[value] : &load_scale;
+	return value < VALUE_COUNT && scales[value].top ? &scales[value]
+	                                                : &load_scale;
 }
 
 static double

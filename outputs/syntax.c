@@ -5,13 +5,6 @@
 #define MAX_DECIMALS 6
 #define QUOTED 40 /* bytes of a mistake that are quoted back */
 
-/* clang-format off */
-static const struct unit units[] = {
-	{ "MiB", BYTES, MIB, 0 }, { "GiB", BYTES, 1024 * MIB, 1 },
-	{ "MHz", CLOCK, 1,   0 }, { "GHz", CLOCK, 1000,       1 },
-};
-/* clang-format on */
-
 /* The code of a \uXXXX; UINT32_MAX if there is none there. */
 static uint32_t
 escaped_code(const char *at)
@@ -189,10 +182,9 @@ apply_filter(struct field *field, const char *name, const char *argument)
 		return (field->otherwise = argument)
 		               ? NULL
 		               : "needs a colon and its text";
-	while (unit < units + LENGTH(units) &&
-	       strcasecmp(name, unit->name) != 0)
+	while (unit->name && strcasecmp(name, unit->name) != 0)
 		unit++;
-	if (!is_shape && !is_color && unit == units + LENGTH(units))
+	if (!is_shape && !is_color && !unit->name)
 		return "is unknown";
 	if (type == STRING || type == TABLE)
 		return "is for numbers";

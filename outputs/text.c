@@ -30,6 +30,12 @@ text_repeat(struct text *text, const char *string, size_t times)
 		       length < total - done ? length : total - done);
 }
 
+void
+text_pad(struct text *text, size_t columns, size_t used)
+{
+	text_repeat(text, " ", used < columns ? columns - used : 0);
+}
+
 const char *
 spell_number(char room[static NUMBER_ROOM], double number, int decimals)
 {
@@ -68,6 +74,16 @@ text_update(struct text *kept, const struct text *text)
 	text_cut(kept, 0);
 	text_put(kept, text_string(text));
 	return true;
+}
+
+size_t
+utf8_count(const char *string)
+{
+	size_t count = 0;
+
+	for (; *string; string++)
+		count += (*string & 0xc0) != 0x80;
+	return count;
 }
 
 size_t

@@ -15,12 +15,16 @@ struct text {
 const char *text_string(const struct text *text);
 void text_cut(struct text *text, size_t length);
 void text_repeat(struct text *text, const char *string, size_t times);
+/* Adds the blanks that `used` columns lack of `columns`. */
+void text_pad(struct text *text, size_t columns, size_t used);
 /* Rounds, and never asks the locale. The result lies somewhere in `room`. */
 const char *spell_number(char room[static NUMBER_ROOM], double number,
                          int decimals);
 void text_number(struct text *text, double number, int decimals);
 /* Makes `kept` equal to `text`; false if it already was. */
 bool text_update(struct text *kept, const struct text *text);
+/* How many characters there are. */
+size_t utf8_count(const char *string);
 /* The length of the character at `string`; 0 if that is not valid UTF-8. */
 size_t utf8_decode(const char *string, uint32_t *code);
 

@@ -58,7 +58,6 @@ carry_over(struct shown **before, size_t count, unsigned serial)
 	}
 	shown = must(calloc(1, sizeof(*shown)));
 	shown->serial = serial;
-
 	return shown;
 }
 

@@ -57,12 +57,7 @@ block_encode_each(struct block *block, const struct layout *layout)
 			continue;
 		format_render(&block->narrow, &layout->formats[NARROW_FORMAT],
 		              shown);
-		object = block_encode(
-			block,
-			layout->view.style
-				->colors[line_colors_values(layout, shown)
-		                                 ? LEVEL_NONE
-		                                 : shown->level]);
+		object = block_encode(block, line_color(layout, shown));
 		encode_add(array, NULL, object);
 		/* No instance: a foreign one crashes i3status-rust. */
 		encode_string(object, "name", "gpubar");

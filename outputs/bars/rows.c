@@ -13,16 +13,14 @@
 /* A short text that is made of numbers and units, and needs no escaping. */
 struct figure {
 	char text[2 * NUMBER_ROOM];
-	size_t length, columns;
+	size_t length;
 };
 
 static void
 add_words(struct figure *figure, const char *words)
 {
-	for (; *words && figure->length + 1 < sizeof(figure->text); words++) {
+	for (; *words && figure->length + 1 < sizeof(figure->text); words++)
 		figure->text[figure->length++] = *words;
-		figure->columns += (*words & 0xc0) != 0x80;
-	}
 }
 
 static struct figure
@@ -43,17 +41,13 @@ spell(const char *before, double number, int decimals, const char *unit)
 static struct figure
 spell_bytes(const char *before, double bytes, double like, bool has_unit)
 {
-	bool is_large = like >= 1023.5 * MIB;
-	const char *unit = is_large ? " GiB" : " MiB";
+	const struct unit *unit = unit_for_bytes(like);
+	struct figure figure = spell(before, bytes / unit->size, unit->decimals,
+	                             has_unit ? " " : "");
 
-	return spell(before, bytes / (is_large ? 1024 * MIB : MIB), is_large,
-	             has_unit ? unit : "");
-}
-
-static void
-pad(struct text *text, size_t columns, size_t used)
-{
-	text_repeat(text, " ", used < columns ? columns - used : 0);
+	if (has_unit && figure.length)
+		add_words(&figure, unit->name);
+	return figure;
 }
 
 static void
@@ -89,7 +83,7 @@ put_engine(struct text *text, const char *label, double busy)
 	text_put(text, "\n");
 	put_label(text, label);
 	put_gauge(text, busy);
-	pad(text, FIGURE_COLUMNS, figure.columns);
+	text_pad(text, FIGURE_COLUMNS, utf8_count(figure.text));
 	text_put(text, figure.text);
 }
 
@@ -170,10 +164,11 @@ rows_usage(struct text *text, const struct shown *shown, enum value value)
 	text_put(text, "\n");
 	put_label(text, is_memory ? memory_label(gpu) : "Power");
 	if (isnan(top))
-		pad(text, GAUGE_COLUMNS, 0);
+		text_pad(text, GAUGE_COLUMNS, 0);
 	else
 		put_gauge(text, scale_percent(gpu, value, number));
-	pad(text, FIGURE_COLUMNS, used.columns + whole.columns);
+	text_pad(text, FIGURE_COLUMNS,
+	         utf8_count(used.text) + utf8_count(whole.text));
 	put_colored(text, shown, value, &used);
 	text_put(text, DIM);
 	text_put(text, whole.text);
@@ -203,15 +198,15 @@ rows_sensors(struct text *text, const struct shown *shown)
 		if (!figure.length)
 			continue;
 		if (left)
-			pad(text, PAIR_COLUMNS, left);
+			text_pad(text, PAIR_COLUMNS, left);
 		else
 			text_put(text, "\n");
 		put_label(text, sensors[i].label);
 		if (left)
-			pad(text, COLUMNS - PAIR_COLUMNS - LABEL_COLUMNS,
-			    figure.columns);
+			text_pad(text, COLUMNS - PAIR_COLUMNS - LABEL_COLUMNS,
+			         utf8_count(figure.text));
 		put_colored(text, shown, value, &figure);
-		left = left ? 0 : LABEL_COLUMNS + figure.columns;
+		left = left ? 0 : LABEL_COLUMNS + utf8_count(figure.text);
 	}
 }
 
@@ -224,10 +219,11 @@ put_process(struct text *text, const struct process *process)
 
 	text_put(text, "\n");
 	escape_value(text, PANGO, process->name, -NAME_COLUMNS, NAME_COLUMNS);
-	pad(text, LOAD_COLUMNS, load.columns);
+	text_pad(text, LOAD_COLUMNS, utf8_count(load.text));
 	text_put(text, load.text);
 	text_put(text, DIM);
-	pad(text, COLUMNS - NAME_COLUMNS - LOAD_COLUMNS, memory.columns);
+	text_pad(text, COLUMNS - NAME_COLUMNS - LOAD_COLUMNS,
+	         utf8_count(memory.text));
 	text_put(text, memory.text);
 	text_put(text, END);
 }

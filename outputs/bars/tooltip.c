@@ -18,16 +18,6 @@ static const struct {
 _Static_assert(LENGTH(slacks) == LENGTH(((struct tooltip *)0)->shown[0]),
                "a place for each");
 
-static size_t
-count_columns(const char *string)
-{
-	size_t count = 0;
-
-	for (; *string; string++)
-		count += (*string & 0xc0) != 0x80;
-	return count;
-}
-
 /* A long line would make the whole tooltip wide, so it is broken at blanks. */
 static void
 put_remark(struct text *text, const char *lead, const char *remark)
@@ -42,7 +32,7 @@ put_remark(struct text *text, const char *lead, const char *remark)
 	text_put(text, "\n" DIM);
 	while (rest) {
 		const char *word = strsep(&rest, " ");
-		size_t columns = count_columns(word);
+		size_t columns = utf8_count(word);
 
 		if (used)
 			text_put(text, used + columns < COLUMNS ? " " : "\n");
@@ -61,7 +51,7 @@ put_heading(struct tooltip *tooltip, struct text *text,
 	bool is_asleep = shown->gpu->state == STATE_ASLEEP;
 	const char *label = strstr(is->name, is->label) ? "" : is->label;
 	struct text *load = &tooltip->room;
-	size_t room, used = count_columns(is->name);
+	size_t room, used = utf8_count(is->name);
 
 	text_cut(load, 0);
 	if (is_asleep)
@@ -74,7 +64,8 @@ put_heading(struct tooltip *tooltip, struct text *text,
 	escape_value(text, PANGO, is->name, 0, room);
 	text_put(text, is_asleep ? " " : "</b> " DIM);
 	text_put(text, label);
-	text_repeat(text, " ", 1 + (used < room ? room - used : 0));
+	text_put(text, " ");
+	text_pad(text, room, used);
 	text_put(text, is_asleep ? "" : END "<b>");
 	text_put(text, load->data);
 	text_put(text, is_asleep ? END : "</b>");

@@ -7,7 +7,7 @@
 struct tooltip {
 	struct format load, reasons;
 	struct text room, words, shown_words;
-	double shown[MAX_DEVICES][5]; /* what has_drifted compares with */
+	double shown[MAX_DEVICES][5]; /* the values that it last showed */
 };
 
 /* In Pango, with newlines. */

@@ -4,18 +4,12 @@
 #include "outputs/protocol.h"
 
 static void
-start_tag(struct text *set, const char *name, const char *type)
+put_tag(struct text *set, const char *name, const char *type, const char *value)
 {
 	text_put(set, name);
 	text_put(set, "|");
 	text_put(set, type);
 	text_put(set, "|");
-}
-
-static void
-put_tag(struct text *set, const char *name, const char *type, const char *value)
-{
-	start_tag(set, name, type);
 	text_put(set, value);
 	text_put(set, "\n");
 }
