@@ -5,10 +5,10 @@
  * on fd 8 and answers with a line on fd 9 once it has changed the machine to
  * suit. The paths below are under $UMOCKDEV_DIR.
  *
- * Each pread is logged in `reads`. A file that holds errno=N fails so, and a
- * deleted one is gone, as in procfs. `proc` passes for a procfs, in which a
- * process's CPU clock is the number in PID/cpu, or else always moves.
- * Reading an fdinfo takes the time in `read_ms`.
+ * Each read of a file or a folder is logged in `reads`. A file that holds
+ * errno=N fails so, and a deleted one is gone, as in procfs. `proc` passes for
+ * a procfs, in which a process's CPU clock is the number in PID/cpu, or else
+ * always moves. Reading an fdinfo takes the time in `read_ms`.
  *
  * A perf counter runs at the percentage in perf/TYPE.CONFIG, where a negative
  * one is an errno; perf/TYPE, if it exists, holds the group's whole answer.
@@ -185,20 +185,51 @@ ppoll(struct pollfd *fds, nfds_t count, const struct timespec *delay,
 	return 0;
 }
 
-ssize_t
-pread64(int fd, void *buffer, size_t size, off64_t offset)
+/* Returns the file's path. */
+static const char *
+log_read(int fd)
 {
+	static char path[512];
 	static FILE *log;
-	char link[256], path[512] = "", start[16] = "";
-	struct stat status = { 0 };
-	int64_t read_ns;
+	char link[32];
+	ssize_t length;
 
 	if (!log)
 		log = fopen(path_of("reads", 0), "a");
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	if (log && readlink(link, path, sizeof(path) - 1) > 0)
+	length = readlink(link, path, sizeof(path) - 1);
+	path[length > 0 ? length : 0] = '\0';
+	if (log && *path == '/')
 		dprintf(fileno(log), "%d %s\n", elapsed_ms(), path);
-	if (strstr(path, "/fdinfo/"))
+	return path;
+}
+
+/* libc reads a stream and a folder by itself, so their opens are logged. */
+FILE *
+fopen64(const char *path, const char *mode)
+{
+	FILE *file = NEXT(fopen64)(path, mode);
+
+	if (file)
+		log_read(fileno(file));
+	return file;
+}
+
+DIR *
+fdopendir(int fd)
+{
+	log_read(fd);
+	return NEXT(fdopendir)(fd);
+}
+
+ssize_t
+pread64(int fd, void *buffer, size_t size, off64_t offset)
+{
+	char start[16] = "";
+	struct stat status = { 0 };
+	int64_t read_ns;
+
+	if (strstr(log_read(fd), "/fdinfo/"))
 		now_ns += percent_in(path_of("read_ms", 0)) * 1000000;
 	fstat(fd, &status);
 	read_ns = status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec;
@@ -294,8 +325,10 @@ read(int fd, void *buffer, size_t size)
 		}
 		group[2 + group[0]++] = counters[i].busy_ns;
 	}
-	if (!group[0])
+	if (!group[0]) {
+		log_read(fd);
 		return NEXT(read)(fd, buffer, size);
+	}
 	size = (2 + group[0]) * sizeof(*group);
 	memcpy(buffer, group, size);
 	return (ssize_t)size;

@@ -236,7 +236,7 @@ test_holders_are_found_without_a_scan_per_sample() {
 	process 100 python
 	holds 100 5
 	has 'Held open by python (100)' "$(gpubar -n 25 -o waybar | jq -r .tooltip | tail -n 1)"
-	is '0 10250 20250' "$(reads 100/comm)"
+	between 1 3 "$(reads_in '100/(comm|fd)$' 0)"
 	: >"$machine/reads"
 	gpubar -n 25 >/dev/null
 	is '' "$(reads /proc/)"

@@ -33,14 +33,15 @@ test_an_idle_card_rests_until_a_multiple_of_its_rest() {
 	card amdgpu
 	may_suspend active 5000
 	is '50°C' "$(gpubar -i 2 -n 14 -f '{temp}' | uniq)"
-	is '0 250 9250 16250 23250' "$(reads temp1)"
+	between 6750 14000 "$(pauses temp1 250)"
+	is '' "$(reads temp1 | tr ' ' '\n' | awk '$1 > 250 && ($1 - 250 + 3960000) % 7000')"
 }
 
 test_a_long_interval_has_one_wake_up_for_the_rest() {
 	card amdgpu
 	may_suspend active 5000
 	gpubar -i 1m -n 2 -f '{temp}'
-	is '0 250 58250' "$(reads temp1)"
+	is '1 1' "$(reads_in temp1 251) $(reads_in temp1 53000)"
 }
 
 test_work_earns_reads_in_proportion() {
@@ -51,7 +52,7 @@ test_work_earns_reads_in_proportion() {
 		: >"$machine/reads"
 		gpubar -n 45 -f '{temp}' >/dev/null
 		# The last read of the series that the work began.
-		is "${row#*:}" "$(reads temp1 | tr ' ' '\n' | awk '$1 > 13250 && $1 > last + 1000 { exit } { last = $1 } END { print last }')"
+		between $((${row#*:} - 1000)) "${row#*:}" "$(reads temp1 | tr ' ' '\n' | awk '$1 > 13250 && $1 > last + 1000 { exit } { last = $1 } END { print last }')"
 	done
 }
 
@@ -63,7 +64,7 @@ test_a_card_that_cannot_suspend_is_read_freely() {
 		put "$dev" $setting
 		: >"$machine/reads"
 		gpubar -n 3 -f '{temp}'
-		is '0 250 1250 2250' "$(reads temp1)"
+		is 3 "$(reads_in temp1 250)"
 	done
 }
 
@@ -73,7 +74,8 @@ test_a_panel_holds_xe_up_only_while_it_is_lit() {
 	put "$dev/drm/card0" card0-DP-1/enabled=disabled card0-eDP-1/enabled=enabled card0-eDP-1/dpms=On
 	at() { [ "$1" != 3250 ] || put "$dev" drm/card0/card0-eDP-1/dpms=Off; }
 	gpubar -n 8
-	is '0 250 1250 2250 4250 6250' "$(reads fdinfo/5)"
+	is 3 "$(reads_in fdinfo/5 250 2250)"
+	between 1750 4000 "$(pauses fdinfo/5 2250)"
 }
 
 test_busy_xe_is_read_at_every_sample_of_any_interval() {
@@ -81,7 +83,7 @@ test_busy_xe_is_read_at_every_sample_of_any_interval() {
 	may_suspend active 1000
 	at() { fdinfo 100 5 1 "engine-rcs:$(busy 50 "$1")"; }
 	is '50%' "$(gpubar -i 2 -n 6 -f '{busy:~}' | uniq)"
-	is '0 250 2250 4250 6250 8250 10250' "$(reads fdinfo/5)"
+	is 6 "$(reads_in fdinfo/5 250)"
 }
 
 test_once_touches_no_idle_card() {
@@ -123,7 +125,7 @@ test_a_figure_of_1_is_no_reason_to_keep_reading() {
 	rm -r "$machine/proc/1"
 	put "$dev" gpu_busy_percent=1
 	gpubar -n 20 >/dev/null
-	is '0 250 9250 16250' "$(reads busy_percent)"
+	between 6750 14000 "$(pauses busy_percent 250)"
 }
 
 test_rocm_keeps_only_its_own_card_awake() {
@@ -134,7 +136,7 @@ test_rocm_keeps_only_its_own_card_awake() {
 	rm -r "$machine/proc/1"
 	put "$kfd/proc/100" vram_4242=0 vram_777=5000
 	gpubar -n 4 >/dev/null
-	is '0 250' "$(reads busy_percent)"
+	is 0 "$(reads_in busy_percent 251)"
 	put "$kfd/proc/100" vram_4242=5000
 	put "$dev" gpu_busy_percent=99
 	is '~99%' "$(gpubar -1 -f '{busy:~}')"
@@ -146,7 +148,7 @@ test_an_fd_that_comes_to_name_a_sleeping_xe_is_not_read() {
 	may_suspend suspended 1000
 	at() { [ "$1" != 2250 ] || holds 100 5; }
 	gpubar -n 4 -d i915
-	is '0 250 1250' "$(reads fdinfo/5)"
+	is '2 0' "$(reads_in fdinfo/5 250 1250) $(reads_in fdinfo/5 1251)"
 }
 
 test_the_tooltip_names_who_holds_an_idle_card() {

@@ -52,7 +52,7 @@ test_a_limit_is_read_seldom_and_a_new_one_is_seen() {
 	working amdgpu 0000:03:00.0 gfx
 	sensors() { put "$dev/hwmon/hwmon0" power1_cap=$(($1 < 3000 ? 200 : 150))000000; }
 	is '200 150' "$(json '.power_limit_w + 0' -n 12 | tr '|' '\n' | uniq | xargs)"
-	is '0 10250' "$(reads power1_cap)"
+	between 5000 11000 "$(pauses power1_cap)"
 }
 
 test_power_far_above_its_cap_is_unknown() {

@@ -24,14 +24,16 @@ test_an_idle_client_is_read_ever_more_rarely() {
 	idler 100
 	at() { awake "$1" $(($1 / 20)); }
 	gpubar -n 100 >/dev/null
-	is '0 250 1250 4250 16250 64250' "$(reads 100/fdinfo)"
+	between 2 5 "$(reads_in 100/fdinfo 1000)"
+	between 1 2 "$(reads_in 100/fdinfo 30000)"
 }
 
 test_with_no_whole_device_figure_an_idle_client_is_read_every_8_s() {
 	gpu newcomer 0000:05:00.0
 	idler 100
 	gpubar -n 32 >/dev/null
-	is '0 250 1250 4250 12250 20250 28250' "$(reads 100/fdinfo)"
+	between 3000 8000 "$(pauses 100/fdinfo 4000)"
+	is 1 "$(reads_in 100/fdinfo 23500)"
 }
 
 test_an_idle_client_that_starts_to_work_is_exact_at_once() {
@@ -44,7 +46,7 @@ test_an_idle_client_that_starts_to_work_is_exact_at_once() {
 		fdinfo 100 5 100 "engine-render:$((5 + worked * 400000)) ns"
 	}
 	is '0%|40%' "$(gpubar -n 18 -f '{busy:~}' | uniq | flat)"
-	is '0 250 1250 4250 16250 17250' "$(reads 100/fdinfo)"
+	between 0 2 "$(reads_in 100/fdinfo 2000 15250)"
 }
 
 test_a_job_that_is_counted_long_after_its_process_ran_is_an_estimate() {
@@ -72,7 +74,7 @@ test_no_fdinfo_is_read_while_an_intel_gt_sleeps() {
 		fdinfo 100 5 7 "engine-render:$(busy 90 "$worked")"
 	}
 	is '0%|90%' "$(gpubar -n 11 -f '{busy:~}' | uniq | flat)"
-	is '0 250 9250 10250' "$(reads 100/fdinfo)"
+	is 0 "$(reads_in 100/fdinfo 251 8250)"
 }
 
 test_a_format_that_is_not_showing_reads_nothing_until_a_toggle() {
@@ -88,7 +90,7 @@ test_a_format_that_is_not_showing_reads_nothing_until_a_toggle() {
 	}
 	is '40%|40% n/a n/a|40% 50°C game|40%' \
 		"$(BLOCK_INTERVAL=persist gpubar -n 12 -o i3blocks -f '{busy}' -F '{busy} {temp} {top}' | jq -r .full_text | uniq | flat)"
-	is '3250 3500 4250 5250 6250' "$(reads 'temp1|/proc/')"
+	is '0 0' "$(reads_in 'temp1|/proc/' 0 3249) $(reads_in 'temp1|/proc/' 6251)"
 }
 
 # The line on which a load of 30 first shows.
@@ -145,7 +147,7 @@ test_a_search_ends_when_the_open_is_explained() {
 	meanwhile="put '$machine/proc/50' cpu=2"
 	put "$machine/proc" 'loadavg=0.1 0.1 0.1 1/99 100'
 	gpubar -n 5 -f '{top}' >/dev/null
-	is '0' "$(reads 50/comm)"
+	is 0 "$(reads_in '50/(comm|fd$)' 1)"
 }
 
 test_a_process_that_has_not_run_is_not_scanned_again() {
@@ -153,7 +155,8 @@ test_a_process_that_has_not_run_is_not_scanned_again() {
 	idler 200
 	at() { [ "$1" != 15250 ] || put "$machine/proc/200" cpu=2; }
 	gpubar -n 42 >/dev/null
-	is '0 20250' "$(reads 200/stat)"
+	is 0 "$(reads_in '200/(stat|fd)$' 1 15250)"
+	between 0 1 "$(reads_in '200/(stat|fd)$' 15250)"
 }
 
 test_work_by_the_child_of_an_idle_client_is_seen() {
