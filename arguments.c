@@ -239,16 +239,17 @@ parse_devices(struct request *request, char *list, char fault[FAULT_SIZE])
 bool
 parse_percentage(struct style *style, char *name, char fault[FAULT_SIZE])
 {
-	const char *names[64];
+	const char *names[ROW_COUNT];
 	size_t count = 0, at;
 
-	for (const struct placeholder *row = placeholders; row->name; row++)
-		if (row->type < STRING)
+	for (const struct value_row *row = values; row < values + ROW_COUNT;
+	     row++)
+		if (row->name && row->type < STRING)
 			names[count++] = row->name;
 	name += *name == '{';
 	name[strcspn(name, "}")] = '\0';
 	if (!parse_choice(name, names, count, &at, fault))
 		return false;
-	style->percentage = placeholder_find(names[at], strlen(names[at]));
+	style->percentage = value_find(names[at], strlen(names[at]));
 	return true;
 }

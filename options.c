@@ -20,7 +20,7 @@ enum {
 	COLOR,
 	EVERY,
 	MERGE,
-	PERCENT,
+	PERCENTAGE,
 	PROC,
 	REPORT,
 	SIGNAL
@@ -45,7 +45,7 @@ static const struct flag {
 	{ 'w',    "warning",       "LIMITS", "70, or busy=70,temp=80,mem=90" },
 	{ 'c',    "critical",      "LIMITS", "likewise" },
 	{ COLOR,  "color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
-	{ PERCENT, "percentage",   "VALUE",  "what waybar's percentage follows: mem_pct" },
+	{ PERCENTAGE, "percentage",   "VALUE",  "what waybar's percentage follows: mem_pct" },
 	{ SIGNAL, "signal",        "N",      "SIGRTMIN+N toggles; N+1 and N+2 change device" },
 	{ EVERY,  "every",         NULL,     "print every sample, changed or not" },
 	{ 'b',    "backend",       "NAME",   "the one source of load to use: see below" },
@@ -83,7 +83,10 @@ print_placeholders(void)
 {
 	size_t column = (size_t)printf("\n-f:") - 1;
 
-	for (const struct placeholder *row = placeholders; row->name; row++) {
+	for (const struct value_row *row = values; row < values + ROW_COUNT;
+	     row++) {
+		if (!row->name)
+			continue;
 		if (column + strlen(row->name) + strlen(" {}") > HELP_COLUMNS)
 			column = (size_t)printf("\n   ") - 1;
 		column += (size_t)printf(" {%s}", row->name);
@@ -189,7 +192,7 @@ apply_words(struct options *options, int code, const char *argument,
 	case 'd':     return parse_devices(request, words, fault);
 	case 'b':     return choose_from(words, sources_names, &request->source, fault);
 	case COLOR:   return parse_colors(style, words, fault);
-	case PERCENT: return parse_percentage(style, words, fault);
+	case PERCENTAGE: return parse_percentage(style, words, fault);
 	case SIGNAL:  return set_signal(options, words, fault);
 	default:      return parse_limits(style, words, code == 'c', fault);
 		/* clang-format on */
@@ -329,8 +332,7 @@ options_parse(struct options *options, int argc, char **argv)
 		.request = { .interval_ns = INTERVAL_MS * MS, .proc = "/proc" },
 		.style = { .formats = { FORMAT, ALT_FORMAT, FORMAT_IDLE,
 		                        FORMAT_ASLEEP, SHORT_FORMAT, TOOLTIP },
-		           .percentage =
-		                   placeholder_find("busy", strlen("busy")) },
+		           .percentage = VALUE_BUSY },
 	};
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style->limits[i] = (struct limits){ UNKNOWN, UNKNOWN };

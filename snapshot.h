@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "util.h"
+#include "values.h"
 
 #ifndef GPUBAR_DEFAULTS /* the tests expect them */
 #include "config.h"
@@ -24,38 +24,6 @@
 enum kind { KIND_IGPU, KIND_DGPU, KIND_NPU, KIND_COUNT };
 enum power_state { STATE_UNKNOWN, STATE_ACTIVE, STATE_ASLEEP };
 
-/* What is measured of a device. Each is a double, and NAN when unknown. */
-enum value {
-	VALUE_BUSY, /* percent, like the four classes and the two directions */
-	VALUE_RENDER,
-	VALUE_COMPUTE,
-	VALUE_VIDEO,
-	VALUE_COPY,
-	VALUE_ENCODE,
-	VALUE_DECODE,
-	VALUE_MEM, /* bytes */
-	VALUE_MEM_TOTAL,
-	VALUE_MEM_PERCENT,
-	VALUE_FREQ, /* MHz */
-	VALUE_FREQ_MAX,
-	VALUE_MEM_FREQ,
-	VALUE_MEM_FREQ_MAX,
-	VALUE_TEMP, /* °C */
-	VALUE_TEMP_LIMIT,
-	VALUE_JUNCTION,
-	VALUE_JUNCTION_LIMIT,
-	VALUE_MEM_TEMP,
-	VALUE_MEM_TEMP_LIMIT,
-	VALUE_POWER, /* W */
-	VALUE_POWER_LIMIT,
-	VALUE_FAN, /* rpm */
-	VALUE_FAN_MAX,
-	VALUE_FAN_PERCENT,
-	VALUE_THROTTLE, /* a set of enum throttle */
-	VALUE_PSTATE,
-	VALUE_COUNT,
-};
-
 /* Why the clock is held down. */
 enum throttle {
 	THROTTLE_POWER = 1 << 0,
@@ -63,18 +31,6 @@ enum throttle {
 	THROTTLE_CURRENT = 1 << 2,
 	THROTTLE_OTHER = 1 << 3,
 };
-
-/* What an output uses, as a set of bits. Nothing else is read. */
-#define WANT(value) (UINT64_C(1) << (value))
-#define WANT_PROCESSES WANT(VALUE_COUNT)
-#define WANT_NAME WANT(VALUE_COUNT + 1)
-#define WANT_NPUS WANT(VALUE_COUNT + 2)
-#define WANT_HOLDERS WANT(VALUE_COUNT + 3)
-#define WANT_ADVICE WANT(VALUE_COUNT + 4)
-#define WANT_TRACE WANT(VALUE_COUNT + 5)
-#define WANT_VALUES (WANT(VALUE_COUNT) - 1)
-#define WANT_MEMORY                                                            \
-	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT))
 
 struct engine {
 	char name[NAME_SIZE];
@@ -129,6 +85,7 @@ struct gpu {
 	const char *source; /* NULL when there is none */
 	bool partial;       /* some processes could not be inspected */
 	struct doubt doubt; /* zeroed if the load is no estimate */
+	double at_most;     /* the ceiling of an estimate, or UNKNOWN */
 	double value[VALUE_COUNT];
 	size_t engine_count, process_count;
 	struct engine engines[MAX_ENGINES];
@@ -170,11 +127,7 @@ kind_name(enum kind kind)
 static inline const char *
 class_name(enum value of)
 {
-	static const char *const names[] = { NULL,    "render", "compute",
-		                             "video", "copy",   "encode",
-		                             "decode" };
-
-	return names[of];
+	return of ? values[of].name : NULL;
 }
 
 /* Of the throttle reason 1 << bit; NULL past the last. */

@@ -41,6 +41,12 @@ publish_loads(struct monitor *monitor, double busy)
 		gpu->engines[i].busy =
 			at_most(100, gpu->engines[i].busy * scale);
 	}
+	gpu->value[VALUE_ENGINE] = UNKNOWN;
+	for (size_t i = 0, most = 0; i < gpu->engine_count; i++)
+		if (gpu->engines[i].busy > 0 &&
+		    (isnan(gpu->value[VALUE_ENGINE]) ||
+		     gpu->engines[i].busy > gpu->engines[most].busy))
+			gpu->value[VALUE_ENGINE] = (double)(most = i);
 	gpu->process_count = reading->process_count;
 	gpu->processes = reserve(gpu->processes, &monitor->process_room,
 	                         gpu->process_count, sizeof(*gpu->processes));

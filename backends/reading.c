@@ -1,46 +1,11 @@
 #include "reading.h"
 
-/* clang-format off */
-/* What working hardware can give. A dead sensor reads 0, or all ones. */
-static const struct {
-	double least, most;
-} possible[VALUE_COUNT] = {
-	[VALUE_MEM]            = { 0,    0x1p50 },
-	[VALUE_MEM_TOTAL]      = { 1,    0x1p50 },
-	[VALUE_FREQ]           = { 0,    10000 },
-	[VALUE_FREQ_MAX]       = { 1,    10000 },
-	[VALUE_MEM_FREQ]       = { 1,    30000 },
-	[VALUE_MEM_FREQ_MAX]   = { 1,    30000 },
-	[VALUE_TEMP]           = { 1,    150 },
-	[VALUE_TEMP_LIMIT]     = { 40,   150 },
-	[VALUE_JUNCTION]       = { 1,    150 },
-	[VALUE_JUNCTION_LIMIT] = { 40,   150 },
-	[VALUE_MEM_TEMP]       = { 1,    150 },
-	[VALUE_MEM_TEMP_LIMIT] = { 40,   150 },
-	[VALUE_POWER]          = { 0,    2500 },
-	[VALUE_POWER_LIMIT]    = { 2,    2500 },
-	[VALUE_FAN]            = { 0,    30000 },
-	[VALUE_FAN_MAX]        = { 100,  30000 },
-	[VALUE_FAN_PERCENT]    = { 0,    200 }, /* NVIDIA's can pass 100 */
-	[VALUE_THROTTLE]       = { 0,    255 },
-	[VALUE_PSTATE]         = { 0,    15 },
-};
-/* clang-format on */
-
 uint64_t
 reading_needs(uint64_t wants)
 {
 	return wants | (wants & WANT_MEMORY ? WANT_MEMORY : 0) |
 	       (wants & WANT(VALUE_FAN) ? WANT(VALUE_FAN_PERCENT) : 0) |
 	       (wants & WANT(VALUE_POWER) ? WANT(VALUE_POWER_LIMIT) : 0);
-}
-
-double
-reading_if_possible(enum value value, double number)
-{
-	return number >= possible[value].least && number <= possible[value].most
-	               ? number
-	               : UNKNOWN;
 }
 
 /* Intel's clock reads 0 whenever the GPU naps between two frames. */

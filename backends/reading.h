@@ -32,8 +32,6 @@ struct reading {
 
 /* What must be read to give the wanted values. */
 uint64_t reading_needs(uint64_t wants);
-/* The number, or UNKNOWN if no working hardware gives it. */
-double reading_if_possible(enum value value, double number);
 /* Drops what cannot be true of a device at this load, and derives the rest. */
 void reading_settle(struct reading *reading, double load);
 void reading_clear(struct reading *reading, const char *source);

@@ -62,13 +62,12 @@ static void
 put_number(struct text *text, const struct field *field, double number,
            enum value value)
 {
-	const struct placeholder *row = field->placeholder;
-	struct unit unit = { value == VALUE_FAN_PERCENT ? "%" : row->unit,
-		             .size = 1 };
+	struct unit unit = { value_unit(value), .size = 1 };
 
 	if (field->unit)
 		unit = *field->unit;
-	else if (row->type == BYTES) /* a bare number is always in MiB */
+	else if (values[value].type ==
+	         BYTES) /* a bare number is always in MiB */
 		unit = *unit_for_bytes(field->bare ? 0 : number);
 	if (field->fahrenheit) {
 		number = number * 9 / 5 + 32;
@@ -84,10 +83,9 @@ static const char *
 put_value(struct text *text, const struct field *field,
           const struct shown *shown)
 {
-	const struct placeholder *row = field->placeholder;
 	const struct gpu *gpu = shown->gpu;
 	const char *step = field->ramp;
-	enum value value = row->index;
+	enum value value = field->value;
 	double number = find_number(gpu, &value);
 	double percent = field->shape ? scale_percent(gpu, value, number) : 0;
 
@@ -104,15 +102,54 @@ put_value(struct text *text, const struct field *field,
 	if (field->marked && gpu->doubt.why)
 		text_put(text, "~");
 	if (field->shape == AS_GRAPH)
-		put_graph(text, shown, row->index, field->size);
+		put_graph(text, shown, field->value, field->size);
 	else if (field->shape == AS_GAUGE)
 		put_gauge(text, percent, field->size);
-	else if (row->type == LOAD && !field->bare &&
+	else if (field->value == VALUE_BUSY && !field->bare &&
 	         gpu->state == STATE_ASLEEP)
 		text_put(text, "off");
 	else
 		put_number(text, field, number, value);
 	return NULL;
+}
+
+static void
+put_reasons(struct text *text, double reasons)
+{
+	const char *comma = "";
+
+	for (unsigned bit = 0; reasons > 0 && throttle_name(bit); bit++) {
+		if ((unsigned)reasons >> bit & 1) {
+			text_put(text, comma);
+			text_put(text, throttle_name(bit));
+			comma = ",";
+		}
+	}
+}
+
+/* Adds the string, not escaped; nothing when it is unknown. */
+static void
+put_string(struct text *text, enum value value, const struct gpu *gpu)
+{
+	double number = value < VALUE_COUNT ? gpu->value[value] : 0;
+
+	if (isnan(number))
+		return;
+	switch (value) {
+	case VALUE_PSTATE:
+		text_put(text, "P");
+		text_number(text, number, 0);
+		break;
+	/* clang-format off */
+	case VALUE_ENGINE:   text_put(text, gpu->engines[(size_t)number].name); break;
+	case VALUE_THROTTLE: put_reasons(text, number); break;
+	case SHOW_TOP:       text_put(text, top_process(gpu) ? gpu->processes->name : ""); break;
+	case SHOW_LABEL:     text_put(text, gpu->is.label); break;
+	case SHOW_NAME:      text_put(text, gpu->is.name); break;
+	case SHOW_VENDOR:    text_put(text, gpu->is.vendor ? gpu->is.vendor : ""); break;
+	default:             text_put(text, gpu->is.driver);
+		/* clang-format on */
+	}
 }
 
 /* A text of the user's, in which markup stays markup. */
@@ -132,25 +169,25 @@ find_color(const struct field *field, const struct shown *shown)
 {
 	if (!field->colored)
 		return "";
-	return shown->style->colors
-	        [shown->gpu->state == STATE_ASLEEP
-	                 ? LEVEL_ASLEEP
-	                 : shown->tracks[field->placeholder->index]->level];
+	return shown->style
+	        ->colors[shown->gpu->state == STATE_ASLEEP
+	                         ? LEVEL_ASLEEP
+	                         : shown->tracks[field->value]->level];
 }
 
 bool
 field_render(struct text *text, struct text *room, enum markup markup,
              const struct field *field, const struct shown *shown)
 {
-	const struct placeholder *row = field->placeholder;
+	enum type type = values[field->value].type;
 	const char *literal = NULL, *color;
 	size_t before = text->length;
 
 	text_cut(room, 0);
-	if (row->type == TABLE)
-		field->put_table(text, shown, row->index);
-	else if (row->type == STRING)
-		placeholder_string(room, row, shown->gpu);
+	if (type == TABLE)
+		field->put_table(text, shown, field->value);
+	else if (type == STRING)
+		put_string(room, field->value, shown->gpu);
 	else
 		literal = put_value(room, field, shown);
 	if (text->length > before)
@@ -159,7 +196,7 @@ field_render(struct text *text, struct text *room, enum markup markup,
 		if (field->otherwise)
 			put_literal(text, markup, field->otherwise,
 			            field->width);
-		else if (row->type != TABLE)
+		else if (type != TABLE)
 			escape_value(text, markup, "n/a", field->width,
 			             SIZE_MAX);
 		return field->otherwise;
@@ -169,7 +206,7 @@ field_render(struct text *text, struct text *room, enum markup markup,
 		put_literal(text, markup, literal, field->width);
 	else
 		escape_value(text, markup, room->data, field->width,
-		             row->type == STRING && field->precision >= 0
+		             type == STRING && field->precision >= 0
 		                     ? (size_t)field->precision
 		                     : SIZE_MAX);
 	color_end(text, markup, color);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "escape.h"
-#include "placeholder.h"
+#include "view.h"
+
+#define MIB (1024.0 * 1024)
 
 struct unit {
 	const char *name;
@@ -16,10 +18,10 @@ extern const struct unit units[]; /* ends with a zeroed row */
 const struct unit *unit_for_bytes(double bytes);
 
 typedef void table_writer(struct text *text, const struct shown *shown,
-                          enum table table);
+                          enum value table);
 
 struct field {
-	const struct placeholder *placeholder;
+	enum value value;
 	int width, precision; /* 0 and -1 if not given */
 	bool bare, fahrenheit, marked, colored;
 	const struct unit *unit; /* or NULL */

@@ -17,7 +17,7 @@ starts_tag(const char *at, enum markup markup)
 		return false;
 	if (at[2] == '?') /* tmux has a condition that starts so */
 		return markup == TMUX && !strstr(at + 3, "?}");
-	return !placeholder_find(at + 2, strcspn(at + 2, ":|}"));
+	return value_find(at + 2, strcspn(at + 2, ":|}")) == ROW_COUNT;
 }
 
 static bool
@@ -30,15 +30,13 @@ starts_token(const char *at, enum markup markup, size_t depth)
 static void
 note_field(struct format *format, const struct field *field)
 {
-	const struct placeholder *row = field->placeholder;
-
-	format->wants |= row->wants;
-	format->placeholders |= UINT64_C(1) << (row - placeholders);
+	format->wants |= value_wants(field->value);
+	format->placeholders |= WANT(field->value);
 	format->has_color |= field->colored;
 	if (field->colored || field->shape == AS_GRAPH)
-		format->tracked |= UINT64_C(1) << row->index;
+		format->tracked |= WANT(field->value);
 	if (field->colored || field->shape)
-		format->wants |= scale_wants(row->index);
+		format->wants |= scale_wants(field->value);
 }
 
 /* Adds the token at *source, and moves past it. */

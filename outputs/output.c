@@ -7,15 +7,6 @@
 #include "scale.h"
 
 #define FAULT_BYTES 100 /* of a fault, in the bar itself */
-/* What the built-in tooltip draws or colours, and what it has no place for. */
-#define TOOLTIP_TRACKS                                                         \
-	(WANT(VALUE_BUSY) | WANT(VALUE_MEM) | WANT(VALUE_TEMP) |               \
-	 WANT(VALUE_JUNCTION) | WANT(VALUE_MEM_TEMP))
-#define TOOLTIP_WANTS                                                          \
-	((WANT_EVERYTHING & ~(WANT(VALUE_FREQ_MAX) | WANT(VALUE_MEM_FREQ) |    \
-	                      WANT(VALUE_PSTATE))) |                           \
-	 WANT(VALUE_JUNCTION_LIMIT) | WANT(VALUE_MEM_TEMP_LIMIT) |             \
-	 WANT_HOLDERS)
 
 struct printer {
 	const struct output *output;
@@ -40,6 +31,41 @@ allocate(const struct style *style)
 	return printer;
 }
 
+/* The values that the built-in tooltip draws or colours. */
+static uint64_t
+tooltip_tracks(void)
+{
+	uint64_t tracks = WANT(VALUE_BUSY) | WANT(VALUE_MEM);
+
+	for (enum value each = 0; each < VALUE_COUNT; each++)
+		if (values[each].place && values[each].levels.warning != 0)
+			tracks |= WANT(each);
+	return tracks;
+}
+
+static uint64_t
+tooltip_wants(void)
+{
+	uint64_t wants = WANT_MEMORY | WANT(VALUE_POWER) |
+	                 WANT(VALUE_THROTTLE) | WANT_PROCESSES | WANT_NAME |
+	                 WANT_NPUS | WANT_HOLDERS;
+
+	for (enum value each = 0; each < VALUE_COUNT; each++) {
+		wants |= values[each].place ? WANT(each) : 0;
+		wants |= tooltip_tracks() & WANT(each) ? scale_wants(each) : 0;
+	}
+	return wants;
+}
+
+static uint64_t
+fixed_wants(uint64_t wants)
+{
+	for (enum value each = 0; wants & WANT_KEYS && each < VALUE_COUNT;
+	     each++)
+		wants |= values[each].key ? WANT(each) : 0;
+	return wants;
+}
+
 static uint64_t
 find_wants(const struct printer *printer, bool toggled)
 {
@@ -59,10 +85,10 @@ find_wants(const struct printer *printer, bool toggled)
 			wants |= WANT(i);
 	if (!(printer->output->flags & HAS_TOOLTIP))
 		return wants;
-	wants |= style->percentage->wants |
-	         scale_wants(style->percentage->index);
+	wants |=
+		value_wants(style->percentage) | scale_wants(style->percentage);
 	if (!formats[TOOLTIP_FORMAT].tokens)
-		return wants | TOOLTIP_WANTS;
+		return wants | tooltip_wants();
 	return formats[TOOLTIP_FORMAT].count
 	               ? wants | formats[TOOLTIP_FORMAT].wants | WANT_NPUS
 	               : wants;
@@ -108,10 +134,10 @@ printer_create(const struct style *style, char fault[FAULT_SIZE])
 		printer->layout.view.tracked |= formats[i].tracked;
 	if (style->output->flags & HAS_TOOLTIP &&
 	    !formats[TOOLTIP_FORMAT].tokens)
-		printer->layout.view.tracked |= TOOLTIP_TRACKS;
+		printer->layout.view.tracked |= tooltip_tracks();
 	for (size_t i = 0; i < LENGTH(printer->wants); i++)
 		printer->wants[i] = style->output->wants
-		                            ? style->output->wants
+		                            ? fixed_wants(style->output->wants)
 		                            : find_wants(printer, i);
 	return printer;
 }

@@ -4,12 +4,9 @@
 #include "line.h"
 
 #define LONGEST_INPUT ((size_t)1 << 20)
-/* Less the values that only end a range, and are never printed. */
-#define WANT_EVERYTHING                                                        \
-	((WANT_VALUES &                                                        \
-	  ~(WANT(VALUE_MEM_FREQ_MAX) | WANT(VALUE_FAN_MAX) |                   \
-	    WANT(VALUE_JUNCTION_LIMIT) | WANT(VALUE_MEM_TEMP_LIMIT))) |        \
-	 WANT_PROCESSES | WANT_NAME | WANT_NPUS)
+/* In an output's wants, WANT_KEYS stands for every value with a key in JSON. */
+#define WANT_KEYS WANT(ROW_COUNT + 4)
+#define WANT_EVERYTHING (WANT_KEYS | WANT_PROCESSES | WANT_NAME | WANT_NPUS)
 
 enum output_flag {
 	IS_BAR = 1 << 0,        /* it gets only changes, and no error */

@@ -1,61 +1,31 @@
 #include "scale.h"
 
-#define NONE VALUE_COUNT
 #define COLDEST 30 /* °C */
 
-/* clang-format off */
-/* A number with no row is a load. */
-static const struct scale {
-	enum value top;       /* that ends its range */
-	double least, most;   /* the second stands in for an unknown top */
-	struct limits limits; /* in percent of the range; or if negative, below its top */
-} scales[VALUE_COUNT] = {
-	[VALUE_MEM]            = { VALUE_MEM_TOTAL,      0,       UNKNOWN, { 80, 95 } },
-	[VALUE_MEM_TOTAL]      = { VALUE_MEM_TOTAL,      0,       UNKNOWN, { UNKNOWN, UNKNOWN } },
-	[VALUE_MEM_PERCENT]    = { NONE,                 0,       100,     { 80, 95 } },
-	[VALUE_FREQ]           = { VALUE_FREQ_MAX,       0,       UNKNOWN, { UNKNOWN, UNKNOWN } },
-	[VALUE_FREQ_MAX]       = { VALUE_FREQ_MAX,       0,       UNKNOWN, { UNKNOWN, UNKNOWN } },
-	[VALUE_MEM_FREQ]       = { VALUE_MEM_FREQ_MAX,   0,       UNKNOWN, { UNKNOWN, UNKNOWN } },
-	[VALUE_TEMP]           = { VALUE_TEMP_LIMIT,     COLDEST, 100,     { -15, -5 } },
-	[VALUE_TEMP_LIMIT]     = { VALUE_TEMP_LIMIT,     COLDEST, 100,     { UNKNOWN, UNKNOWN } },
-	[VALUE_JUNCTION]       = { VALUE_JUNCTION_LIMIT, COLDEST, 100,     { -15, -5 } },
-	[VALUE_MEM_TEMP]       = { VALUE_MEM_TEMP_LIMIT, COLDEST, 100,     { -15, -5 } },
-	[VALUE_POWER]          = { VALUE_POWER_LIMIT,    0,       UNKNOWN, { 90, 100 } },
-	[VALUE_POWER_LIMIT]    = { VALUE_POWER_LIMIT,    0,       UNKNOWN, { UNKNOWN, UNKNOWN } },
-	[VALUE_FAN]            = { VALUE_FAN_MAX,        0,       3000,    { UNKNOWN, UNKNOWN } },
-	[VALUE_FAN_PERCENT]    = { NONE,                 0,       100,     { UNKNOWN, UNKNOWN } },
-};
-static const struct scale load_scale = { NONE, 0, 100, { WARNING_PERCENT, CRITICAL_PERCENT } };
-/* clang-format on */
-
-static const struct scale *
-find_scale(enum value value)
-{
-	return value < VALUE_COUNT && scales[value].top ? &scales[value]
-	                                                : &load_scale;
-}
-
 static double
-find_top(const struct scale *scale, const struct gpu *gpu)
+find_top(const struct gpu *gpu, enum value value)
 {
-	return scale->top == NONE || isnan(gpu->value[scale->top])
-	               ? scale->most
-	               : gpu->value[scale->top];
+	const struct value_row *row = &values[value];
+
+	if (row->type == LOAD)
+		return 100;
+	if (row->top && !isnan(gpu->value[row->top]))
+		return gpu->value[row->top];
+	return row->usual_top > 0 ? row->usual_top : UNKNOWN;
 }
 
 uint64_t
 scale_wants(enum value value)
 {
-	return find_scale(value)->top == NONE ? 0
-	                                      : WANT(find_scale(value)->top);
+	return value_wants(values[value].top);
 }
 
 double
 scale_percent(const struct gpu *gpu, enum value value, double number)
 {
-	const struct scale *scale = find_scale(value);
-	double percent = 100 * (number - scale->least) /
-	                 (find_top(scale, gpu) - scale->least);
+	double least = values[value].type == DEGREES ? COLDEST : 0;
+	double percent =
+		100 * (number - least) / (find_top(gpu, value) - least);
 
 	return percent < 0 ? 0 : at_most(100, percent);
 }
@@ -82,6 +52,8 @@ scale_level(struct limits limits, double number, enum level before)
 static double
 from_top(double limit, double top)
 {
+	if (limit == 0)
+		return UNKNOWN;
 	return limit < 0 ? top + limit : top * limit / 100;
 }
 
@@ -89,21 +61,24 @@ enum level
 scale_own_level(const struct style *style, const struct gpu *gpu,
                 enum value value, double number, enum level before)
 {
-	const struct scale *scale;
-	struct limits limits;
-	double top;
+	struct limits limits, usual = { WARNING_PERCENT, CRITICAL_PERCENT };
 
 	if (value == VALUE_MEM) {
 		value = VALUE_MEM_PERCENT;
 		number = gpu->value[value];
 	}
-	scale = find_scale(value);
-	top = find_top(scale, gpu);
-	limits = style->limits[scale == &load_scale ? VALUE_BUSY : value];
+	if (values[value].type == LOAD) {
+		value = VALUE_BUSY;
+	} else {
+		double top = find_top(gpu, value);
+
+		usual.warning = from_top(values[value].levels.warning, top);
+		usual.critical = from_top(values[value].levels.critical, top);
+	}
+	limits = style->limits[value];
 	if (isnan(limits.warning))
-		limits.warning = from_top(scale->limits.warning, top);
-	if (isnan(limits.critical) &&
-	    from_top(scale->limits.critical, top) > limits.warning)
-		limits.critical = from_top(scale->limits.critical, top);
+		limits.warning = usual.warning;
+	if (isnan(limits.critical) && usual.critical > limits.warning)
+		limits.critical = usual.critical;
 	return scale_level(limits, number, before);
 }

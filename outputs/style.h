@@ -22,11 +22,6 @@ static const char *const level_names[LEVEL_COUNT] = {
 	"asleep", "unknown", "idle", "normal", "warning", "critical",
 };
 
-/* The values at which a class starts. UNKNOWN where none is set. */
-struct limits {
-	double warning, critical;
-};
-
 enum format_role {
 	MAIN_FORMAT,
 	OTHER_FORMAT,
@@ -43,6 +38,6 @@ struct style {
 	const char *formats[FORMAT_COUNT]; /* NULL where none is set */
 	struct limits limits[VALUE_COUNT]; /* they decide the line's class */
 	char colors[LEVEL_NONE + 1][COLOR_SIZE];
-	const struct placeholder *percentage; /* what waybar's follows */
+	enum value percentage; /* what waybar's follows */
 	bool all, every;
 };

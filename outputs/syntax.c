@@ -106,7 +106,7 @@ parse_size(const char **at, int *size)
 static bool
 parse_modifiers(struct field *field, const char *at)
 {
-	enum type type = field->placeholder->type;
+	enum type type = values[field->value].type;
 	bool is_left = *at == '-';
 
 	at += is_left;
@@ -171,7 +171,7 @@ parse_shape(struct field *field, const char *name, const char *argument)
 static const char *
 apply_filter(struct field *field, const char *name, const char *argument)
 {
-	enum type type = field->placeholder->type;
+	enum type type = values[field->value].type;
 	const struct unit *unit = units;
 	bool is_shape = !strcasecmp(name, "bar") ||
 	                !strcasecmp(name, "graph") || !strcasecmp(name, "ramp");
@@ -210,7 +210,7 @@ parse_filter(struct field *field, char *argument, struct dialect dialect,
 	if (wrong)
 		return COMPLAIN(
 			"the filter '%.*s' of {%s} %s; there are color, bar:N, graph:N, ramp:A,B,C, MiB, GiB, MHz, GHz and or:TEXT",
-			QUOTED, name, field->placeholder->name, wrong);
+			QUOTED, name, values[field->value].name, wrong);
 	if (!strcasecmp(name, "ramp"))
 		return parse_ramp(field, argument, dialect, fault);
 	return !argument || parse_escapes(argument, dialect, fault);
@@ -221,8 +221,9 @@ refuse_name(const char *name, struct dialect dialect, char *fault)
 {
 	print_at(fault, FAULT_SIZE, 0, "unknown placeholder {%.*s}; there are",
 	         QUOTED, name);
-	for (const struct placeholder *row = placeholders; row->name; row++)
-		if (row->type != TABLE || dialect.put_table)
+	for (const struct value_row *row = values; row < values + ROW_COUNT;
+	     row++)
+		if (row->name && (row->type != TABLE || dialect.put_table))
 			print_at(fault, FAULT_SIZE, strlen(fault), " {%s}",
 			         row->name);
 	return false;
@@ -234,16 +235,17 @@ parse_field(struct field *field, char *text, struct dialect dialect,
 {
 	char *modifiers = cut_at(&text, "|");
 	const char *name;
-	const struct placeholder *row;
+	enum type type;
 
 	if (text)
 		modifiers = trim(modifiers);
 	name = strsep(&modifiers, ":");
-	row = placeholder_find(name, strlen(name));
-	*field = (struct field){ .placeholder = row, .precision = -1 };
-	if (!row)
+	*field = (struct field){ value_find(name, strlen(name)),
+		                 .precision = -1 };
+	if (field->value == ROW_COUNT)
 		return refuse_name(name, dialect, fault);
-	if (row->type == TABLE && !(field->put_table = dialect.put_table))
+	type = values[field->value].type;
+	if (type == TABLE && !(field->put_table = dialect.put_table))
 		return COMPLAIN(
 			"{%s} is a table, so it fits only in waybar's tooltip (-t)",
 			name);
@@ -251,15 +253,17 @@ parse_field(struct field *field, char *text, struct dialect dialect,
 		return COMPLAIN(
 			"cannot use {%s:%.*s}; after the colon come a width up to %d, "
 			".N for up to %d decimals or a text's length, n for a bare "
-			"number, F for a temperature, and ~ for {busy}",
+			"number, F for a temperature, and ~ for {busy} or another load",
 			name, QUOTED, modifiers, MAX_WIDTH, MAX_DECIMALS);
-	if (row->type == GRAPH || row->type == GAUGE) {
-		field->shape = row->type == GRAPH ? AS_GRAPH : AS_GAUGE;
+	if (type == GRAPH || type == GAUGE) {
+		field->shape = type == GRAPH ? AS_GRAPH : AS_GAUGE;
 		field->size =
 			field->width ? (size_t)abs(field->width) : GAUGE_WIDTH;
 	}
 	while (text)
 		if (!parse_filter(field, cut_at(&text, "|"), dialect, fault))
 			return false;
+	if (type == GRAPH || type == GAUGE)
+		field->value = VALUE_BUSY;
 	return true;
 }

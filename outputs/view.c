@@ -23,7 +23,7 @@ top_process(const struct gpu *gpu)
 double
 find_number(const struct gpu *gpu, enum value *value)
 {
-	if (*value == TOP_BUSY) {
+	if (*value == SHOW_TOP_BUSY) {
 		*value = VALUE_BUSY;
 		return top_process(gpu) ? gpu->processes->busy : UNKNOWN;
 	}
@@ -38,6 +38,7 @@ stand_in(struct view *view)
 	COPY_STRING(view->no_gpu.is.label, "GPU");
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		view->no_gpu.value[i] = UNKNOWN;
+	view->no_gpu.at_most = UNKNOWN;
 	view->stand_in.gpu = &view->no_gpu;
 	view->stand_in.style = view->style;
 	view->stand_in.level = LEVEL_UNKNOWN;

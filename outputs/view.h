@@ -3,9 +3,8 @@
 
 #include "style.h"
 
-#define MAX_WIDTH 100        /* of a placeholder, so also of a history */
-#define TOP_BUSY VALUE_COUNT /* the one number that is a process's */
-#define NUMBER_COUNT (VALUE_COUNT + 1)
+#define MAX_WIDTH 100 /* of a placeholder, so also of a history */
+#define NUMBER_COUNT (SHOW_TOP_BUSY + 1)
 
 /* What is remembered of a number that is drawn or coloured. */
 struct track {
@@ -45,5 +44,6 @@ void view_update(struct view *view, const struct snapshot *snapshot,
 void view_step(struct view *view, int steps);
 /* NULL rather than one that explains little of the load. */
 const struct process *top_process(const struct gpu *gpu);
-/* A value or TOP_BUSY. `*value` becomes the one whose range and unit it has. */
+/* A value or SHOW_TOP_BUSY. `*value` becomes the one whose range and unit it
+ * has. */
 double find_number(const struct gpu *gpu, enum value *value);

@@ -143,7 +143,7 @@ check_outputs(const char *source, const struct snapshot *snapshot)
 
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style.limits[i] = (struct limits){ UNKNOWN, i ? UNKNOWN : 90 };
-	style.percentage = placeholders;
+	style.percentage = VALUE_BUSY;
 	layout.view.style = &style;
 	layout.view.tracked = WANT(VALUE_BUSY);
 	view_update(&layout.view, snapshot, layout.view.tick_ns + SECOND);

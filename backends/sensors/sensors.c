@@ -201,8 +201,8 @@ read_sensor(struct sensor *sensor, const struct device *dev)
 		sensor->read_ns = now_ns;
 	}
 	if (row->parse)
-		return reading_if_possible(
-			row->value, read_parsed(sensor, dir) * row->scale);
+		return value_if_possible(row->value,
+		                         read_parsed(sensor, dir) * row->scale);
 	number = row->scale *
 	         (row->value == VALUE_FAN && dev->driver->traits & AVERAGES_FAN
 	                  ? fan_read(&sensor->fd, dir, sensor->name,
@@ -213,7 +213,7 @@ read_sensor(struct sensor *sensor, const struct device *dev)
 	if ((row->value == VALUE_POWER && number < LEAST_WATTS) ||
 	    (row->value == VALUE_FAN_PERCENT && number > 100.1))
 		return UNKNOWN;
-	return reading_if_possible(row->value, number);
+	return value_if_possible(row->value, number);
 }
 
 static void

@@ -46,10 +46,10 @@ read_memory(struct nvml *nvml, double *value)
 		memory.used = total_free_used[2];
 	}
 	value[VALUE_MEM_TOTAL] =
-		reading_if_possible(VALUE_MEM_TOTAL, (double)memory.total);
+		value_if_possible(VALUE_MEM_TOTAL, (double)memory.total);
 	if (memory.total)
 		value[VALUE_MEM] =
-			reading_if_possible(VALUE_MEM, (double)memory.used);
+			value_if_possible(VALUE_MEM, (double)memory.used);
 }
 
 static void
@@ -66,8 +66,7 @@ read_temperatures(struct nvml *nvml, uint64_t wants, double *value)
 	} field = { .id = MEMORY_TEMPERATURE_FIELD };
 
 	if (wants & WANT(VALUE_TEMP) && !NVML_GET(nvml, "TemperatureV", core))
-		value[VALUE_TEMP] =
-			reading_if_possible(VALUE_TEMP, core.celsius);
+		value[VALUE_TEMP] = value_if_possible(VALUE_TEMP, core.celsius);
 	/* The one field is the count, which goes where other calls have
 	 * `which`. */
 	if (wants & WANT(VALUE_MEM_TEMP) &&
@@ -77,7 +76,7 @@ read_temperatures(struct nvml *nvml, uint64_t wants, double *value)
 	              &field, sizeof(field)) &&
 	    !field.error)
 		value[VALUE_MEM_TEMP] =
-			reading_if_possible(VALUE_MEM_TEMP, field.celsius);
+			value_if_possible(VALUE_MEM_TEMP, field.celsius);
 }
 
 static double
@@ -95,16 +94,16 @@ read_throttle(struct nvml *nvml)
 }
 
 void
-nvml_values_read(struct nvml_values *values, struct nvml *nvml, uint64_t wants,
+nvml_values_read(struct nvml_values *kept, struct nvml *nvml, uint64_t wants,
                  double *value, uint64_t now_ns)
 {
-	bool is_steady = values->wants == wants &&
-	                 now_ns - values->steady_ns < STEADY_NS;
+	bool is_steady =
+		kept->wants == wants && now_ns - kept->steady_ns < STEADY_NS;
 
-	values->wants = wants;
+	kept->wants = wants;
 	wants = reading_needs(wants);
 	if (!is_steady)
-		values->steady_ns = now_ns;
+		kept->steady_ns = now_ns;
 	if (wants & WANT_MEMORY)
 		read_memory(nvml, value);
 	read_temperatures(nvml, wants, value);
@@ -117,11 +116,11 @@ nvml_values_read(struct nvml_values *values, struct nvml *nvml, uint64_t wants,
 		if (!(wants & WANT(row->value)) || !isnan(value[row->value]))
 			continue;
 		if (is_steady && STEADY & WANT(row->value))
-			value[row->value] = values->last[row->value];
+			value[row->value] = kept->last[row->value];
 		else if (!nvml_get(nvml, row->call, &number, sizeof(number)) &&
 		         (number || row->value != VALUE_POWER))
-			value[row->value] = reading_if_possible(
+			value[row->value] = value_if_possible(
 				row->value, number * row->scale);
 	}
-	memcpy(values->last, value, sizeof(values->last));
+	memcpy(kept->last, value, sizeof(kept->last));
 }

@@ -11,5 +11,5 @@ struct nvml_values {
 };
 
 /* Fills in the wanted ones of `value`. */
-void nvml_values_read(struct nvml_values *values, struct nvml *nvml,
+void nvml_values_read(struct nvml_values *kept, struct nvml *nvml,
                       uint64_t wants, double *value, uint64_t now_ns);

@@ -5,26 +5,6 @@
 static const char *const states[] = { "unknown", "active", "asleep" };
 
 /* clang-format off */
-static const struct {
-	const char *key;
-	enum value value;
-	int decimals;
-} sensors[] = {
-	{ "memory_used_bytes",      VALUE_MEM,         0 },
-	{ "memory_total_bytes",     VALUE_MEM_TOTAL,   0 },
-	{ "frequency_mhz",          VALUE_FREQ,        0 },
-	{ "frequency_max_mhz",      VALUE_FREQ_MAX,    0 },
-	{ "memory_frequency_mhz",   VALUE_MEM_FREQ,    0 },
-	{ "temperature_c",          VALUE_TEMP,        1 },
-	{ "temperature_limit_c",    VALUE_TEMP_LIMIT,  1 },
-	{ "temperature_junction_c", VALUE_JUNCTION,    1 },
-	{ "temperature_memory_c",   VALUE_MEM_TEMP,    1 },
-	{ "power_w",                VALUE_POWER,       1 },
-	{ "power_limit_w",          VALUE_POWER_LIMIT, 1 },
-	{ "fan_rpm",                VALUE_FAN,         0 },
-	{ "fan_percent",            VALUE_FAN_PERCENT, 0 },
-};
-
 static const char *const memory_keys[MEMORY_COUNT] = {
 	[MEMORY_RESIDENT]  = "memory_bytes",
 	[MEMORY_ALLOCATED] = "memory_allocated_bytes",
@@ -70,8 +50,9 @@ static void
 add_clock_state(struct json_object *device, const struct gpu *gpu)
 {
 	double reasons = gpu->value[VALUE_THROTTLE];
-	struct json_object *list = encode_add(
-		device, "throttle", isnan(reasons) ? NULL : encode_array());
+	struct json_object *list =
+		encode_add(device, values[VALUE_THROTTLE].key,
+	                   isnan(reasons) ? NULL : encode_array());
 	char state[8] = "";
 
 	for (unsigned bit = 0; list && throttle_name(bit); bit++)
@@ -79,7 +60,7 @@ add_clock_state(struct json_object *device, const struct gpu *gpu)
 			encode_string(list, NULL, throttle_name(bit));
 	if (!isnan(gpu->value[VALUE_PSTATE]))
 		PRINT(state, "P%d", (int)gpu->value[VALUE_PSTATE]);
-	encode_text(device, "performance_state", state);
+	encode_text(device, values[VALUE_PSTATE].key, state);
 }
 
 static void
@@ -105,10 +86,14 @@ add_device(struct json_object *list, const struct gpu *gpu)
 	           must(json_object_new_boolean(gpu->doubt.why != NULL)));
 	encode_string(device, "estimate_reason", gpu->doubt.why);
 	add_engines(encode_add(device, "engines", encode_array()), gpu);
-	for (size_t i = 0; i < LENGTH(sensors); i++)
-		encode_number(device, sensors[i].key,
-		              gpu->value[sensors[i].value],
-		              sensors[i].decimals);
+	for (enum value each = 0; each < VALUE_COUNT; each++) {
+		enum type type = values[each].type;
+
+		if (values[each].key && type < STRING)
+			encode_number(device, values[each].key,
+			              gpu->value[each],
+			              type == DEGREES || type == WATTS);
+	}
 	add_clock_state(device, gpu);
 	add_processes(encode_add(device, "processes", encode_array()), gpu);
 	encode_text(device, "note", gpu->note);

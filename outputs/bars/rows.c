@@ -175,33 +175,37 @@ rows_usage(struct text *text, const struct shown *shown, enum value value)
 	text_put(text, END);
 }
 
+/* VALUE_COUNT past the last. */
+static enum value
+sensor_at(unsigned place)
+{
+	enum value value = 0;
+
+	while (value < VALUE_COUNT && values[value].place != place)
+		value++;
+	return value;
+}
+
 void
 rows_sensors(struct text *text, const struct shown *shown)
 {
-	/* clang-format off */
-	static const struct {
-		enum value value;
-		const char *label, *unit;
-	} sensors[] = {
-		{ VALUE_TEMP,     "Temp",     "°C" },   { VALUE_JUNCTION,    "Hotspot", "°C" },
-		{ VALUE_FREQ,     "Clock",    " MHz" }, { VALUE_FAN,         "Fan",     " rpm" },
-		{ VALUE_FAN_PERCENT, "Fan",   "%" },    { VALUE_MEM_TEMP, "Mem temp", "°C" },
-	};
-	/* clang-format on */
 	size_t left = 0; /* the columns that the row has so far */
+	enum value value;
 
-	for (size_t i = 0; i < LENGTH(sensors); i++) {
-		enum value value = sensors[i].value;
+	for (unsigned i = 1; (value = sensor_at(i)) < VALUE_COUNT; i++) {
+		enum type type = values[value].type;
 		struct figure figure =
-			spell("", shown->gpu->value[value], 0, sensors[i].unit);
+			spell("", shown->gpu->value[value], 0,
+		              type == DEGREES || type == PERCENT ? "" : " ");
 
 		if (!figure.length)
 			continue;
+		add_words(&figure, value_unit(value));
 		if (left)
 			text_pad(text, PAIR_COLUMNS, left);
 		else
 			text_put(text, "\n");
-		put_label(text, sensors[i].label);
+		put_label(text, values[value].label);
 		if (left)
 			text_pad(text, COLUMNS - PAIR_COLUMNS - LABEL_COLUMNS,
 			         utf8_count(figure.text));
@@ -249,14 +253,14 @@ rows_processes(struct text *text, const struct gpu *gpu, bool in_full)
 }
 
 void
-rows_table(struct text *text, const struct shown *shown, enum table table)
+rows_table(struct text *text, const struct shown *shown, enum value table)
 {
 	static const char start[] = "<tt>";
 	size_t before = text->length, length = strlen(start);
 
 	/* The first row's newline is where the start ends. */
 	text_add(text, start, length - 1);
-	if (table == ENGINES)
+	if (table == SHOW_ENGINES)
 		rows_engines(text, shown->gpu);
 	else
 		rows_processes(text, shown->gpu, true);

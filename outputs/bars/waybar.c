@@ -46,7 +46,7 @@ find_facts(const struct layout *layout, enum level level)
 {
 	const struct shown *lead = layout->view.lead;
 	const struct gpu *gpu = lead->gpu;
-	enum value value = lead->style->percentage->index;
+	enum value value = lead->style->percentage;
 	double number = find_number(gpu, &value);
 
 	return (struct facts){

@@ -17,14 +17,13 @@ put_tag(struct text *set, const char *name, const char *type, const char *value)
 /* yambar shows the name of a tag that is missing or is no number, so 0 it is.
  */
 static void
-put_number(struct text *set, const struct placeholder *row,
-           const struct gpu *gpu)
+put_number(struct text *set, enum value value, const struct gpu *gpu)
 {
-	bool is_percent = !strcmp(row->unit, "%");
-	double number = known_max(0, placeholder_number(row, gpu));
+	const struct value_row *row = &values[value];
+	double number = known_max(0, find_number(gpu, &value));
 	char room[NUMBER_ROOM];
 
-	put_tag(set, row->name, is_percent ? "range:0-100" : "int",
+	put_tag(set, row->name, row->type <= PERCENT ? "range:0-100" : "int",
 	        spell_number(room, row->type == BYTES ? number / MIB : number,
 	                     0));
 }
@@ -33,7 +32,7 @@ static void
 render(void *text, struct text *set, const struct layout *layout)
 {
 	const struct gpu *gpu = layout->view.lead->gpu;
-	uint64_t used = 1; /* the first placeholder is the load */
+	uint64_t used = WANT(VALUE_BUSY);
 	char room[NUMBER_ROOM];
 	enum level level;
 
@@ -45,9 +44,9 @@ render(void *text, struct text *set, const struct layout *layout)
 	put_tag(set, "pid", "int", spell_number(room, getpid(), 0));
 	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
 		used |= layout->formats[i].placeholders;
-	for (const struct placeholder *row = placeholders; row->name; row++)
-		if (used >> (row - placeholders) & 1 && row->type < STRING)
-			put_number(set, row, gpu);
+	for (enum value each = 0; each < ROW_COUNT; each++)
+		if (used & WANT(each) && values[each].type < STRING)
+			put_number(set, each, gpu);
 }
 
 const struct output yambar_output = {

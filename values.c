@@ -1,0 +1,88 @@
+#include "values.h"
+
+/* clang-format off */
+const struct value_row values[ROW_COUNT] = {
+	/*                         placeholder      type     possible    JSON key                  tooltip        top of its range           levels */
+	[VALUE_BUSY]           = { "busy",          LOAD },
+	[VALUE_ENGINE]         = { "engine",        STRING },
+	[VALUE_RENDER]         = { "render",        LOAD },
+	[VALUE_COMPUTE]        = { "compute",       LOAD },
+	[VALUE_VIDEO]          = { "video",         LOAD },
+	[VALUE_COPY]           = { "copy",          LOAD },
+	[VALUE_ENCODE]         = { "encode",        LOAD },
+	[VALUE_DECODE]         = { "decode",        LOAD },
+	[VALUE_MEM]            = { "mem",           BYTES,   0,   0x1p50, "memory_used_bytes",      0, NULL,       VALUE_MEM_TOTAL },
+	[VALUE_MEM_TOTAL]      = { "mem_total",     BYTES,   1,   0x1p50, "memory_total_bytes",     0, NULL,       VALUE_MEM_TOTAL },
+	[VALUE_MEM_PERCENT]    = { "mem_pct",       PERCENT, 0,   100,    NULL,                     0, NULL,       0,                    100,  { 80, 95 } },
+	[VALUE_FREQ]           = { "freq",          CLOCK,   0,   10000,  "frequency_mhz",          3, "Clock",    VALUE_FREQ_MAX },
+	[VALUE_FREQ_MAX]       = { "freq_max",      CLOCK,   1,   10000,  "frequency_max_mhz",      0, NULL,       VALUE_FREQ_MAX },
+	[VALUE_MEM_FREQ]       = { "mem_freq",      CLOCK,   1,   30000,  "memory_frequency_mhz",   0, NULL,       VALUE_MEM_FREQ_MAX },
+	[VALUE_MEM_FREQ_MAX]   = { NULL,            CLOCK,   1,   30000 },
+	[VALUE_TEMP]           = { "temp",          DEGREES, 1,   150,    "temperature_c",          1, "Temp",     VALUE_TEMP_LIMIT,     100,  { -15, -5 } },
+	[VALUE_TEMP_LIMIT]     = { "temp_limit",    DEGREES, 40,  150,    "temperature_limit_c",    0, NULL,       VALUE_TEMP_LIMIT,     100 },
+	[VALUE_JUNCTION]       = { "temp_junction", DEGREES, 1,   150,    "temperature_junction_c", 2, "Hotspot",  VALUE_JUNCTION_LIMIT, 100,  { -15, -5 } },
+	[VALUE_JUNCTION_LIMIT] = { NULL,            DEGREES, 40,  150 },
+	[VALUE_MEM_TEMP]       = { "temp_mem",      DEGREES, 1,   150,    "temperature_memory_c",   6, "Mem temp", VALUE_MEM_TEMP_LIMIT, 100,  { -15, -5 } },
+	[VALUE_MEM_TEMP_LIMIT] = { NULL,            DEGREES, 40,  150 },
+	[VALUE_POWER]          = { "power",         WATTS,   0,   2500,   "power_w",                0, NULL,       VALUE_POWER_LIMIT,    0,    { 90, 100 } },
+	[VALUE_POWER_LIMIT]    = { "power_limit",   WATTS,   2,   2500,   "power_limit_w",          0, NULL,       VALUE_POWER_LIMIT },
+	[VALUE_FAN]            = { "fan",           RPM,     0,   30000,  "fan_rpm",                4, "Fan",      VALUE_FAN_MAX,        3000 },
+	[VALUE_FAN_MAX]        = { NULL,            RPM,     100, 30000 },
+	/* NVIDIA's can pass 100. */
+	[VALUE_FAN_PERCENT]    = { NULL,            PERCENT, 0,   200,    "fan_percent",            5, "Fan",      0,                    100 },
+	[VALUE_THROTTLE]       = { "throttle",      STRING,  0,   255,    "throttle" },
+	[VALUE_PSTATE]         = { "pstate",        STRING,  0,   15,     "performance_state" },
+
+	[SHOW_TOP_BUSY]        = { "top_busy",      LOAD },
+	[SHOW_TOP]             = { "top",           STRING },
+	[SHOW_GRAPH]           = { "graph",         GRAPH },
+	[SHOW_BAR]             = { "bar",           GAUGE },
+	[SHOW_LABEL]           = { "label",         STRING },
+	[SHOW_NAME]            = { "name",          STRING },
+	[SHOW_VENDOR]          = { "vendor",        STRING },
+	[SHOW_DRIVER]          = { "driver",        STRING },
+	[SHOW_ENGINES]         = { "engines",       TABLE },
+	[SHOW_PROCESSES]       = { "processes",     TABLE },
+};
+/* clang-format on */
+
+enum value
+value_find(const char *name, size_t length)
+{
+	enum value each = 0;
+
+	while (each < ROW_COUNT &&
+	       !(values[each].name && strlen(values[each].name) == length &&
+	         !strncmp(values[each].name, name, length)))
+		each++;
+	return each;
+}
+
+uint64_t
+value_wants(enum value value)
+{
+	if (value == SHOW_TOP || value == SHOW_TOP_BUSY)
+		return WANT_PROCESSES;
+	/* The loads and most of a device's names are always there. */
+	return values[value].most > 0 ||
+	                       WANT(value) & (WANT_NAME | WANT_PROCESSES)
+	               ? WANT(value)
+	               : 0;
+}
+
+const char *
+value_unit(enum value value)
+{
+	static const char *const units[] = { "%",  "%", "",   "MHz",
+		                             "°C", "W", "rpm" };
+
+	return values[value].type < STRING ? units[values[value].type] : "";
+}
+
+double
+value_if_possible(enum value value, double number)
+{
+	return number >= values[value].least && number <= values[value].most
+	               ? number
+	               : UNKNOWN;
+}

@@ -1,0 +1,109 @@
+/* All that a format can name, and all that is measured: one row for each. */
+#pragma once
+
+#include "util.h"
+
+enum value {
+	/* What is measured of a device. Each is a double, and NAN if unknown.
+	 */
+	VALUE_BUSY,
+	VALUE_ENGINE, /* the busiest one's place among the engines */
+	VALUE_RENDER, /* the four classes of engine, then the two directions */
+	VALUE_COMPUTE,
+	VALUE_VIDEO,
+	VALUE_COPY,
+	VALUE_ENCODE,
+	VALUE_DECODE,
+	VALUE_MEM,
+	VALUE_MEM_TOTAL,
+	VALUE_MEM_PERCENT,
+	VALUE_FREQ,
+	VALUE_FREQ_MAX,
+	VALUE_MEM_FREQ,
+	VALUE_MEM_FREQ_MAX,
+	VALUE_TEMP,
+	VALUE_TEMP_LIMIT,
+	VALUE_JUNCTION,
+	VALUE_JUNCTION_LIMIT,
+	VALUE_MEM_TEMP,
+	VALUE_MEM_TEMP_LIMIT,
+	VALUE_POWER,
+	VALUE_POWER_LIMIT,
+	VALUE_FAN,
+	VALUE_FAN_MAX,
+	VALUE_FAN_PERCENT,
+	VALUE_THROTTLE, /* a set of enum throttle */
+	VALUE_PSTATE,
+	VALUE_COUNT,
+	/* What the outputs take from elsewhere in the snapshot. */
+	SHOW_TOP_BUSY = VALUE_COUNT,
+	SHOW_TOP,
+	SHOW_GRAPH,
+	SHOW_BAR,
+	SHOW_LABEL,
+	SHOW_NAME,
+	SHOW_VENDOR,
+	SHOW_DRIVER,
+	SHOW_ENGINES,
+	SHOW_PROCESSES,
+	ROW_COUNT,
+};
+
+/* The numbers come first. Clocks are in MHz, and temperatures in °C. */
+enum type {
+	LOAD,
+	PERCENT,
+	BYTES,
+	CLOCK,
+	DEGREES,
+	WATTS,
+	RPM,
+	STRING,
+	GRAPH,
+	GAUGE,
+	TABLE
+};
+
+/* The values at which a class starts. UNKNOWN where none is set. */
+struct limits {
+	double warning, critical;
+};
+
+struct value_row {
+	const char *name; /* as a placeholder; NULL if it is none */
+	enum type type;
+	/* What working hardware can give. A dead sensor reads 0, or all ones.
+	 */
+	double least, most;
+	const char *key; /* in JSON, or NULL */
+	/* Its place among the tooltip's sensors, from 1 on, and its label. */
+	unsigned place;
+	const char *label;
+	/* The value that ends its range, and a number to use without that. */
+	enum value top;
+	double usual_top;
+	/* In percent of the top, or if negative, below the top. 0 for none. */
+	struct limits levels;
+};
+
+extern const struct value_row values[ROW_COUNT];
+
+/* What an output uses, as a set of bits. Nothing else is read. */
+#define WANT(value) (UINT64_C(1) << (value))
+#define WANT_PROCESSES WANT(SHOW_PROCESSES)
+#define WANT_NAME WANT(SHOW_NAME)
+#define WANT_NPUS WANT(ROW_COUNT)
+#define WANT_HOLDERS WANT(ROW_COUNT + 1)
+#define WANT_ADVICE WANT(ROW_COUNT + 2)
+#define WANT_TRACE WANT(ROW_COUNT + 3)
+#define WANT_MEMORY                                                            \
+	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT))
+
+/* The placeholder of that name; ROW_COUNT if there is none. */
+enum value value_find(const char *name, size_t length);
+/* What must be read to show it. */
+uint64_t value_wants(enum value value);
+/* "" where it has none, or where the unit depends on the size. */
+const char *value_unit(enum value value);
+/* The number, or UNKNOWN if no working hardware gives it. */
+double value_if_possible(enum value value, double number);
