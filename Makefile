@@ -3,7 +3,7 @@
 include config.mk
 
 # The other files that a source or an output needs.
-NEEDS_nvml = nvml_calls nvml_processes nvml_values
+NEEDS_nvml = nvml_calls nvml_values
 NEEDS_waybar = bars/tooltip bars/rows encode
 NEEDS_i3bar = bars/block encode
 NEEDS_i3blocks = bars/block encode
@@ -14,7 +14,7 @@ NEEDS_json = encode
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.
 FILES = $(sort $(wildcard *.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
-CHOSEN = $(sort backends/sources/table.c \
+CHOSEN = $(sort backends/sources/choice.c \
 	$(foreach name,$(SOURCES),$(patsubst %,backends/sources/%.c,$(name) $(NEEDS_$(name)))) \
 	$(filter-out backends/sources/% outputs/bars/% outputs/encode.c,$(FILES)) \
 	$(foreach name,$(OUTPUTS),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))

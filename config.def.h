@@ -13,7 +13,10 @@
 #define INTERVAL_MS 1000
 #endif
 
-/* the line (-f), and the line after a click or SIGUSR1 (-F) */
+/*
+ * the line (-f), and the line after a click or SIGUSR1 (-F). While one is left
+ * as it is here, bars mark an estimate in it, as if it had {busy:~}.
+ */
 #ifndef FORMAT
 #define FORMAT "{label} {busy}"
 #endif

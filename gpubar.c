@@ -221,8 +221,7 @@ run(struct options *options, struct sampler *sampler, struct printer *printer)
 			bool found;
 
 			/* A single run has no later line to give a rate on. */
-			if (options->request.once && snapshot->needs_another &&
-			    !has_waited) {
+			if (snapshot->needs_another && !has_waited) {
 				has_waited = true;
 				tick_ns = clock_ns(CLOCK_MONOTONIC) +
 				          FIRST_LINE_NS;

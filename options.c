@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "arguments.h"
-#include "backends/sources/table.h"
+#include "backends/sources/choice.h"
 #include "options.h"
 #include "outputs/table.h"
 
@@ -15,8 +15,8 @@
 	(options->fault[0] ? (void)0 : PRINT(options->fault, __VA_ARGS__))
 
 enum {
-	IDLE = UCHAR_MAX + 1,
-	ASLEEP,
+	ON_IDLE = UCHAR_MAX + 1,
+	ON_SLEEP,
 	COLOR,
 	EVERY,
 	MERGE,
@@ -40,8 +40,8 @@ static const struct flag {
 	{ 'f',    "format",        "FORMAT", "such as '{label} {busy}{? {temp}?}'" },
 	{ 'F',    "alt-format",    "FORMAT", "the format after a click or SIGUSR1" },
 	{ 't',    "tooltip",       "FORMAT", "waybar's tooltip, for each device" },
-	{ IDLE,   "format-idle",   "FORMAT", "the format under 1% load; '' hides" },
-	{ ASLEEP, "format-asleep", "FORMAT", "the format while asleep; '' hides" },
+	{ ON_IDLE,   "format-idle",   "FORMAT", "the format under 1% load; '' hides" },
+	{ ON_SLEEP, "format-asleep", "FORMAT", "the format while asleep; '' hides" },
 	{ 'w',    "warning",       "LIMITS", "70, or busy=70,temp=80,mem=90" },
 	{ 'c',    "critical",      "LIMITS", "likewise" },
 	{ COLOR,  "color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
@@ -209,8 +209,8 @@ apply(struct options *options, int code, const char *argument, char *fault)
 	case 'f':    style->formats[MAIN_FORMAT] = argument; break;
 	case 'F':    style->formats[OTHER_FORMAT] = argument; break;
 	case 't':    style->formats[TOOLTIP_FORMAT] = argument; break;
-	case IDLE:   style->formats[IDLE_FORMAT] = argument; break;
-	case ASLEEP: style->formats[ASLEEP_FORMAT] = argument; break;
+	case ON_IDLE:   style->formats[IDLE_FORMAT] = argument; break;
+	case ON_SLEEP: style->formats[ASLEEP_FORMAT] = argument; break;
 	case '1':    options->count = 1; break;
 	case 'a':    style->all = true; break;
 	case EVERY:  style->every = true; break;
@@ -302,6 +302,23 @@ default_limits(struct style *style)
 		busy->warning = WARNING_PERCENT;
 }
 
+/* Scripts parse plain lines, so only a bar's usual formats mark an estimate. */
+static void
+mark_usual_formats(struct style *style, const char *const *defaults)
+{
+	static const char *const usual[][2] = {
+		[MAIN_FORMAT] = { "{label} {busy}", "{label} {busy:~}" },
+		[OTHER_FORMAT] = { "{label} {?{graph} ?}{busy}",
+		                   "{label} {?{graph} ?}{busy:~}" },
+	};
+
+	for (size_t i = 0; i < LENGTH(usual); i++)
+		if (style->bar && style->bar->flags & IS_BAR &&
+		    style->formats[i] == defaults[i] &&
+		    !strcmp(defaults[i], usual[i][0]))
+			style->formats[i] = usual[i][1];
+}
+
 static void
 settle_output(struct options *options)
 {
@@ -325,15 +342,18 @@ settle_output(struct options *options)
 void
 options_parse(struct options *options, int argc, char **argv)
 {
+	static const char *const formats[FORMAT_COUNT] = {
+		FORMAT,        ALT_FORMAT,   FORMAT_IDLE,
+		FORMAT_ASLEEP, SHORT_FORMAT, TOOLTIP
+	};
 	struct style *style = &options->style;
 	char fault[FAULT_SIZE];
 
 	*options = (struct options){
 		.request = { .interval_ns = INTERVAL_MS * MS, .proc = "/proc" },
-		.style = { .formats = { FORMAT, ALT_FORMAT, FORMAT_IDLE,
-		                        FORMAT_ASLEEP, SHORT_FORMAT, TOOLTIP },
-		           .percentage = VALUE_BUSY },
+		.style.percentage = VALUE_BUSY,
 	};
+	memcpy(style->formats, formats, sizeof(formats));
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style->limits[i] = (struct limits){ UNKNOWN, UNKNOWN };
 	if (!apply_words(options, COLOR, COLORS, fault))
@@ -341,5 +361,6 @@ options_parse(struct options *options, int argc, char **argv)
 	read_flags(options, argc, argv);
 	default_limits(style);
 	settle_output(options);
+	mark_usual_formats(style, formats);
 	options->request.once = options->count == 1;
 }

@@ -14,7 +14,7 @@
 #define MAX_ENGINES 32
 #define MAX_NODES 2
 #define MAX_SOURCES 2
-#define MAX_VERDICTS (MAX_SOURCES + 1) /* and a floor */
+#define MAX_VERDICTS (MAX_SOURCES + 1) /* and one for the whole device */
 #define NAME_SIZE 32                   /* of an engine, node or driver */
 #define PROGRAM_SIZE 64
 #define PRODUCT_SIZE 96
@@ -87,7 +87,7 @@ struct gpu {
 	struct doubt doubt; /* zeroed if the load is no estimate */
 	double at_most;     /* the ceiling of an estimate, or UNKNOWN */
 	double value[VALUE_COUNT];
-	size_t engine_count, process_count;
+	size_t engine_count, process_count, process_room;
 	struct engine engines[MAX_ENGINES];
 	struct process *processes; /* busiest first */
 	char holders[NOTE_SIZE];   /* who has an idle discrete GPU open */
@@ -100,7 +100,7 @@ struct snapshot {
 	size_t count;
 	const struct gpu *gpus[MAX_DEVICES];
 	char note[4 * NOTE_SIZE]; /* why a device is missing */
-	bool needs_another;       /* a rate has only its first reading yet */
+	bool needs_another; /* a single run has only a rate's first reading */
 	char *trace; /* what was read since the last one, if that is wanted */
 };
 

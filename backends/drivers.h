@@ -3,6 +3,23 @@
 
 #include "snapshot.h"
 
+enum source_id {
+	NO_SOURCE,
+	PMU,
+	FDINFO,
+	BUSY_TIME,
+	QUEUE_STATS,
+	BUSY_PERCENT,
+	MALI_LOAD,
+	JETSON_LOAD,
+	NVML,
+	/* These read the whole device, to hold fdinfo's count against. */
+	RESIDENCY,
+	SHADER_MOMENTS,
+	NPU_FIRMWARE,
+	SOURCE_COUNT
+};
+
 enum trait {
 	NOT_A_GPU = 1 << 0,
 	FDINFO_WAKES = 1 << 1,
@@ -12,20 +29,24 @@ enum trait {
 	WORKS_ON_PM_ERROR = 1 << 5,
 	IS_NPU = 1 << 6,       /* though it has a render node */
 	AVERAGES_FAN = 1 << 7, /* since anyone's last read: see fan.c */
+	SLEEPS_BY_DELAY = 1
+	                  << 8, /* so with no autosuspend delay it never does */
 };
 
 struct driver {
 	const char *pattern; /* of its name in sysfs */
 	const char *vendor;
-	const char *name; /* if sysfs gives that of its bus */
+	enum source_id sources[MAX_SOURCES]; /* best first */
+	enum source_id whole;
 	uint64_t classes; /* of the engines that its fdinfo surely counts */
 	unsigned traits;
+	const char *name; /* if sysfs gives that of its bus */
 	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */
 	const char *gpu_dir;      /* where the node is a display controller's */
 	const char *igpu_file;    /* what only its integrated GPUs have */
-	const char
-		*codec_version; /* from 4 on, one queue encodes and decodes */
+	/* From version 4 on, one queue encodes and decodes. */
+	const char *codec_version;
 };
 
 /* Never NULL: the last row takes any name. */

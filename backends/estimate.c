@@ -1,20 +1,30 @@
+/*
+ * Without root the true load lies in a range. The count, which is the sum of
+ * the clients that gpubar may inspect, is its floor: it misses other users'
+ * work, jobs that end between two samples, and time that is booked late. On
+ * Intel the share of the time awake is its ceiling. Between the two there is
+ * only a guess, and on real hardware any guess is rough. So a count stands
+ * unless the guess shows that it misses most of the work, and it is marked as
+ * an estimate whenever something speaks against it.
+ *
+ * judge() does that for a span that was read. A device that is left to rest is
+ * not read, and coast() gives its load from the time that it spent awake.
+ */
 #include "estimate.h"
 
-/* All in points of load. None has been checked on hardware. */
+/* In points of load. */
 #define LOW 10   /* a figure that could pass for idle */
 #define CLEAR 20 /* a figure that is clearly work, or clearly higher */
-#define FAR 50   /* an estimate too far above fdinfo to be ignored */
-#define LATE_EXCESS 10
-/* Hidden work that was caught once may fall between the next moments. */
+#define FAR 50   /* a guess too far above the count to be ignored */
+
 #define SUSPICION_SAMPLES 8
 #define STEADY_SAMPLES 6
 #define LONGEST_CARRY_NS (8.0 * SECOND)
 
 static const char by_root[] =
 	"there is none without root, who sees every process";
-static const char by_nothing[] = "this driver offers none";
 
-const struct doubt resting_doubt = {
+static const struct doubt resting_doubt = {
 	"the device was not read, so that it can sleep",
 	"set its power/control to on, which keeps it awake",
 };
@@ -24,166 +34,195 @@ static const struct doubt unseen_doubt = {
 static const struct doubt blind_doubt = {
 	"other users' work cannot be ruled out", by_root
 };
-static const struct doubt missed_doubt = {
-	"a program came or went between two samples",
-	"use a shorter interval, which misses less"
-};
 static const struct doubt late_doubt = {
-	"the driver counts work only when a job ends", by_nothing
-};
-static const struct doubt uncounted_doubt = {
-	"no process's counters could be read", by_nothing
+	"the driver counts work only when a job ends", "this driver offers none"
 };
 
-/* Moves what an engine had above 100% to the samples after; true if any is. */
+static struct load
+make_load(double busy, const struct doubt *doubt, enum basis basis)
+{
+	return (struct load){ busy, UNKNOWN, isnan(busy) ? NULL : doubt,
+		              isnan(busy) ? COUNTED : basis };
+}
+
+bool
+leaves_room(double whole, double count)
+{
+	return whole >= at_most(count + CLEAR, 2 * count + LOW / 2.0);
+}
+
+/*
+ * amdgpu's figure is of one moment and of the shaders alone, so it is held
+ * against their count of this sample or the last. Returns that count.
+ */
+static double
+weigh_moment(struct recall *recall, const struct evidence *evidence,
+             double guess)
+{
+	double shaders = evidence->shader_count,
+	       moment = evidence->whole.moment;
+	double lately = known_max(shaders, recall->last_shader_count);
+
+	recall->last_shader_count = shaders;
+	recall->samples_above =
+		guess >= shaders + CLEAR ? recall->samples_above + 1 : 0;
+	/* Bursts that were caught once may fall between the next moments. */
+	if (moment >= CLEAR && moment > 4 * lately)
+		recall->suspicion = SUSPICION_SAMPLES + 1;
+	recall->suspicion -= recall->suspicion > 0;
+	return lately;
+}
+
+/* Whether the guess shows work that the count has clearly not seen. */
 static bool
-carry(struct estimator *estimator, struct reading *reading, double span_ns)
+outweighs(struct recall *recall, const struct evidence *evidence, double guess)
 {
-	bool has_carried = false;
+	double count = evidence->count, seen = count;
 
-	for (size_t i = 0; i < reading->engine_count; i++) {
-		double *carried_ns = &estimator->carried_ns[i],
-		       *busy = &reading->engines[i].busy;
-		double paid = at_most(100 - *busy, 100 * *carried_ns / span_ns);
-
-		if (isnan(*busy))
-			continue;
-		if (reading->excess[i] > LATE_EXCESS)
-			*carried_ns += reading->excess[i] / 100 * span_ns;
-		else /* paid, or dropped for want of room */
-			*carried_ns -= span_ns;
-		*carried_ns =
-			known_max(0, at_most(LONGEST_CARRY_NS, *carried_ns));
-		*busy += paid;
-		has_carried |= paid > 0;
-	}
-	if (has_carried)
-		reading_sum_up(reading);
-	return has_carried;
+	if (!isnan(evidence->whole.moment) && !isnan(count))
+		seen = weigh_moment(recall, evidence, guess);
+	return guess > count && ((guess >= CLEAR && seen < guess / 4) ||
+	                         (count == 0 && guess >= IDLE_PERCENT) ||
+	                         (evidence->doubt && guess >= count + LOW) ||
+	                         recall->samples_above >= STEADY_SAMPLES);
 }
 
-static bool
-is_late(const struct estimator *estimator, const struct reading *reading,
-        struct whole whole)
-{
-	double busy = reading->value[VALUE_BUSY];
-
-	for (size_t i = 0; i < reading->engine_count; i++)
-		if (reading->excess[i] > LATE_EXCESS)
-			return true;
-	if (reading->has_late)
-		return true;
-	return whole.is_bound && (busy > whole.ceiling + LATE_EXCESS ||
-	                          (estimator->suspicion == SUSPICION_SAMPLES &&
-	                           busy > whole.estimate + CLEAR));
-}
-
-void
-estimate_replace(struct reading *reading, struct engine engine)
-{
-	reading_add_engine(reading, engine);
-	reading->value[VALUE_BUSY] = engine.busy;
-	reading->source = FLOOR_NAME;
-	reading->partial = false;
-	reading->note[0] = '\0';
-}
-
-static bool
-replace(struct reading *reading, struct whole whole)
-{
-	struct engine engine = { .class = VALUE_BUSY, .busy = whole.estimate };
-
-	COPY_STRING(engine.name, whole.engine);
-	estimate_replace(reading, engine);
-	return true;
-}
-
-/* Whether the estimate shows work that fdinfo has clearly not seen. */
-static bool
-is_unexplained(struct estimator *estimator, const struct reading *reading,
-               struct whole whole)
-{
-	const double *value = reading->value;
-	double seen = whole.is_of_shaders ? known_max(value[VALUE_RENDER],
-	                                              value[VALUE_COMPUTE])
-	                                  : value[VALUE_BUSY];
-	/* A moment may belong to a burst that fdinfo counted a sample ago. */
-	double lately =
-		whole.is_bound ? seen : known_max(seen, estimator->seen_before);
-
-	estimator->seen_before = seen;
-	estimator->samples_above =
-		!whole.is_bound && whole.estimate >= seen + CLEAR
-			? estimator->samples_above + 1
-			: 0;
-	return whole.estimate > value[VALUE_BUSY] &&
-	       ((whole.estimate >= CLEAR && lately < whole.estimate / 4) ||
-	        (whole.ceiling >= CLEAR && seen < whole.ceiling / 10) ||
-	        (value[VALUE_BUSY] == 0 && !whole.is_bound) ||
-	        estimator->samples_above >= STEADY_SAMPLES);
-}
-
-/* Why fdinfo's figure may be too low, though it stands; or NULL. */
+/* Why a count that stands may be too low, for work that is hidden; or NULL. */
 static const struct doubt *
-find_doubt(const struct estimator *estimator, const struct reading *reading,
-           struct whole whole)
+suspect(const struct recall *recall, const struct evidence *evidence)
 {
-	double busy = reading->value[VALUE_BUSY];
+	const struct whole *whole = &evidence->whole;
+	double count = evidence->count;
 
-	if (whole.ceiling >= CLEAR && busy < whole.ceiling / 10)
-		return reading->partial ? &unseen_doubt : &late_doubt;
-	if (reading->partial && whole.estimate >= busy + FAR)
+	if (!evidence->may_be_hidden)
+		return NULL;
+	if ((whole->ceiling >= LOW && count < whole->ceiling / 10) ||
+	    whole->guess >= count + FAR)
 		return &unseen_doubt;
-	if (reading->partial && busy < LOW &&
-	    (isnan(whole.ceiling) || (estimator->suspicion && !whole.is_bound)))
+	if (recall->suspicion)
 		return &blind_doubt;
+	if (count < LOW && isnan(whole->ceiling) && isnan(whole->moment))
+		return evidence->coverage == UNREAD ? &resting_doubt
+		                                    : &blind_doubt;
 	return NULL;
 }
 
-bool
-estimate_exceeds(struct whole whole, double busy)
+/* Moves the time that does not fit under `top` to the samples that follow. */
+static double
+carry(struct recall *recall, const struct evidence *evidence, double top,
+      bool is_late)
 {
-	return isnan(whole.ceiling) ||
-	       whole.estimate >= at_most(busy + CLEAR, 2 * busy + LOW / 2.0) ||
-	       (whole.is_bound && whole.ceiling >= CLEAR &&
-	        busy < whole.ceiling / 10);
+	double interval_ns = (double)evidence->interval_ns,
+	       count = evidence->count;
+	double busy =
+		known_max(count, 0) + 100 * recall->carried_ns / interval_ns;
+
+	/* What finds no room in a sample is dropped. */
+	recall->carried_ns +=
+		is_late ? (count - top) / 100 * interval_ns : -interval_ns;
+	recall->carried_ns =
+		known_max(0, at_most(LONGEST_CARRY_NS, recall->carried_ns));
+	return at_most(top, busy);
 }
 
-bool
-estimate_load(struct estimator *estimator, struct reading *reading,
-              struct whole whole, uint64_t span_ns)
+static struct load
+judge(struct recall *recall, const struct evidence *evidence)
 {
-	double busy = reading->value[VALUE_BUSY], estimate = whole.estimate;
-	bool late = is_late(estimator, reading, whole);
-	bool unexplained = is_unexplained(estimator, reading, whole);
+	const struct whole *whole = &evidence->whole;
+	double count = at_most(100, evidence->count);
+	double top = at_most(whole->ceiling, 100);
+	double guess = count > 0 ? whole->wary_guess : whole->guess,
+	       carried = 0;
+	bool is_late = evidence->count > top + LOW;
+	bool is_outweighed = outweighs(recall, evidence, guess);
 
-	if (unexplained && estimate >= LOW)
-		estimator->suspicion = SUSPICION_SAMPLES;
-	else if (estimator->suspicion && !isnan(whole.ceiling))
-		estimator->suspicion--;
-	if (isnan(busy)) {
-		reading->doubt = reading->has_counters ? &missed_doubt
-		                                       : &uncounted_doubt;
-		return !isnan(estimate) && replace(reading, whole);
-	}
-	if (!whole.engine && span_ns)
-		late |= carry(estimator, reading, (double)span_ns);
-	/* Floor and ceiling meet, so nothing can have been missed. */
-	if (!late && whole.is_bound && whole.ceiling <= busy + 1)
-		return false;
-	if (late)
-		reading->doubt = &late_doubt;
-	else if (reading->has_missed)
-		reading->doubt = &missed_doubt;
-	else if (unexplained)
-		reading->doubt = reading->partial || !whole.is_bound
-		                         ? &unseen_doubt
-		                         : &late_doubt;
+	if (isnan(count))
+		return make_load(whole->bold_guess, evidence->doubt, GUESSED);
+	if (isnan(guess))
+		carried = carry(recall, evidence, top, is_late);
 	else
-		reading->doubt = find_doubt(estimator, reading, whole);
-	/* Most programs that close did no work, so it must be well above. */
-	return (unexplained || (late && estimate >= LOW) ||
-	        (reading->has_missed &&
-	         estimate > at_most(busy + CLEAR, 1.5 * busy))) &&
-	       replace(reading, whole);
+		recall->carried_ns = 0;
+
+	/* Floor and ceiling meet, so nothing can have been missed. */
+	if (!is_late && count >= whole->ceiling - 1 && !(carried > count))
+		return make_load(count, NULL, COUNTED);
+	if (is_late && !isnan(guess))
+		return make_load(guess, &late_doubt, GUESSED);
+	if (is_late || carried > count)
+		return make_load(carried, &late_doubt, CARRIED);
+	if (is_outweighed && evidence->doubt)
+		return make_load(guess, evidence->doubt, GUESSED);
+	/* With every process in sight, Intel's count can only lag. */
+	if (is_outweighed)
+		return make_load(guess,
+		                 evidence->may_be_hidden ||
+		                                 !isnan(whole->moment)
+		                         ? &unseen_doubt
+		                         : &late_doubt,
+		                 GUESSED);
+	return make_load(count,
+	                 evidence->doubt ? evidence->doubt
+	                                 : suspect(recall, evidence),
+	                 COUNTED);
+}
+
+static void
+remember(struct recall *recall, const struct evidence *evidence,
+         struct load load)
+{
+	/* A free count goes on during a rest, so only its hidden part coasts.
+	 */
+	if (evidence->is_count_free && load.basis != GUESSED)
+		load.busy = 0;
+	recall->basis = load.basis;
+	recall->rate = load.busy > 0
+	                       ? at_most(100, load.busy / evidence->read_share)
+	                       : load.busy;
+	recall->peak_rate = known_max(
+		evidence->has_slept ? 0 : recall->peak_rate, recall->rate);
+}
+
+static struct load
+coast(const struct recall *recall, const struct evidence *evidence)
+{
+	double busy = recall->rate * evidence->awake_share;
+
+	/* A wake that was never read is taken to be like the one before. */
+	if (evidence->coverage == UNREAD && evidence->has_slept)
+		busy = recall->peak_rate > 0
+		               ? recall->peak_rate * evidence->awake_share
+		               : 100 * evidence->unexplained_share;
+	return make_load(busy, &resting_doubt,
+	                 evidence->is_count_free ? GUESSED : recall->basis);
+}
+
+struct load
+estimate(struct recall *recall, const struct evidence *evidence)
+{
+	struct load load;
+
+	if (evidence->was_asleep)
+		return make_load(0, NULL, ASLEEP);
+	if (evidence->coverage == UNREAD && !evidence->is_count_free)
+		return coast(recall, evidence);
+
+	load = judge(recall, evidence);
+	if (evidence->coverage == UNREAD) {
+		struct load hidden = coast(recall, evidence);
+
+		/* Visible work explains a wake. */
+		if (evidence->has_slept && load.busy > 0)
+			return load;
+		return hidden.busy > known_max(0, load.busy) ? hidden : load;
+	}
+	remember(recall, evidence, load);
+	if (evidence->coverage == OTHER_SPAN && !evidence->is_count_free)
+		return isnan(load.busy) ? load : coast(recall, evidence);
+
+	/* A guess is of the time awake, which may have been short. */
+	if (load.basis == GUESSED)
+		load.busy = at_most(100 * evidence->awake_share, load.busy);
+	if (load.doubt && !isnan(evidence->whole.ceiling))
+		load.at_most = known_max(evidence->whole.ceiling, load.busy);
+	return load;
 }

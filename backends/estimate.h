@@ -1,41 +1,64 @@
-/*
- * fdinfo is a floor: it misses other users' work, short jobs, and time that is
- * booked late. These rules hold it against what anyone may read of the whole
- * device, and say when a figure is an estimate. No I/O and no clock.
- */
+/* The one decision about a device's load. No I/O and no clock. */
 #pragma once
 
-#include "reading.h"
+#include "snapshot.h"
 
-#define FLOOR_NAME "sysfs" /* as a source */
-
-/* What a floor read of the whole device. Each number may be UNKNOWN. */
+/* What anyone may read of a whole device. Any of it may be UNKNOWN. */
 struct whole {
-	const char *engine; /* under which its figure is listed */
-	double ceiling;     /* the most that the load is likely to be */
-	double estimate;
-	double now;    /* the load just now, as a sign of work */
-	bool is_bound; /* the ceiling was measured over fdinfo's interval */
-	bool is_of_shaders; /* so it says nothing of video or copying */
+	double ceiling; /* the load was no higher, over the count's own span */
+	double moment;  /* the shaders' load just now */
+	/* The less there is to go by, the less proof a guess needs. */
+	double bold_guess; /* for when there is no count */
+	double guess;      /* for when the count is 0 */
+	double wary_guess; /* for when the count shows work */
 };
 
-#define NO_WHOLE                                                               \
-	((struct whole){ NULL, UNKNOWN, UNKNOWN, UNKNOWN, false, false })
+#define NO_WHOLE ((struct whole){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN })
 
-/* Starts zeroed. */
-struct estimator {
-	unsigned samples_above; /* for which the estimate stood above fdinfo */
-	unsigned suspicion;     /* counts down from the last unexplained work */
-	double seen_before;
-	double carried_ns[MAX_ENGINES];
+/* What time the reads that touch hardware have covered. */
+enum coverage { THIS_INTERVAL, OTHER_SPAN, UNREAD };
+
+/* All that one tick has learnt. Loads are in percent, and shares from 0 to 1.
+ */
+struct evidence {
+	uint64_t interval_ns;
+	bool was_asleep; /* throughout the interval */
+
+	double count;        /* the source's load, or UNKNOWN */
+	double shader_count; /* its part on the render and compute engines */
+	const struct doubt *doubt; /* the source's own, or NULL */
+	bool is_count_free;        /* so it is always of this interval */
+	bool may_be_hidden; /* work by processes that gpubar may not inspect */
+	struct whole
+		whole; /* NO_WHOLE unless it was read since the last tick */
+
+	enum coverage coverage;
+	bool has_slept;     /* within the span that was read, or left unread */
+	double read_share;  /* of the span that was read, spent awake */
+	double awake_share; /* of the interval, spent awake */
+	double unexplained_share; /* the same, less what a mere wake takes */
 };
 
-extern const struct doubt resting_doubt;
+struct load {
+	double busy;
+	double at_most; /* UNKNOWN unless an estimate has a ceiling */
+	const struct doubt *doubt; /* NULL if the load is exact */
+	/* CARRIED is time that an earlier count had too much of. */
+	enum basis { COUNTED, GUESSED, CARRIED, ASLEEP } basis;
+};
 
-/* Whether the whole leaves room for a client that has not been seen. */
-bool estimate_exceeds(struct whole whole, double busy);
-/* Makes a floor's figure the load, in place of fdinfo's. */
-void estimate_replace(struct reading *reading, struct engine engine);
-/* Marks the reading if need be; true if the whole's figure took its place. */
-bool estimate_load(struct estimator *estimator, struct reading *reading,
-                   struct whole whole, uint64_t span_ns);
+/* What the decision carries from tick to tick. It starts zeroed. */
+struct recall {
+	enum basis basis; /* of the last load that was read */
+	double rate; /* that load while awake; of a free count, its hidden part
+	              */
+	double peak_rate;  /* the highest since the device woke for that read */
+	double carried_ns; /* work that was booked late, and is not yet shown */
+	double last_shader_count;
+	unsigned samples_above; /* for which a moment stood above the count */
+	unsigned suspicion;     /* counts down from a moment of hidden work */
+};
+
+struct load estimate(struct recall *recall, const struct evidence *evidence);
+/* Whether a figure for the whole device leaves room for an unknown client. */
+bool leaves_room(double whole, double count);

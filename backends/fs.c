@@ -7,14 +7,6 @@
 #include "fs.h"
 #include "trace.h"
 
-/* What lies in a process's folder is private: holders.c traces what is not. */
-static bool
-is_traced(const char *dir)
-{
-	return trace_is_on() && (!strncmp(dir, "/sys/", strlen("/sys/")) ||
-	                         !strcmp(dir, "/proc/sys/kernel"));
-}
-
 int
 fs_open(int at, const char *name, int flags)
 {
@@ -39,10 +31,10 @@ fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
 	char path[PATH_SIZE];
 	ssize_t length;
 
-	if (!fd || is_traced(dir))
+	if (!fd) {
 		PRINT(path, "%s/%s", dir, name);
-	if (!fd)
 		fd = fs_open(AT_FDCWD, path, 0);
+	}
 	if (fd < 0)
 		length = fd;
 	else if ((length = pread(fd, bytes, size - 1, 0)) < 0)
@@ -52,9 +44,11 @@ fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
 	if (kept)
 		*kept = fd;
 	bytes[length > 0 ? length : 0] = '\0';
-	if (is_traced(dir))
+	if ((dir = trace_folder(dir))) {
+		PRINT(path, "%s/%s", dir, name);
 		trace_read(clock_ns(CLOCK_MONOTONIC), path, bytes,
 		           length - (length > 0 && bytes[length - 1] == '\n'));
+	}
 	return length;
 }
 
@@ -89,7 +83,7 @@ fs_check(const char *dir, const char *name)
 	PRINT(path, "%s/%s", dir, name);
 	if (access(path, R_OK) < 0)
 		return -errno;
-	if (is_traced(dir))
+	if (trace_folder(dir))
 		trace_note("has", path, "%s", "");
 	return 0;
 }
@@ -229,7 +223,7 @@ fs_list(const char *dir, const char *pattern)
 	}
 	if (found.count)
 		qsort(found.path, found.count, PATH_SIZE, by_name);
-	for (size_t i = 0; i < found.count && is_traced(found.path[i]); i++)
+	for (size_t i = 0; i < found.count && trace_folder(found.path[i]); i++)
 		trace_note("has", found.path[i], "%s", "");
 	return found;
 }

@@ -1,17 +1,31 @@
-/* One device's part of the snapshot, which changes only at a tick. */
+/* One device, from its sources to its part of the snapshot. */
 #pragma once
 
-#include "meter.h"
+#include "proc/clients.h"
 
-struct monitor {
-	struct meter meter;
-	struct gpu gpu;
-	size_t process_room;
+/* What all monitors share. It must outlive them. */
+struct machine {
+	const struct request *request;
+	struct devices devices;
+	struct watch watch;
+	struct census *census;
 };
 
-/* The device must last until the monitor is destroyed, but not during that. */
-struct monitor *monitor_create(const struct device *dev,
-                               const struct devices *devices,
-                               struct scan *scan);
+struct monitor *monitor_create(struct machine *machine,
+                               const struct device *dev);
+/* Does not use the device, which may have been freed. */
 void monitor_destroy(struct monitor *monitor);
-const struct gpu *monitor_sample(struct monitor *monitor, uint64_t now_ns);
+/* After a stop or system sleep: no earlier read is a baseline for a later one.
+ */
+void monitor_restart(struct monitor *monitor, uint64_t now_ns);
+/* Valid until the next tick. */
+const struct gpu *monitor_tick(struct monitor *monitor, struct uses uses,
+                               uint64_t now_ns);
+/* Whether a single run lacks a value only for want of a second read.
+ */
+bool monitor_needs_another(const struct monitor *monitor);
+/* The last moment up to the tick at which a rest ends, or NEVER. */
+uint64_t monitor_due(const struct monitor *monitor, uint64_t now_ns,
+                     uint64_t tick_ns);
+/* Reads the hardware between two ticks. */
+void monitor_end_rest(struct monitor *monitor, uint64_t now_ns);

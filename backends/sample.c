@@ -1,18 +1,16 @@
 #include "monitor.h"
 #include "sample.h"
-#include "sources/table.h"
 #include "trace.h"
 
 struct sampler {
-	struct device_list list;
-	struct watch watch;
-	struct holders holders;
-	struct scan scan;
+	struct machine machine;
 	size_t count;
 	struct entry {
 		unsigned serial;
-		struct monitor *monitor;
-	} entries[MAX_DEVICES]; /* for the selected devices, in their order */
+		struct monitor
+			*monitor; /* NULL unless the device is selected */
+		struct uses uses;
+	} entries[MAX_DEVICES]; /* in the order of the devices */
 	uint64_t sampled_ns;
 	struct snapshot snapshot;
 };
@@ -21,11 +19,13 @@ struct sampler *
 sampler_create(const struct request *request)
 {
 	struct sampler *sampler = must(calloc(1, sizeof(*sampler)));
+	struct machine *machine = &sampler->machine;
 
-	scan_init(&sampler->scan, request, &sampler->watch, &sampler->holders);
-	sources_start();
+	machine->request = request;
+	machine->census =
+		census_create(request, &machine->devices, &machine->watch);
 	if (request->wants & WANT_TRACE)
-		trace_start();
+		trace_start(request->proc);
 	trace_note("option", "--interval", " %.15gms",
 	           (double)request->interval_ns / MS);
 	if (request->source)
@@ -36,8 +36,8 @@ sampler_create(const struct request *request)
 static void
 follow_devices(struct sampler *sampler)
 {
-	const struct devices *devices = &sampler->list.devices;
-	struct monitor *kept[MAX_DEVICES] = { 0 };
+	const struct devices *devices = &sampler->machine.devices;
+	struct entry kept[MAX_DEVICES] = { 0 };
 
 	for (size_t i = 0; i < sampler->count; i++) {
 		const struct entry *entry = &sampler->entries[i];
@@ -47,51 +47,56 @@ follow_devices(struct sampler *sampler)
 		       devices->each[at]->is.serial != entry->serial)
 			at++;
 		if (at < devices->count && devices->each[at]->selected)
-			kept[at] = entry->monitor;
-		else
+			kept[at] = *entry;
+		else if (entry->monitor)
 			monitor_destroy(entry->monitor);
 	}
-	sampler->count = 0;
 	for (size_t i = 0; i < devices->count; i++) {
 		const struct device *dev = devices->each[i];
 
-		if (!dev->selected)
-			continue;
-		if (sampler->scan.request->selector_count && !kept[i])
-			trace_note("option", "--device", " %s", dev->is.id);
-		if (!kept[i])
-			kept[i] = monitor_create(dev, devices, &sampler->scan);
-		sampler->entries[sampler->count++] =
-			(struct entry){ dev->is.serial, kept[i] };
+		if (dev->selected && !kept[i].monitor) {
+			if (sampler->machine.request->selector_count)
+				trace_note("option", "--device", " %s",
+				           dev->is.id);
+			kept[i].serial = dev->is.serial;
+			kept[i].monitor =
+				monitor_create(&sampler->machine, dev);
+		}
+		sampler->entries[i] = kept[i];
 	}
+	sampler->count = devices->count;
 }
 
 static void
 tick(struct sampler *sampler, uint64_t now_ns)
 {
-	const struct request *request = sampler->scan.request;
+	struct machine *machine = &sampler->machine;
 	struct snapshot *snapshot = &sampler->snapshot;
+	struct uses uses[MAX_DEVICES];
 	unsigned events;
 
 	trace_wake(now_ns, "tick");
-	if ((events = watch_read(&sampler->watch, &sampler->list.devices)))
-		scan_soon(&sampler->scan,
-		          events & EVENTS_LOST ? MAY_HAVE_OPENED : HAS_OPENED);
-	if (list_update(&sampler->list, request, events, now_ns)) {
+	events = watch_read(&machine->watch, &machine->devices, uses);
+	for (size_t i = 0; i < sampler->count; i++)
+		sampler->entries[i].uses = uses[i];
+	if (devices_update(&machine->devices, machine->request, events,
+	                   now_ns)) {
 		follow_devices(sampler);
-		list_explain(&sampler->list, request, snapshot->note,
-		             sizeof(snapshot->note));
+		devices_explain(&machine->devices, machine->request,
+		                snapshot->note, sizeof(snapshot->note));
 	}
-	for (size_t i = 0; i < sampler->count; i++)
-		meter_prepare(&sampler->entries[i].monitor->meter);
-	for (size_t i = 0; i < sampler->count; i++)
-		snapshot->gpus[i] =
-			monitor_sample(sampler->entries[i].monitor, now_ns);
+	snapshot->count = 0;
 	snapshot->needs_another = false;
-	for (size_t i = 0; i < sampler->count; i++)
-		snapshot->needs_another |= sensors_need_another(
-			&sampler->entries[i].monitor->meter.sensors);
-	snapshot->count = sampler->count;
+	for (size_t i = 0; i < sampler->count; i++) {
+		const struct entry *entry = &sampler->entries[i];
+
+		if (!entry->monitor)
+			continue;
+		snapshot->gpus[snapshot->count++] =
+			monitor_tick(entry->monitor, entry->uses, now_ns);
+		snapshot->needs_another |=
+			monitor_needs_another(entry->monitor);
+	}
 	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
 	snapshot->interval = (double)(now_ns - sampler->sampled_ns) / 1e9;
 	sampler->sampled_ns = now_ns;
@@ -110,8 +115,8 @@ void
 sampler_restart(struct sampler *sampler, uint64_t now_ns)
 {
 	for (size_t i = 0; i < sampler->count; i++)
-		meter_restart(&sampler->entries[i].monitor->meter);
-	scan_soon(&sampler->scan, HAS_OPENED);
+		if (sampler->entries[i].monitor)
+			monitor_restart(sampler->entries[i].monitor, now_ns);
 	tick(sampler, now_ns);
 }
 
@@ -121,8 +126,9 @@ sampler_due(const struct sampler *sampler, uint64_t now_ns, uint64_t tick_ns)
 	uint64_t due_ns = tick_ns;
 
 	for (size_t i = 0; i < sampler->count; i++) {
-		uint64_t end_ns = meter_due(&sampler->entries[i].monitor->meter,
-		                            now_ns, tick_ns);
+		const struct monitor *monitor = sampler->entries[i].monitor;
+		uint64_t end_ns =
+			monitor ? monitor_due(monitor, now_ns, tick_ns) : NEVER;
 
 		if (end_ns < due_ns)
 			due_ns = end_ns;
@@ -135,9 +141,10 @@ sampler_end_rests(struct sampler *sampler, uint64_t due_ns, uint64_t now_ns)
 {
 	trace_wake(now_ns, "rest");
 	for (size_t i = 0; i < sampler->count; i++) {
-		struct meter *meter = &sampler->entries[i].monitor->meter;
+		struct monitor *monitor = sampler->entries[i].monitor;
 
-		if (meter_due(meter, due_ns - 1, due_ns) == due_ns)
-			meter_end_rest(meter, now_ns);
+		if (monitor &&
+		    monitor_due(monitor, due_ns - 1, due_ns) == due_ns)
+			monitor_end_rest(monitor, now_ns);
 	}
 }

@@ -7,6 +7,7 @@
 /* The one static variable: every read would have to carry it otherwise. */
 static struct {
 	FILE *log;
+	const char *proc;
 	char *records;
 	size_t length, count, room;
 	struct known {
@@ -16,8 +17,9 @@ static struct {
 } trace;
 
 void
-trace_start(void)
+trace_start(const char *proc)
 {
+	trace.proc = proc;
 	trace.log = must(open_memstream(&trace.records, &trace.length));
 }
 
@@ -25,6 +27,20 @@ bool
 trace_is_on(void)
 {
 	return trace.log;
+}
+
+const char *
+trace_folder(const char *dir)
+{
+	if (!trace.log)
+		return NULL;
+	if (!strcmp(dir, trace.proc))
+		return "/proc";
+	return !strncmp(dir, "/sys/", strlen("/sys/")) ||
+	                       !strcmp(dir, "/dev") ||
+	                       !strcmp(dir, "/proc/sys/kernel")
+	               ? dir
+	               : NULL;
 }
 
 char *
@@ -36,7 +52,7 @@ trace_take(void)
 		return NULL;
 	fclose(trace.log);
 	records = must(trace.records);
-	trace_start();
+	trace_start(trace.proc);
 	return records;
 }
 

@@ -5,8 +5,8 @@
 
 #include "arguments.h"
 #include "backends/proc/fdinfo.h"
-#include "backends/proc/program.h"
-#include "backends/sensors/table.h"
+#include "backends/proc/name.h"
+#include "backends/sensors/metrics.h"
 
 #include "outputs/bars/block.h"
 #include "outputs/bars/upstream.h"
@@ -53,7 +53,7 @@ fuzz_metrics(const char *bytes, size_t size)
 
 	for (int i = 0; i < 2; i++)
 		REQUIRE(!(metrics_throttle(bytes, size, &memo) >=
-		          THROTTLE_SOME));
+		          2 * THROTTLE_OTHER));
 	REQUIRE(!(metrics_gpu_power(bytes, size, &memo) >= UINT32_MAX));
 	REQUIRE(!(metrics_npu_load(bytes, size, &memo) > 100));
 	REQUIRE(!(levels_current(bytes, size, &memo) >

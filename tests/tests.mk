@@ -3,7 +3,7 @@ SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 TEST_DIR ?= build/test
 TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g
 TEST_OBJECTS = $(FILES:%.c=$(TEST_DIR)/%.o)
-C_TESTS = unit histories names rest awake
+C_TESTS = unit histories names estimate rest awake
 TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar $(C_TESTS) shim.so \
 	libnvidia-ml.so.1)
 FUZZ_SECONDS ?= 600

@@ -5,7 +5,7 @@
 #include "arguments.h"
 #include "backends/fs.h"
 #include "backends/proc/fdinfo.h"
-#include "backends/proc/program.h"
+#include "backends/proc/name.h"
 #include "backends/sensors/fan.h"
 #include "check.h"
 

@@ -1,56 +1,54 @@
-/*
- * A device's clients. A client is one open of a node, which dup, fork and
- * sockets can put behind many holders. It is read and counted once, at the
- * holder that owns it. Each open is held against the clients that are found,
- * and what is left over is searched for.
- */
+/* The programs that use each device, and the sum of their counters. */
 #pragma once
 
 #include "backends/reading.h"
-#include "client.h"
+#include "backends/watch.h"
+#include "fdinfo.h"
 #include "scan.h"
 
-/* Set the first three, and zero the rest. */
-struct clients {
-	const struct device *dev;
-	const struct devices *devices;
-	struct scan *scan;
-	struct slot *slots;
-	size_t count, room;
-	unsigned round;
-	uint64_t wants;
-	bool has_memory;
-	struct engine_set engines;
-	struct gap gap;
-	struct uses uses; /* since the last read */
-	unsigned owed;    /* opens that the last read could not explain */
-	bool was_suspected;
-	uint64_t searched_ns;
-};
+/* The fds that are open on GPUs. All devices share it. */
+struct census *census_create(const struct request *request,
+                             const struct devices *devices,
+                             struct watch *watch);
+
+/* One device's part of the census. */
+struct clients *clients_create(struct census *census, const struct device *dev);
+/* Does not use the device, which may have been freed. */
+void clients_destroy(struct clients *clients);
 
 /* What a reading of them all came to. */
 struct tally {
 	size_t answered, counted; /* fds read; those that tell of load */
+	size_t found;             /* new clients */
 	bool has_measured, has_uncounted; /* clients with a load; without */
 	bool has_closed, has_late;
-	unsigned found;              /* new clients */
-	int error;                   /* errno of one that could not be read */
+	bool has_unfound; /* an open is not yet explained */
+	int error;        /* errno of one that could not be read */
+	size_t engine_count;
+	const struct engine *engines;
 	double load[FDINFO_ENGINES]; /* in the order of `engines` */
 };
 
+/* How the clients' sum compared with a figure for the whole device. */
+enum check { UNCHECKED, EXPLAINED, UNEXPLAINED };
+
 /* These three tell of what has happened since the last read. */
 void clients_saw_uses(struct clients *clients, struct uses uses);
-void clients_saw_sleep(struct clients *clients);
-void clients_saw_idleness(struct clients *clients);
-/* Whether the device may be doing work that they do not explain. */
-void clients_suspect(struct clients *clients, bool has_unseen_work);
-/* Whether there is any. It reads no fdinfo. */
-bool clients_exist(struct clients *clients, uint64_t now_ns);
-/*
- * Gives the reading its processes and memory. With `sees_all`, no client at all
- * means no memory in use.
- */
+void clients_saw_ceiling(struct clients *clients, double percent);
+void clients_saw_check(struct clients *clients, enum check check);
+/* Keeps the census up to date. It comes before the next two in a tick. */
+const struct scope *clients_sweep(struct clients *clients, uint64_t now_ns);
+/* False if clients_read is sure to read no fdinfo. */
+bool clients_may_exist(const struct clients *clients);
+/* Gives the reading its processes and memory. */
 struct tally clients_read(struct clients *clients, struct reading *reading,
-                          bool sees_all, uint64_t now_ns);
-/* Does not use `dev`, which may have been freed. */
-void clients_finish(struct clients *clients);
+                          bool has_slept);
+
+/*
+ * Who has the device open, from no fdinfo; `node`, unless 0, is its
+ * /dev/nvidiaN. Returns whether any is other than a copy of gpubar.
+ */
+bool clients_list_holders(struct clients *clients, dev_t node,
+                          char list[NOTE_SIZE], uint64_t now_ns);
+/* Names a process that a driver has listed. */
+void clients_name(struct clients *clients, struct process *process);

@@ -1,56 +1,54 @@
-/*
- * When to look for fds on GPUs, in which processes, and at what cost.
- *
- * A search is made on cause, and ends once that is explained. It takes the
- * processes newest first: it checks each, and scans those that are new or whose
- * count of fds has moved. With a strong cause it goes on to scan the others
- * that have run. Searches share a budget, of which a weak cause may spend only
- * the top, so no storm of opens makes gpubar costly, or blind to a real one.
- *
- * A sweep checks every process, for fds that send no event. Its scans have a
- * budget of their own, and it comes less often where the checks are many.
- */
+/* Finds the fds that are open on GPUs. */
 #pragma once
 
-#include "backends/device/watch.h"
-#include "tasks.h"
+#include "snapshot.h"
 
+/* Why a pass is made, weakest first. */
 enum cause {
 	NO_CAUSE,
 	MAY_HAVE_FORKED, /* so only new processes matter */
+	UNSEEN_WORK,     /* the device has done more than its known clients */
 	MAY_HAVE_OPENED, /* events were lost, or a close followed the open */
-	UNSEEN_WORK,     /* acted on no more often than a sweep */
 	HAS_OPENED,
 };
 
-/* How much of the machine the last search saw. */
-struct coverage {
-	int error; /* errno, if procfs cannot be listed */
-	bool whole, contained;
+/* All the fds that one process has on GPUs, in order. It may have none left. */
+struct sighting {
+	pid_t pid;
+	pid_t thread;    /* 0, unless the main thread has exited */
+	clockid_t clock; /* of its CPU time; 0 if that is not to be had */
+	size_t count, room;
+	struct gpu_fd {
+		int fd;
+		dev_t number;
+	} * fds;
+};
+
+struct search {
+	enum cause cause;
+	uint64_t since_ns; /* when the cause arose */
+	/* Takes each find. It lowers the cause if the find explains that. */
+	void (*take)(struct search *search, const struct sighting *sighting);
+};
+
+/* How much of the machine the last pass saw. */
+struct scope {
+	int error;                  /* errno, if procfs cannot be listed */
+	bool is_whole;              /* every process could be inspected */
+	bool is_contained;          /* procfs shows only a container's */
+	bool is_shut_out;           /* of the user's other programs */
 	char own_hidden[NOTE_SIZE]; /* the user's, that cannot be inspected */
 };
 
-struct scan {
-	const struct request *request;
-	struct watch *watch;
-	struct holders *holders;
-	struct tasks tasks;
-	struct coverage coverage;
-	enum cause cause;
-	double search_budget, sweep_budget; /* in system calls on procfs */
-	uint64_t updated_ns, unseen_due_ns, sweep_due_ns, list_due_ns,
-		stale_due_ns;
-	pid_t swept_pid, stale_pid; /* where the scans go on */
-	bool has_surveyed, has_scanned_all;
-};
-
-void scan_init(struct scan *scan, const struct request *request,
-               struct watch *watch, struct holders *holders);
-/* Searches and sweeps if either is due, and at most once a tick. */
-const struct coverage *scan_update(struct scan *scan, uint64_t now_ns);
-/* Gives the next update a cause. */
-void scan_soon(struct scan *scan, enum cause cause);
-/* Searches now. `ask` gives the cause, and again after each find. */
-void scan_search(struct scan *scan, enum cause (*ask)(void *), void *asker);
-/* Names a process that a driver has listed. */
-void scan_name(const struct scan *scan, struct process *process);
+/* It keeps up to `spare_files` open. */
+struct scan *scan_create(const struct request *request, size_t spare_files);
+/* Makes the pass that needs no cause, if it is due. It comes first in a tick.
+ */
+const struct scope *scan_sweep(struct scan *scan, struct search *search,
+                               uint64_t now_ns);
+/* False if the budget ran out before the cause was explained or ruled out. */
+bool scan_search(struct scan *scan, struct search *search);
+/* procfs as an fd, once a sweep has opened it. */
+int scan_folder(const struct scan *scan);
+/* Whether that is the kernel's, which keeps an open file up to date. */
+bool scan_is_live(const struct scan *scan);

@@ -2,21 +2,124 @@
 #include <strings.h>
 
 #include "backends/fs.h"
-#include "backends/trace.h"
 #include "fan.h"
+#include "metrics.h"
 #include "sensors.h"
-#include "table.h"
 
 /* Intel's energy register wraps unless it is read: in 14 minutes at 300 W. */
 #define LONGEST_TOTAL_GAP_NS (600 * SECOND)
 /* A dead power sensor gives less, and so does one in the wrong unit. */
 #define LEAST_WATTS 0.05
 
+/* A throttle status that names no reason. */
+#define THROTTLE_SOME (THROTTLE_OTHER << 1)
+
+enum sensor_flag {
+	TOUCHES = 1 << 0,   /* a read restarts the autosuspend timer */
+	STEADY = 1 << 1,    /* it seldom changes, so it is seldom read */
+	IS_TOTAL = 1 << 2,  /* the value is its growth in a second */
+	ON_IGPU = 1 << 3,   /* only an integrated GPU has it */
+	ADDS = 1 << 4,      /* to the row above */
+	IN_RAM = 1 << 5,    /* so it is no more than the machine has */
+	IS_ZONE = 1 << 6,   /* an SoC's thermal zone, under /sys/class */
+	IS_REASON = 1 << 7, /* read only if the status above says so */
+	WAKES_GT =
+		1
+		<< 8, /* of an integrated GPU before Gen12; it reads 0 asleep */
+};
+
+struct sensor_row {
+	const char *driver;
+	const char *pattern; /* under the device */
+	double scale;
+	enum value value;
+	unsigned flags;
+	/* For a file that is more than a number. A NUL follows the bytes. */
+	double (*parse)(const char *bytes, size_t length, struct memo *memo);
+};
+
+#define HW "hwmon/hwmon*/"
+#define XE "tile*/gt*/freq0/"
+#define XE_REASON XE "throttle/reason_"
+#define I915_REASON "drm/card*/gt/gt*/throttle_reason_"
+
+/* clang-format off */
+/*
+ * A file may exist and be dead, so a value comes from the first of its rows
+ * that gives a possible reading. Of a row's files, the highest counts. The
+ * reasons for throttling are gathered from all of theirs.
+ */
+static const struct sensor_row sensor_rows[] = {
+	{ "amdgpu",    "mem_info_vram_used",        1,                VALUE_MEM,            0, NULL },
+	{ "amdgpu",    "mem_info_gtt_used",         1,                VALUE_MEM,            ON_IGPU | ADDS, NULL },
+	{ "amdgpu",    "mem_info_vram_total",       1,                VALUE_MEM_TOTAL,      STEADY, NULL },
+	{ "amdgpu",    "mem_info_gtt_total",        1,                VALUE_MEM_TOTAL,      STEADY | ON_IGPU | ADDS | IN_RAM, NULL },
+	{ "intel_vpu", "npu_memory_utilization",    1,                VALUE_MEM,            0, NULL },
+
+	{ "i915",      "drm/card*/gt_act_freq_mhz", 1,                VALUE_FREQ,           WAKES_GT, NULL },
+	{ "xe",        XE "act_freq",               1,                VALUE_FREQ,           TOUCHES, NULL },
+	{ "intel_vpu", "npu_current_frequency_mhz", 1,                VALUE_FREQ,           TOUCHES, NULL },
+	{ "*",         "devfreq/*/cur_freq",        1e-6,             VALUE_FREQ,           0, NULL },
+	{ "*",         HW "freq1_input",            1e-6,             VALUE_FREQ,           TOUCHES, NULL },
+	{ "i915",      "drm/card*/gt_RP0_freq_mhz", 1,                VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "xe",        "tile0/gt0/freq0/rp0_freq",  1,                VALUE_FREQ_MAX,       TOUCHES | STEADY, NULL },
+	{ "intel_vpu", "npu_max_frequency_mhz",     1,                VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "amdgpu",    "pp_dpm_sclk",               1,                VALUE_FREQ_MAX,       TOUCHES | STEADY, levels_highest },
+	{ "*",         "devfreq/*/max_freq",        1e-6,             VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "amdgpu",    HW "freq2_input",            1e-6,             VALUE_MEM_FREQ,       TOUCHES, NULL },
+	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ,       TOUCHES, levels_current },
+	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ_MAX,   TOUCHES | STEADY, levels_highest },
+
+	{ "xe",        HW "temp2_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
+	{ "*",         HW "temp1_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
+	{ "*",         "thermal/*/temp",            1e-3,             VALUE_TEMP,           IS_ZONE, NULL },
+	{ "xe",        HW "temp2_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
+	{ "*",         HW "temp1_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
+	{ "amdgpu",    HW "temp2_input",            1e-3,             VALUE_JUNCTION,       TOUCHES, NULL },
+	{ "amdgpu",    HW "temp2_crit",             1e-3,             VALUE_JUNCTION_LIMIT, TOUCHES | STEADY, NULL },
+	{ "amdgpu",    HW "temp3_input",            1e-3,             VALUE_MEM_TEMP,       TOUCHES, NULL },
+	{ "xe",        HW "temp3_input",            1e-3,             VALUE_MEM_TEMP,       TOUCHES, NULL },
+	{ "amdgpu",    HW "temp3_crit",             1e-3,             VALUE_MEM_TEMP_LIMIT, TOUCHES | STEADY, NULL },
+	{ "xe",        HW "temp3_crit",             1e-3,             VALUE_MEM_TEMP_LIMIT, TOUCHES | STEADY, NULL },
+
+	{ "amdgpu",    "gpu_metrics",               1e-3,             VALUE_POWER,          TOUCHES | ON_IGPU, metrics_gpu_power },
+	{ "*",         HW "power1_average",         1e-6,             VALUE_POWER,          TOUCHES, NULL },
+	{ "*",         HW "power1_input",           1e-6,             VALUE_POWER,          TOUCHES, NULL },
+	{ "*",         HW "energy1_input",          1e-6,             VALUE_POWER,          TOUCHES | IS_TOTAL, NULL },
+	{ "xe",        HW "energy2_input",          1e-6,             VALUE_POWER,          TOUCHES | IS_TOTAL, NULL },
+	{ "amdgpu",    HW "power1_cap",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "*",         HW "power1_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "xe",        HW "power2_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "i915",      HW "power1_rated_max",       1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+
+	{ "*",         HW "fan*_input",             1,                VALUE_FAN,            TOUCHES, NULL },
+	{ "*",         HW "fan*_max",               1,                VALUE_FAN_MAX,        TOUCHES | STEADY, NULL },
+	{ "nouveau",   HW "pwm[0-9]",               1,                VALUE_FAN_PERCENT,    TOUCHES, NULL },
+	{ "*",         HW "pwm[0-9]",               1 / 2.55,         VALUE_FAN_PERCENT,    TOUCHES, NULL },
+
+	{ "amdgpu",    "gpu_metrics",               1,                VALUE_THROTTLE,       TOUCHES, metrics_throttle },
+	{ "i915",      I915_REASON "status",        THROTTLE_SOME,    VALUE_THROTTLE,       TOUCHES, NULL },
+	{ "i915",      I915_REASON "pl[0-9]",       THROTTLE_POWER,   VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "*thermal*",     THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "prochot",       THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "ratl",          THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "i915",      I915_REASON "vr_tdc",        THROTTLE_CURRENT, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE "throttle/status",        THROTTLE_SOME,    VALUE_THROTTLE,       TOUCHES, NULL },
+	{ "xe",        XE_REASON "*pl[0-9]",        THROTTLE_POWER,   VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "*thermal*",       THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "prochot",         THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "ratl",            THROTTLE_THERMAL, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ "xe",        XE_REASON "vr_tdc",          THROTTLE_CURRENT, VALUE_THROTTLE,       TOUCHES | IS_REASON, NULL },
+	{ 0 },
+};
+/* clang-format on */
+
 struct sensor {
 	const struct sensor_row *row;
 	char name[96];
 	int fd;
-	bool is_absent, is_waiting; /* for a second read */
+	bool is_absent, has_failed;
+	bool is_waiting; /* for a second read */
 	double reading, total;
 	uint64_t read_ns; /* of a total or a steady value; 0 if there is none */
 	struct memo memo;
@@ -59,13 +162,11 @@ static double
 read_ram(const struct request *request)
 {
 	static const char label[] = "MemTotal:";
-	char text[64];
+	char text[32];
 
 	fs_read(NULL, request->proc, "meminfo", text, sizeof(text));
 	if (strncmp(text, label, strlen(label)) != 0)
 		return UNKNOWN;
-	trace_read(clock_ns(CLOCK_MONOTONIC), "/proc/meminfo", text,
-	           (ssize_t)strcspn(text, "\n"));
 	return 1024 * strtod(text + strlen(label), NULL);
 }
 
@@ -128,7 +229,7 @@ sensors_give(const struct sensors *sensors, enum value value)
 {
 	for (size_t i = 0; i < sensors->count; i++)
 		if (sensors->each[i].row->value == value &&
-		    !isnan(sensors->each[i].reading))
+		    !sensors->each[i].has_failed)
 			return true;
 	return false;
 }
@@ -255,8 +356,12 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
 		         (load < THROTTLE_PERCENT ||
 		          (row->flags & IS_REASON && status == 0)))
 			reset(sensor, 0);
+		else if (row->flags & WAKES_GT && dev->is.kind == KIND_IGPU &&
+		         load < IDLE_PERCENT)
+			reset(sensor, 0);
 		else
-			sensor->reading = read_sensor(sensor, dev);
+			sensor->has_failed = isnan(
+				sensor->reading = read_sensor(sensor, dev));
 		if (row->value == VALUE_THROTTLE && !(row->flags & IS_REASON))
 			status = known_max(status, sensor->reading);
 		if (row->value != VALUE_THROTTLE && !isnan(sensor->reading))
@@ -288,10 +393,21 @@ combine(const struct sensors *sensors, const struct sensor *sensor,
 	return known_max(before, number);
 }
 
-void
-sensors_report(const struct sensors *sensors, struct reading *reading)
+/* Intel's clock reads 0 whenever the GPU naps between two frames. */
+static void
+hold_clock(struct sensors *sensors, double *freq, double load)
 {
-	double *value = reading->value, *throttle = &value[VALUE_THROTTLE];
+	if (*freq > 0 || load < IDLE_PERCENT)
+		sensors->running_freq = *freq;
+	else if (*freq == 0 && load >= IDLE_PERCENT)
+		*freq = sensors->running_freq > 0 ? sensors->running_freq
+		                                  : UNKNOWN;
+}
+
+void
+sensors_report(struct sensors *sensors, double value[VALUE_COUNT])
+{
+	double *throttle = &value[VALUE_THROTTLE];
 	double of_clients = value[VALUE_MEM];
 
 	for (size_t i = 0; i < sensors->count; i++)
@@ -303,6 +419,7 @@ sensors_report(const struct sensors *sensors, struct reading *reading)
 	}
 	if (isnan(value[VALUE_MEM]))
 		value[VALUE_MEM] = of_clients;
+	hold_clock(sensors, &value[VALUE_FREQ], value[VALUE_BUSY]);
 	if (*throttle >= THROTTLE_SOME)
 		*throttle = *throttle == THROTTLE_SOME
 		                    ? THROTTLE_OTHER

@@ -1,7 +1,7 @@
-/* Finds and reads a device's files of table.c. */
+/* The files that memory, clocks, temperatures, power and fans are read from. */
 #pragma once
 
-#include "backends/device/identify.h"
+#include "backends/device.h"
 #include "backends/reading.h"
 
 /* Zeroed has found none. */
@@ -9,21 +9,24 @@ struct sensors {
 	size_t count, room;
 	struct sensor *each;
 	double ram; /* bytes in the machine, once a sensor needs that */
+	double running_freq; /* the last clock that was not 0, while there is
+	                        load */
 };
 
 /* Adds the wanted sensors that have appeared, and drops the unwanted. */
 void sensors_find(struct sensors *sensors, const struct device *dev,
                   const struct request *request);
-/* Whether the last read gave that value. */
+/* Whether one is for that value, and did not fail at its last read. */
 bool sensors_give(const struct sensors *sensors, enum value value);
 /* Whether reading any of them restarts the device's autosuspend timer. */
 bool sensors_touch(const struct sensors *sensors);
 /* Whether a value is unknown only for want of a second read. */
 bool sensors_need_another(const struct sensors *sensors);
-/* Reads those that touch hardware, or the others. */
+/* Reads those that touch hardware, or the others. Under a low enough `load`,
+ * those that would tell nothing are left out. */
 void sensors_read(struct sensors *sensors, const struct device *dev,
                   bool touching, double load);
 /* What was read before a sleep says nothing of the time after it. */
 void sensors_forget(struct sensors *sensors);
-void sensors_report(const struct sensors *sensors, struct reading *reading);
+void sensors_report(struct sensors *sensors, double value[VALUE_COUNT]);
 void sensors_finish(struct sensors *sensors);

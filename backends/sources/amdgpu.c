@@ -1,4 +1,4 @@
-/* amdgpu's own figure: as a source, and as a floor under that of fdinfo. */
+/* amdgpu's own figure: as a source, and to hold fdinfo's against. */
 #include <sys/sysmacros.h>
 
 #include "backends/fs.h"
@@ -13,8 +13,7 @@ struct state {
 	double percent;
 	bool is_trusted;     /* some APUs always say 100 */
 	char rocm_files[32]; /* of the processes that use this device */
-	bool rocm_in_use;
-	uint64_t rocm_ns;
+	bool has_rocm;
 };
 
 static const struct doubt momentary_doubt = {
@@ -45,15 +44,13 @@ read_load(void *state, const struct probe *probe, struct reading *reading)
 }
 
 static bool
-init(void *opaque, const struct probe *probe)
+init(void *opaque, const struct probe *probe, struct verdict *verdict)
 {
 	struct state *state = opaque;
 	struct paths nodes;
 	char key[48], text[4096], path[PATH_SIZE];
 
-	if (fs_check(probe->dev->dir, PERCENT) < 0)
-		return false;
-	state->percent = UNKNOWN;
+	(void)verdict;
 	/* An APU is told from a card by its hwmon. */
 	state->is_trusted =
 		probe->dev->is.kind == KIND_DGPU &&
@@ -88,98 +85,74 @@ holds_memory(const char *path)
 }
 
 /* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
-static bool
-rocm_is_in_use(void *opaque, const struct probe *probe)
+static void
+hint(void *opaque, const struct probe *probe, struct hints *hints)
 {
+	const struct reading *count = probe->count;
 	struct state *state = opaque;
 	char path[PATH_SIZE];
 
-	if (state->rocm_files[0] && state->rocm_ns != probe->now_ns)
-		state->rocm_in_use = fs_find(path, KFD "/proc",
-		                             state->rocm_files, holds_memory);
-	state->rocm_ns = probe->now_ns;
-	return state->rocm_in_use;
+	state->has_rocm =
+		probe->is_awake && state->rocm_files[0] &&
+		fs_find(path, KFD "/proc", state->rocm_files, holds_memory);
+	hints->is_held_awake = state->has_rocm;
+	hints->is_needless = !state->has_rocm && !count->partial &&
+	                     count->has_counters && !probe->uses.closes;
+	if (hints->is_needless)
+		state->percent = UNKNOWN;
 }
 
-static bool
-is_needed(void *state, const struct probe *probe, const struct reading *load)
+static void
+list_rocm(const struct state *state, const struct probe *probe,
+          struct reading *reading)
 {
-	return load->partial || load->has_missed || !load->has_counters ||
-	       rocm_is_in_use(state, probe);
+	struct paths found = fs_list(KFD "/proc", state->rocm_files);
+
+	for (size_t i = 0; i < found.count; i++) {
+		const char *path = found.path[i];
+		double bytes =
+			strstr(path, "/vram_") ? read_bytes(path) : UNKNOWN;
+		struct process *process;
+
+		if (bytes == 0)
+			continue;
+		process = reading_add_process(
+			reading,
+			(pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10));
+		process->memory[MEMORY_RESIDENT] = bytes;
+		clients_name(probe->clients, process);
+	}
+	free(found.path);
 }
 
 /*
  * One read describes a moment, so it takes two to outvote fdinfo. With no
  * visible work there is no vote, and a start or an end is followed at once.
  */
-static struct whole
-read_whole(void *opaque, const struct probe *probe, const struct reading *load,
-           bool has_slept)
+static bool
+read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
-	double before = has_slept ? UNKNOWN : state->percent;
+	struct whole *whole = &reading->whole;
+	double before = probe->since_ns ? state->percent : UNKNOWN;
 	double now = state->percent = read_percent(state, probe->dev);
 
 	state->is_trusted |= now < 100;
-	if (isnan(now) || (!state->is_trusted && load->has_counters &&
-	                   !rocm_is_in_use(state, probe)))
-		return NO_WHOLE;
-	return (struct whole){ .engine = "shader",
-		               .ceiling = known_max(before, now),
-		               .estimate =
-		                       load->value[VALUE_BUSY] > 0 ||
-		                                       fabs(now - before) < STEP
-		                               ? at_most(now, before)
-		                               : now,
-		               .now = now,
-		               .is_of_shaders = true };
-}
-
-/* The process whose file under KFD's folder that is, added if need be. */
-static struct process *
-rocm_process(const struct probe *probe, struct reading *reading,
-             const char *path)
-{
-	pid_t pid = (pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10);
-	struct process *process = reading_find_process(reading, pid);
-
-	if (process)
-		return process;
-	process = reading_add_process(reading, pid);
-	scan_name(probe->scan, process);
-	if (strstr(path, "/vram_"))
-		process->memory[MEMORY_RESIDENT] = read_bytes(path);
-	return process;
-}
-
-/* Work that fdinfo has missed is ROCm's, which says who but not how much. */
-static void
-credit_rocm(void *opaque, const struct probe *probe, struct reading *reading,
-            bool is_replaced)
-{
-	struct state *state = opaque;
-	struct process *process = NULL;
-	struct paths found;
-	size_t count = 0;
-
-	if (!is_replaced || !rocm_is_in_use(state, probe))
-		return;
-	reading->engines[reading->engine_count - 1].class = VALUE_COMPUTE;
-	if (probe->request->wants & WANT_PROCESSES) {
-		found = fs_list(KFD "/proc", state->rocm_files);
-		for (size_t i = 0; i < found.count; i++) {
-			if (!holds_memory(found.path[i]))
-				continue;
-			process = rocm_process(probe, reading, found.path[i]);
-			process->busy =
-				process->busy > 0 ? process->busy : UNKNOWN;
-			count++;
-		}
-		free(found.path);
-	}
-	if (count == 1)
-		process->busy = reading->value[VALUE_BUSY];
-	reading_sum_up(reading);
+	if (isnan(now) || (!state->is_trusted && probe->count->has_counters &&
+	                   !state->has_rocm))
+		return false;
+	whole->moment = now;
+	whole->wary_guess = at_most(before, now);
+	whole->bold_guess = whole->guess =
+		fabs(now - before) < STEP ? whole->wary_guess : now;
+	reading_add_engine(
+		reading,
+		(struct engine){ "shader",
+	                         state->has_rocm ? VALUE_COMPUTE : VALUE_BUSY,
+	                         .busy = UNKNOWN });
+	if (state->has_rocm && probe->request->wants & WANT_PROCESSES)
+		list_rocm(state, probe, reading);
+	return true;
 }
 
 static void
@@ -192,21 +165,21 @@ const struct source percent_source = {
 	.name = "sysfs",
 	.about = "the firmware's momentary figure, which leaves out video",
 	.file = PERCENT,
-	.flags = NO_BASELINE,
+	.flags = IS_MOMENTARY | READ_TOUCHES,
 	.size = sizeof(struct state),
-	.touches = always_touches,
 	.read = read_load,
 	.finish = finish,
 };
 
-const struct floor percent_floor = {
+const struct source moments_source = {
+	.name = "sysfs",
 	.about =
 		"the firmware's momentary figure, for an estimate of what fdinfo misses",
+	.file = PERCENT,
+	.flags = IS_MOMENTARY | READ_TOUCHES,
 	.size = sizeof(struct state),
 	.init = init,
-	.amend = credit_rocm,
-	.is_needed = is_needed,
-	.is_held_awake = rocm_is_in_use,
+	.hint = hint,
 	.read = read_whole,
 	.finish = finish,
 };

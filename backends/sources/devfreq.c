@@ -1,6 +1,6 @@
 /* The load that a vendor's kernel sets the clock by: on Mali, and on Jetson. */
 #include "backends/fs.h"
-#include "backends/power/pm.h"
+#include "backends/pm.h"
 #include "source.h"
 
 struct state {
@@ -70,7 +70,7 @@ finish(void *opaque)
 const struct source mali_source = {
 	.name = "sysfs",
 	.about = "devfreq's momentary figure, with all users' work",
-	.flags = NO_BASELINE | LISTS_PROCESSES,
+	.flags = IS_MOMENTARY | LISTS_PROCESSES,
 	.size = sizeof(struct state),
 	.read = read_mali,
 	.finish = finish,
@@ -80,9 +80,8 @@ const struct source jetson_source = {
 	.name = "sysfs",
 	.about = "the driver's momentary figure, with all users' work",
 	.file = "load",
-	.flags = NO_BASELINE | LISTS_PROCESSES,
+	.flags = IS_MOMENTARY | LISTS_PROCESSES | READ_TOUCHES,
 	.size = sizeof(struct state),
-	.touches = always_touches,
 	.read = read_jetson,
 	.finish = finish,
 };

@@ -6,10 +6,52 @@
 #include "source.h"
 
 struct state {
+	struct verdict *verdict;
 	int profiling_fd;
 	double profiling; /* 0 if statistics are off; UNKNOWN with no switch */
-	bool has_shown_counters, lacks_counters;
+	bool touches, has_read, has_shown_counters, lacks_counters;
 };
+
+static const struct doubt missed_doubt = {
+	"a program came or went between two samples",
+	"use a shorter interval, which misses less"
+};
+static const struct doubt unfound_doubt = {
+	"a program has opened the device, and has not been found yet",
+	"wait until the search for it ends"
+};
+static const struct doubt skipped_doubt = {
+	"the driver counts work only when a job ends", "this driver offers none"
+};
+static const struct doubt uncounted_doubt = {
+	"no process's counters could be read", "this driver offers none"
+};
+static const struct doubt shut_out_doubt = {
+	"gpubar may not inspect your other programs",
+	"run it outside the user namespace or sandbox"
+};
+
+static bool
+init(void *state, const struct probe *probe, struct verdict *verdict)
+{
+	(void)probe;
+	((struct state *)state)->verdict = verdict;
+	return true;
+}
+
+static void
+hint(void *opaque, const struct probe *probe, struct hints *hints)
+{
+	struct state *state = opaque;
+
+	clients_sweep(probe->clients, probe->now_ns);
+	hints->touches = probe->dev->driver->traits & FDINFO_WAKES &&
+	                 clients_may_exist(probe->clients);
+	/* The first client may also come with no event. */
+	hints->was_opened |=
+		hints->touches && !state->touches && !probe->uses.opens;
+	state->touches = hints->touches;
+}
 
 static void
 explain_error(struct reading *reading, int error)
@@ -30,7 +72,8 @@ explain_error(struct reading *reading, int error)
 /* Whether the sum of the clients is the load; the note says why not. */
 static bool
 knows_load(struct state *state, const struct probe *probe,
-           struct reading *reading, const struct tally *tally)
+           const struct scope *scope, const struct tally *tally,
+           struct reading *reading)
 {
 	const struct device *dev = probe->dev;
 
@@ -56,10 +99,14 @@ knows_load(struct state *state, const struct probe *probe,
 	else if (state->lacks_counters)
 		PRINT(reading->note, "%s publishes no usage on this kernel",
 		      dev->is.driver);
-	else if (probe->scan->coverage.contained)
+	else if (scope->is_contained)
 		PRINT(reading->note,
 		      "no client is visible from this container; "
 		      "give --proc the host's procfs");
+	else if (scope->is_shut_out)
+		PRINT(reading->note,
+		      "gpubar may not inspect your other programs, "
+		      "as happens in a user namespace or a sandbox");
 	else if (!state->has_shown_counters && !(state->profiling > 0) &&
 	         (!dev->driver->classes || dev->driver->profiling_on))
 		PRINT(reading->note,
@@ -81,78 +128,106 @@ drop_direction(struct engine *engine)
 	engine->direction = VALUE_BUSY;
 }
 
-static bool
-read_clients(void *state, const struct probe *probe, struct reading *reading)
+static void
+add_engines(const struct device *dev, const struct tally *tally,
+            struct reading *reading)
 {
-	const struct coverage *coverage =
-		scan_update(probe->scan, probe->now_ns);
-	const struct engine_set *engines = &probe->clients->engines;
-	const struct driver *driver = probe->dev->driver;
-	enum value last =
-		probe->dev->has_one_codec_queue ? VALUE_COPY : VALUE_DECODE;
-	struct tally tally;
+	const struct driver *driver = dev->driver;
+	enum value last = dev->has_one_codec_queue ? VALUE_COPY : VALUE_DECODE;
 
-	if (coverage->error) {
-		PRINT(reading->note, "cannot list the processes in %s: %s",
-		      trace_is_on() ? "procfs" : probe->request->proc,
-		      coverage->error == ESRCH ? "procfs is not mounted there"
-		                               : strerror(coverage->error));
-		return false;
-	}
-	tally = clients_read(probe->clients, reading, coverage->whole,
-	                     probe->now_ns);
-	reading->partial = !coverage->whole || tally.error;
-	reading->has_missed = tally.has_closed || tally.has_uncounted;
-	reading->has_late = tally.has_late;
-	reading->has_counters = knows_load(state, probe, reading, &tally);
-	if (!reading->has_counters ||
-	    (tally.has_uncounted && !tally.has_measured))
-		return true;
-	reading->engine_count = engines->count;
-	for (size_t i = 0; i < engines->count; i++) {
-		reading->engines[i] = engines->each[i];
-		reading->engines[i].busy = tally.load[i];
-		if (probe->dev->has_one_codec_queue)
-			drop_direction(&reading->engines[i]);
-		reading->excess[i] = driver->traits & ADDS_UP_RINGS
-		                             ? 0
-		                             : tally.load[i] - 100;
-	}
 	/* An engine that no client names has done nothing. */
 	reading->value[VALUE_BUSY] = 0;
 	for (enum value each = VALUE_RENDER; each <= last; each++)
 		if (driver->classes & WANT(each) &&
-		    (!engines->count || driver->traits & HIDES_IDLE_ENGINES))
+		    (!tally->engine_count ||
+		     driver->traits & HIDES_IDLE_ENGINES))
 			reading->value[each] = 0;
-	return true;
+	for (size_t i = 0; i < tally->engine_count; i++) {
+		struct engine engine = tally->engines[i];
+
+		engine.busy = tally->load[i];
+		if (dev->has_one_codec_queue)
+			drop_direction(&engine);
+		reading_add_engine(reading, engine);
+		if (!(driver->traits & ADDS_UP_RINGS))
+			reading->booked =
+				known_max(reading->booked, engine.busy);
+	}
 }
 
-static bool
-touches(const struct probe *probe)
+static const struct doubt *
+find_doubt(const struct scope *scope, const struct tally *tally,
+           const struct reading *reading)
 {
-	return probe->dev->driver->traits & FDINFO_WAKES &&
-	       clients_exist(probe->clients, probe->now_ns);
+	if (!reading->has_counters)
+		return scope->is_shut_out ? &shut_out_doubt : &uncounted_doubt;
+	if (tally->has_unfound)
+		return &unfound_doubt;
+	if (tally->has_late)
+		return &skipped_doubt;
+	return tally->has_closed || tally->has_uncounted ||
+	                       isnan(reading->value[VALUE_BUSY])
+	               ? &missed_doubt
+	               : NULL;
 }
 
 static void
-advise(void *opaque, const struct probe *probe, const struct reading *reading,
-       struct verdict *verdict)
+advise(const struct state *state, const struct device *dev,
+       const struct scope *scope, const struct reading *reading)
 {
-	const struct coverage *coverage = &probe->scan->coverage;
-	const struct device *dev = probe->dev;
-	const struct state *state = opaque;
+	struct verdict *verdict = state->verdict;
 
-	if (!coverage->whole)
+	verdict->why[strcspn(verdict->why, ";")] = verdict->fix[0] = '\0';
+	if (!scope->is_whole)
 		APPEND(verdict->why,
 		       "; only the processes that you may inspect");
-	if (coverage->own_hidden[0])
+	if (scope->own_hidden[0] && !scope->is_shut_out)
 		APPEND(verdict->why,
 		       ", and some of your own cannot be inspected: %s",
-		       coverage->own_hidden);
+		       scope->own_hidden);
 	if (dev->driver->profiling_on && !reading->has_counters &&
-	    !isnan(state->profiling))
+	    !isnan(state->profiling) &&
+	    (state->lacks_counters || !scope->is_shut_out))
 		PRINT(verdict->fix, "echo %s | sudo tee %s/profiling\n",
 		      dev->driver->profiling_on, dev->dir);
+}
+
+static bool
+read_clients(void *opaque, const struct probe *probe, struct reading *reading)
+{
+	const struct scope *scope =
+		clients_sweep(probe->clients, probe->now_ns);
+	struct state *state = opaque;
+	struct tally tally;
+
+	if (scope->error) {
+		PRINT(reading->note, "cannot list the processes in %s: %s",
+		      trace_is_on() ? "procfs" : probe->request->proc,
+		      scope->error == ESRCH ? "procfs is not mounted there"
+		                            : strerror(scope->error));
+		reading->doubt = &uncounted_doubt;
+		return false;
+	}
+	tally = clients_read(probe->clients, reading, !probe->since_ns);
+	reading->partial = !scope->is_whole || tally.error;
+	reading->has_counters =
+		knows_load(state, probe, scope, &tally, reading);
+	/* A new client's first read is only a baseline. */
+	reading->wants_another =
+		reading->has_counters && tally.found && tally.has_uncounted;
+	if (state->has_read && reading->has_counters &&
+	    (tally.has_measured || !tally.has_uncounted))
+		add_engines(probe->dev, &tally, reading);
+	state->has_read = true;
+	reading->doubt = find_doubt(scope, &tally, reading);
+	/* -b fdinfo asks for the plain sum of the clients that are known. */
+	if (probe->request->source) {
+		reading->doubt = tally.has_unfound ? &unfound_doubt : NULL;
+		reading->booked = UNKNOWN;
+	}
+	if (probe->request->wants & WANT_ADVICE)
+		advise(state, probe->dev, scope, reading);
+	return true;
 }
 
 static void
@@ -164,10 +239,10 @@ finish(void *state)
 const struct source fdinfo_source = {
 	.name = "fdinfo",
 	.about = "the sum of each client's own counters",
-	.flags = LISTS_PROCESSES | USES_CLIENTS,
+	.flags = LISTS_PROCESSES | IS_FLOOR,
 	.size = sizeof(struct state),
-	.touches = touches,
+	.init = init,
+	.hint = hint,
 	.read = read_clients,
-	.advise = advise,
 	.finish = finish,
 };

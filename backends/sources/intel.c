@@ -1,31 +1,37 @@
 /*
- * Intel's idle residency, as a floor. The share of the time that a GT (a group
- * of engines) was awake bounds its load. But any animation keeps a GT awake,
- * so the estimate weighs that share by the clock that was asked of it.
+ * Intel's whole device, from the time that each GT (a group of engines) has
+ * spent asleep. The share of the time awake is a ceiling for the load, and on
+ * real machines the load is about the square of that share. But any animation
+ * keeps a GT awake at its resting clock, so there is a guess only while the
+ * driver has raised the clock.
  */
 #include "backends/fs.h"
 #include "source.h"
 
 #define MAX_GTS 4
+#define MAX_DEPTHS 3            /* of sleep, each with a counter of its own */
 #define LIMITS_NS (30 * SECOND) /* power managers change the lowest clock */
 #define LONGEST_GAP_MS 5400000  /* the register wraps */
-#define BOTTOM 0.1              /* of the range of clocks */
+#define RAISED 0.05 /* of the way from the resting clock to the highest */
 
 /* clang-format off */
 /* The first row whose folders exist is used. */
 static const struct layout {
-	const char *folders, *residency, *enable, *clock, *lowest, *highest;
+	const char *folders, *asleep, *enable, *requested, *lowest, *efficient, *highest;
 } layouts[] = {
-	{ "tile*/gt*",        "gtidle/idle_residency_ms", NULL,               "freq0/cur_freq",   "freq0/min_freq",   "freq0/rp0_freq" },
-	{ "drm/card*/gt/gt*", "rc6_residency_ms",         "rc6_enable",       "rps_cur_freq_mhz", "rps_min_freq_mhz", "rps_RP0_freq_mhz" },
-	{ "drm/card*",        "power/rc6_residency_ms",   "power/rc6_enable", "gt_cur_freq_mhz",  "gt_min_freq_mhz",  "gt_RP0_freq_mhz" },
+	{ "tile*/gt*",        "gtidle/idle_residency_ms", NULL,               "freq0/cur_freq",   "freq0/min_freq",   NULL,               "freq0/rp0_freq" },
+	{ "drm/card*/gt/gt*", "rc6*_residency_ms",        "rc6_enable",       "rps_cur_freq_mhz", "rps_min_freq_mhz", "rps_RP1_freq_mhz", "rps_RP0_freq_mhz" },
+	{ "drm/card*",        "power/rc6*_residency_ms",  "power/rc6_enable", "gt_cur_freq_mhz",  "gt_min_freq_mhz",  "gt_RP1_freq_mhz",  "gt_RP0_freq_mhz" },
 };
 /* clang-format on */
 
 struct gt {
 	char dir[PATH_SIZE];
-	int residency_fd, clock_fd;
-	double residency_ms, awake, clock, lowest, highest;
+	char depths[MAX_DEPTHS][NAME_SIZE]; /* the files; "" past the last */
+	int depth_fds[MAX_DEPTHS], requested_fd, actual_fd;
+	double asleep_ms,
+		stuck_ms; /* the total; and where it was found stuck */
+	double requested, resting, highest; /* MHz */
 	uint64_t read_ns, limits_ns;
 };
 
@@ -34,27 +40,40 @@ struct state {
 	size_t count;
 	struct gt gts[MAX_GTS];
 	char card[PATH_SIZE]; /* where i915 has its actual clock, or "" */
-	int actual_fd;
-	uint64_t
-		woken_ns; /* the wake-up in which the residency was last read */
 };
 
+static void
+add_gt(struct state *state, const char *dir)
+{
+	const struct layout *layout = state->layout;
+	struct paths found = fs_list(dir, layout->asleep);
+	struct gt *gt = &state->gts[state->count];
+
+	if (found.count &&
+	    (!layout->enable || fs_number(NULL, dir, layout->enable) != 0)) {
+		COPY_STRING(gt->dir, dir);
+		for (size_t i = 0; i < found.count && i < MAX_DEPTHS; i++)
+			COPY_STRING(gt->depths[i],
+			            found.path[i] + strlen(dir) + 1);
+		state->count++;
+	}
+	free(found.path);
+}
+
 static bool
-init(void *opaque, const struct probe *probe)
+init(void *opaque, const struct probe *probe, struct verdict *verdict)
 {
 	struct state *state = opaque;
 
+	(void)verdict;
 	for (size_t i = 0; i < LENGTH(layouts) && !state->count; i++) {
-		const struct layout *layout = state->layout = &layouts[i];
-		struct paths found = fs_list(probe->dev->dir, layout->folders);
+		struct paths found =
+			fs_list(probe->dev->dir, layouts[i].folders);
 
+		state->layout = &layouts[i];
 		for (size_t j = 0; j < found.count && state->count < MAX_GTS;
 		     j++)
-			if (fs_check(found.path[j], layout->residency) == 0 &&
-			    (!layout->enable || fs_number(NULL, found.path[j],
-			                                  layout->enable) != 0))
-				copy_string(state->gts[state->count++].dir,
-				            PATH_SIZE, found.path[j]);
+			add_gt(state, found.path[j]);
 		free(found.path);
 	}
 	if (state->count && fs_find(state->card, probe->dev->dir,
@@ -63,106 +82,124 @@ init(void *opaque, const struct probe *probe)
 	return state->count;
 }
 
-/* i915 gives an actual clock only while the device is in use anyway. */
+/* The clock that the GT runs at just now, which is 0 while it sleeps. */
 static double
-peek(void *opaque)
+read_actual(const struct state *state, struct gt *gt)
+{
+	return state->card[0]
+	               ? fs_number(&gt->actual_fd, state->card,
+	                           "gt_act_freq_mhz")
+	               : fs_number(&gt->actual_fd, gt->dir, "freq0/act_freq");
+}
+
+/* i915 reads its actual clock only if the device is in use anyway. */
+static void
+hint(void *opaque, const struct probe *probe, struct hints *hints)
 {
 	struct state *state = opaque;
 
-	return state->card[0] ? fs_number(&state->actual_fd, state->card,
-	                                  "gt_act_freq_mhz")
-	                      : UNKNOWN;
+	if (state->card[0] && probe->is_awake && probe->can_suspend)
+		hints->activity = read_actual(state, state->gts);
 }
 
+/* In percent of the time since the last read; UNKNOWN if the total is no use.
+ */
 static double
-awake_percent(struct gt *gt, const struct layout *layout)
+read_awake(const struct state *state, struct gt *gt, const struct probe *probe)
 {
-	double residency_ms =
-		fs_number(&gt->residency_fd, gt->dir, layout->residency);
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-	double gap_ms = (double)(now_ns - gt->read_ns) / MS;
-	double asleep = (residency_ms - gt->residency_ms) / gap_ms;
+	double before_ms = gt->asleep_ms, gap_ms, asleep;
+	uint64_t before_ns = gt->read_ns;
+
+	gt->asleep_ms = 0;
+	for (size_t i = 0; i < MAX_DEPTHS && gt->depths[i][0]; i++)
+		gt->asleep_ms +=
+			fs_number(&gt->depth_fds[i], gt->dir, gt->depths[i]);
+	gt->read_ns = clock_ns(CLOCK_MONOTONIC);
+	gap_ms = (double)(gt->read_ns - before_ns) / MS;
+	asleep = (gt->asleep_ms - before_ms) / gap_ms;
 	/* Two readers at once can make xe's total jump. */
-	bool is_valid = gt->read_ns && gap_ms < LONGEST_GAP_MS && asleep >= 0 &&
-	                asleep < 1.25;
-
-	gt->residency_ms = residency_ms;
-	gt->read_ns = now_ns;
-	return is_valid ? 100 * (1 - at_most(1, asleep)) : UNKNOWN;
-}
-
-static double
-read_awake(void *opaque, const struct probe *probe, bool has_slept)
-{
-	struct state *state = opaque;
-	double sum = 0;
-
-	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
-		if (state->woken_ns != probe->now_ns) {
-			gt->read_ns = has_slept ? 0 : gt->read_ns;
-			gt->clock = gt->read_ns ? gt->clock : UNKNOWN;
-			gt->awake = awake_percent(gt, state->layout);
-		}
-		sum += gt->awake;
+	if (!probe->since_ns || gap_ms > LONGEST_GAP_MS ||
+	    !(asleep >= 0 && asleep < 1.25) || gt->asleep_ms == gt->stuck_ms)
+		return UNKNOWN;
+	/* On some machines the total stands still though the GT sleeps. */
+	if (asleep == 0 && state->card[0] && read_actual(state, gt) == 0) {
+		gt->stuck_ms = gt->asleep_ms;
+		return UNKNOWN;
 	}
-	state->woken_ns = probe->now_ns;
-	return sum;
+	return 100 * (1 - at_most(1, asleep));
 }
 
-/* A clock as a share of the highest; 0 at the bottom, if fdinfo can count. */
-static double
-weight(const struct gt *gt, double clock, bool has_counters)
+static void
+read_limits(const struct layout *layout, struct gt *gt, uint64_t now_ns)
 {
-	if (has_counters &&
-	    (clock <= gt->lowest + BOTTOM * (gt->highest - gt->lowest)))
-		return 0;
-	return at_most(1, clock / gt->highest);
+	if (gt->limits_ns && now_ns - gt->limits_ns < LIMITS_NS)
+		return;
+	gt->limits_ns = now_ns;
+	gt->resting = fs_number(NULL, gt->dir, layout->lowest);
+	if (layout->efficient)
+		gt->resting =
+			known_max(gt->resting,
+		                  fs_number(NULL, gt->dir, layout->efficient));
+	gt->highest = fs_number(NULL, gt->dir, layout->highest);
 }
 
-static struct whole
-read_whole(void *opaque, const struct probe *probe, const struct reading *load,
-           bool has_slept)
+static bool
+is_raised(const struct gt *gt, double clock)
+{
+	return clock > gt->resting + RAISED * (gt->highest - gt->resting);
+}
+
+static void
+add_guesses(struct whole *whole, const struct gt *gt, double awake,
+            double requested_before)
+{
+	double guess = awake * awake / 100;
+
+	whole->bold_guess = known_max(whole->bold_guess, guess);
+	/* A clock that is pinned at the top cannot speak against work. */
+	if (is_raised(gt, known_max(requested_before, gt->requested)) ||
+	    gt->resting >= gt->highest)
+		whole->guess = known_max(whole->guess, guess);
+	/* The visible work may have raised the clock for a moment. */
+	if (is_raised(gt, at_most(requested_before, gt->requested)))
+		whole->wary_guess = known_max(whole->wary_guess, guess);
+}
+
+static bool
+read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
-	const struct layout *layout = state->layout;
-	struct whole whole = NO_WHOLE;
-	bool has_all = true, has_visible_work = load->value[VALUE_BUSY] > 0;
+	struct whole *whole = &reading->whole;
 
-	read_awake(state, probe, has_slept);
+	whole->ceiling = 0;
 	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
-		double before = gt->clock, awake = gt->awake, clock;
+		double before = probe->since_ns ? gt->requested : UNKNOWN;
+		double awake = read_awake(state, gt, probe);
 
-		has_all &= !isnan(awake);
-		whole.ceiling = known_max(whole.ceiling, awake);
-		gt->clock = UNKNOWN;
-		/* It slept, and asking xe for its clock would wake it. */
-		if (awake < 1) {
-			whole.estimate = known_max(whole.estimate, 0);
+		if (isnan(awake) || awake > whole->ceiling)
+			whole->ceiling = awake;
+		gt->requested = UNKNOWN;
+		/* The GT has slept, and asking xe for its clock would wake it.
+		 */
+		if (awake < IDLE_PERCENT) {
+			whole->bold_guess = known_max(whole->bold_guess, 0);
 			continue;
 		}
-		if (!gt->limits_ns ||
-		    probe->now_ns - gt->limits_ns >= LIMITS_NS) {
-			gt->lowest = fs_number(NULL, gt->dir, layout->lowest);
-			gt->highest = fs_number(NULL, gt->dir, layout->highest);
-			gt->limits_ns = probe->now_ns;
-		}
-		gt->clock = fs_number(&gt->clock_fd, gt->dir, layout->clock);
-		/* Visible work may have raised the clock for a moment. */
-		clock = has_visible_work ? at_most(before, gt->clock)
-		                         : known_max(before, gt->clock);
-		whole.estimate = known_max(
-			whole.estimate,
-			awake * weight(gt, clock, load->has_counters));
-		if (isnan(awake))
-			whole.now = known_max(
-				whole.now, 100 * weight(gt, gt->clock, true));
+		read_limits(state->layout, gt, probe->now_ns);
+		/* Work may have started too late to show in this interval. */
+		if (probe->can_suspend && (!probe->since_ns || awake > 0) &&
+		    is_raised(gt, read_actual(state, gt)))
+			reading->wants_another = true;
+		gt->requested = fs_number(&gt->requested_fd, gt->dir,
+		                          state->layout->requested);
+		add_guesses(whole, gt, awake, before);
 	}
-	if (!has_all && load->value[VALUE_BUSY] == 0)
-		whole.estimate = whole.now;
-	whole.engine = "device";
-	whole.is_bound = has_all;
-	whole.ceiling = has_all ? whole.ceiling : UNKNOWN;
-	return whole;
+	/* The device has just woken, and is at work. */
+	if (!probe->since_ns && reading->wants_another)
+		whole->guess = 100;
+	reading_add_engine(reading,
+	                   (struct engine){ "device", .busy = UNKNOWN });
+	return true;
 }
 
 static void
@@ -170,19 +207,21 @@ finish(void *opaque)
 {
 	struct state *state = opaque;
 
-	for (size_t i = 0; i < state->count; i++) {
-		fs_close(&state->gts[i].residency_fd);
-		fs_close(&state->gts[i].clock_fd);
+	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
+		for (size_t i = 0; i < MAX_DEPTHS; i++)
+			fs_close(&gt->depth_fds[i]);
+		fs_close(&gt->requested_fd);
+		fs_close(&gt->actual_fd);
 	}
-	fs_close(&state->actual_fd);
 }
 
-const struct floor residency_floor = {
+const struct source residency_source = {
+	.name = "sysfs",
 	.about = "time awake and clock, for an estimate of what fdinfo misses",
+	.flags = READ_TOUCHES,
 	.size = sizeof(struct state),
 	.init = init,
-	.peek = peek,
+	.hint = hint,
 	.read = read_whole,
-	.awake = read_awake,
 	.finish = finish,
 };

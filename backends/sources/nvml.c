@@ -2,10 +2,7 @@
 #include <sys/sysmacros.h>
 
 #include "backends/fs.h"
-#include "backends/power/pm.h"
-#include "backends/proc/users.h"
-#include "backends/trace.h"
-#include "nvml_processes.h"
+#include "backends/pm.h"
 #include "nvml_values.h"
 #include "source.h"
 
@@ -19,15 +16,28 @@
 
 struct state {
 	struct nvml nvml;
-	struct nvml_processes processes;
+	struct reading list; /* only its processes are used */
 	struct nvml_values values;
 	struct retry retry;
 	int error; /* of the last try to attach */
-	bool never_sleeps, has_display, has_unlisted_work;
+	bool never_sleeps, has_display, has_compute, has_unlisted_work;
 	bool is_unused; /* so it is let go until someone opens it */
-	uint64_t attached_ns, listed_ns, read_ns, newest_us;
+	uint64_t attached_ns, listed_ns, read_ns;
+	uint64_t newest_us, newest_activity_us; /* of the samples seen so far */
 	int users_fd;
 	double users; /* of the kernel module: one for each open file */
+};
+
+struct running {
+	unsigned pid;
+	uint64_t bytes;
+	unsigned gpu_instance, compute_instance;
+};
+
+struct activity {
+	unsigned pid;
+	uint64_t time_us;
+	unsigned shader, memory, encoder, decoder;
 };
 
 static const struct doubt window_doubt = {
@@ -48,7 +58,7 @@ init(void *opaque, const struct probe *probe, struct verdict *verdict)
 	if (fault)
 		PRINT(verdict->why, "cannot load NVIDIA's library: %s", fault);
 	else
-		watch_count_opens(probe->scan->watch);
+		watch_count_opens(probe->watch);
 	state->users = UNKNOWN;
 	return !fault;
 }
@@ -77,27 +87,39 @@ users_grew(struct state *state)
 	return state->users > before;
 }
 
-static void
-release(void *opaque, const struct probe *probe)
+static bool
+is_held_awake(const struct state *state)
 {
-	struct state *state = opaque;
+	return state->never_sleeps || state->has_display || state->has_compute;
+}
 
+static void
+detach(struct state *state, const struct probe *probe)
+{
 	if (!state->nvml.handle || would_wake_a_gpu(probe))
 		return;
 	nvml_detach(&state->nvml);
 	users_grew(state);
 }
 
-/* While the library is attached, the opens may be its own. */
-static bool
-was_opened(void *opaque, bool has_event)
+static void
+release(void *state, const struct probe *probe)
+{
+	if (!is_held_awake(state))
+		detach(state, probe);
+}
+
+static void
+hint(void *opaque, const struct probe *probe, struct hints *hints)
 {
 	struct state *state = opaque;
 
-	if (state->nvml.handle || !(users_grew(state) || has_event))
-		return false;
-	state->is_unused = false;
-	return true;
+	(void)probe;
+	hints->is_held_awake = is_held_awake(state);
+	/* While the library is attached, the opens may be its own. */
+	hints->was_opened =
+		!state->nvml.handle && (users_grew(state) || hints->was_opened);
+	state->is_unused &= !hints->was_opened;
 }
 
 /* power/control proves nothing: udev rules set it to auto on desktops too. */
@@ -105,13 +127,11 @@ static bool
 never_sleeps(const struct probe *probe)
 {
 	static const char label[] = "Runtime D3 status:";
-	char path[PATH_SIZE], text[1024];
-	const char *name = path + strlen("/proc/"), *status;
-	ssize_t length;
+	char name[PATH_SIZE], text[1024];
+	const char *status;
 
-	PRINT(path, "/proc/driver/nvidia/gpus/%s/power", probe->dev->is.id);
-	length = fs_read(NULL, probe->request->proc, name, text, sizeof(text));
-	trace_read(clock_ns(CLOCK_MONOTONIC), path, text, length);
+	PRINT(name, "driver/nvidia/gpus/%s/power", probe->dev->is.id);
+	fs_read(NULL, probe->request->proc, name, text, sizeof(text));
 	if (!(status = strstr(text, label)))
 		return false;
 	status += strlen(label) + strspn(status + strlen(label), " \t");
@@ -233,6 +253,101 @@ read_codecs(struct state *state, struct reading *reading)
 	}
 }
 
+/* The _v3 calls of some drivers write entries of another size. */
+static int
+read_running(struct reading *list, struct nvml *nvml, const char *function)
+{
+	void *items;
+	unsigned count;
+	int error = nvml_list(
+		nvml, (struct nvml_call){ function, .form = NVML_COUNT_LIST },
+		&items, &count, sizeof(struct running));
+
+	for (const struct running *each = items; count--; each++) {
+		struct process *process =
+			reading_find_process(list, (pid_t)each->pid);
+
+		if (!process)
+			process = reading_add_process(list, (pid_t)each->pid);
+		if (each->bytes != UINT64_MAX)
+			process->memory[MEMORY_RESIDENT] = (double)each->bytes;
+	}
+	free(items);
+	return error;
+}
+
+/* Samples can be of processes that have gone, and of ones that never were. */
+static void
+read_activity(struct state *state)
+{
+	struct nvml_call call = { "ProcessUtilization", NVML_LIST_COUNT_SINCE,
+		                  0, state->newest_activity_us };
+	struct reading *list = &state->list;
+	void *items;
+	unsigned count;
+	int error = nvml_list(&state->nvml, call, &items, &count,
+	                      sizeof(struct activity));
+
+	/* A process with no sample was idle. */
+	for (size_t i = 0; i < list->process_count; i++)
+		if (!error || error == NVML_NOT_FOUND)
+			list->processes[i].busy = 0;
+	for (const struct activity *each = items; count--; each++) {
+		double busy = known_max(
+			each->shader, known_max(each->encoder, each->decoder));
+		struct process *process =
+			reading_find_process(list, (pid_t)each->pid);
+
+		if (!process || each->time_us <= call.since_us || busy > 100)
+			continue;
+		process->busy = known_max(process->busy, busy);
+		if (each->time_us > state->newest_activity_us)
+			state->newest_activity_us = each->time_us;
+	}
+	free(items);
+}
+
+/* Gives the last lists, with no process busier than the device is now. */
+static void
+report_processes(const struct reading *list, struct reading *reading)
+{
+	double bytes = UNKNOWN;
+
+	for (size_t i = 0; i < list->process_count; i++) {
+		struct process *process = reading_add_process(reading, 0);
+
+		*process = list->processes[i];
+		process->busy =
+			at_most(reading->value[VALUE_BUSY], process->busy);
+		bytes = known_sum(bytes, process->memory[MEMORY_RESIDENT]);
+	}
+	if (isnan(reading->value[VALUE_MEM]))
+		reading->value[VALUE_MEM] = bytes;
+}
+
+/* Each list takes a lock that games need. Returns whether both are empty. */
+static bool
+list_processes(struct state *state, const struct probe *probe,
+               bool with_graphics)
+{
+	struct reading *list = &state->list;
+	bool has_failed;
+
+	list->process_count = 0;
+	has_failed =
+		read_running(list, &state->nvml, "ComputeRunningProcesses_v2");
+	state->has_compute = list->process_count;
+	has_failed |=
+		!with_graphics ||
+		read_running(list, &state->nvml, "GraphicsRunningProcesses_v2");
+	if (probe->request->wants & WANT_PROCESSES && list->process_count) {
+		for (size_t i = 0; i < list->process_count; i++)
+			clients_name(probe->clients, &list->processes[i]);
+		read_activity(state);
+	}
+	return !has_failed && !list->process_count;
+}
+
 /* Where the GPU shares the machine's memory, only processes have a figure. */
 static bool
 needs_processes(const struct probe *probe, const struct reading *reading)
@@ -247,7 +362,9 @@ static void
 read_users(struct state *state, const struct probe *probe,
            struct reading *reading)
 {
-	bool wants_list = needs_processes(probe, reading), may_be_unused;
+	bool wants_list = needs_processes(probe, reading), may_be_unused,
+	     is_empty;
+	char holders[NOTE_SIZE];
 	unsigned display = 0;
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
@@ -256,17 +373,17 @@ read_users(struct state *state, const struct probe *probe,
 	state->listed_ns = probe->now_ns;
 	if (display && !wants_list)
 		return;
-	nvml_processes_read(&state->processes, &state->nvml, probe->scan,
-	                    wants_list || (may_be_unused &&
-	                                   reading->value[VALUE_BUSY] == 0));
+	is_empty =
+		list_processes(state, probe,
+	                       wants_list || (may_be_unused &&
+	                                      reading->value[VALUE_BUSY] == 0));
 	/* In a container the lists leave out the host's processes. */
-	state->has_unlisted_work |=
-		state->processes.is_empty && reading->value[VALUE_BUSY] > 0;
-	state->is_unused = may_be_unused && state->processes.is_empty &&
+	state->has_unlisted_work |= is_empty && reading->value[VALUE_BUSY] > 0;
+	state->is_unused = may_be_unused && is_empty &&
 	                   !state->has_unlisted_work &&
 	                   probe->now_ns - state->attached_ns >= LISTS_NS &&
-	                   !users_exist(probe->scan, probe->dev, reading->node,
-	                                probe->now_ns);
+	                   !clients_list_holders(probe->clients, reading->node,
+	                                         holders, probe->now_ns);
 }
 
 static void
@@ -287,7 +404,6 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	if (state->is_unused && !probe->can_suspend) {
 		add_engine(reading, "gpu", 0);
 		reading->doubt = &unused_doubt;
-		reading->is_held_awake = state->never_sleeps;
 		return true;
 	}
 	if (would_wake_a_gpu(probe)) {
@@ -309,17 +425,14 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	state->retry = (struct retry){ 0 };
 	if (reading->engine_count)
 		read_codecs(state, reading);
-	reading_sum_up(reading);
 	nvml_values_read(&state->values, &state->nvml, probe->request->wants,
 	                 reading->value, probe->now_ns);
 	if (!state->listed_ns || probe->now_ns - state->listed_ns >= LISTS_NS)
 		read_users(state, probe, reading);
 	if (needs_processes(probe, reading))
-		nvml_processes_report(&state->processes, reading);
-	reading->is_held_awake = state->never_sleeps || state->has_display ||
-	                         state->processes.has_compute;
+		report_processes(&state->list, reading);
 	if (state->is_unused)
-		release(state, probe);
+		detach(state, probe);
 	return true;
 }
 
@@ -330,17 +443,16 @@ finish(void *opaque)
 
 	nvml_detach(&state->nvml);
 	fs_close(&state->users_fd);
-	free(state->processes.list.processes);
+	free(state->list.processes);
 }
 
 const struct source nvml_source = {
 	.name = "nvml",
 	.about = "NVIDIA's library, with all users' work",
-	.flags = NO_BASELINE | LISTS_PROCESSES,
+	.flags = IS_MOMENTARY | LISTS_PROCESSES | READ_TOUCHES,
 	.size = sizeof(struct state),
 	.init = init,
-	.touches = always_touches,
-	.was_opened = was_opened,
+	.hint = hint,
 	.read = read_load,
 	.release = release,
 	.finish = finish,

@@ -40,7 +40,8 @@ use_capability(bool on)
 	return syscall(SYS_capset, &header, sets) == 0;
 }
 
-static void
+/* Before main, so that nothing else ever runs with the capability on. */
+__attribute__((constructor)) static void
 lower_capability(void)
 {
 	use_capability(false);
@@ -232,7 +233,6 @@ const struct source pmu_source = {
 	.name = "pmu",
 	.about = "the kernel's counters for each engine, with all users' work",
 	.size = sizeof(struct state),
-	.start = lower_capability,
 	.init = init,
 	.read = read_group,
 	.finish = finish,

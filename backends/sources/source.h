@@ -1,23 +1,37 @@
 /* What a source of load is, and what it is given. */
 #pragma once
 
-#include "backends/estimate.h"
 #include "backends/proc/clients.h"
 
 struct probe {
 	const struct request *request;
 	const struct device *dev;
 	const struct devices *devices;
-	struct scan *scan;
+	struct watch *watch;
 	struct clients *clients;
+	const struct reading
+		*count;  /* the last of the device's source of load */
 	uint64_t now_ns; /* of the tick, or of the end of the rest */
-	bool can_suspend;
+	/* Of this source's last read; 0 if a sleep has made that void. */
+	uint64_t since_ns;
+	struct uses uses; /* since the last wake-up */
+	bool is_awake, can_suspend;
+};
+
+/* What a source can tell without touching hardware. */
+struct hints {
+	bool touches;       /* a read would restart the autosuspend timer */
+	bool was_opened;    /* by another program */
+	bool is_needless;   /* a read would add nothing to the count */
+	bool is_held_awake; /* so resting would save nothing */
+	double activity;    /* above 0 if it is in use just now; or UNKNOWN */
 };
 
 enum source_flag {
-	NO_BASELINE = 1 << 0,     /* one read is enough for a load */
-	LISTS_PROCESSES = 1 << 1, /* so the clients need not be read for them */
-	USES_CLIENTS = 1 << 2,    /* so a floor may raise its load */
+	READ_TOUCHES = 1 << 0,
+	IS_MOMENTARY = 1 << 1,    /* one read is enough for a load */
+	LISTS_PROCESSES = 1 << 2, /* so the clients need not be read for them */
+	IS_FLOOR = 1 << 3,        /* its count may miss work */
 };
 
 /*
@@ -31,48 +45,19 @@ struct source {
 	const char *file;  /* that the device must have, or NULL */
 	unsigned flags;
 	size_t size;
-	void (*start)(void); /* once, before any device is known */
+	/* The verdict lasts as long as the state, so a read may add to it. */
 	bool (*init)(void *state, const struct probe *probe,
 	             struct verdict *verdict);
-	/* Whether a read now would restart the device's autosuspend timer. */
-	bool (*touches)(const struct probe *probe);
-	/* Whether another has opened the device; by default `has_event`. */
-	bool (*was_opened)(void *state, bool has_event);
-	/* Fills in the engines, or the load where it knows no engine. */
+	/* Amends the hints, which start as the flags and the uses have them. */
+	void (*hint)(void *state, const struct probe *probe,
+	             struct hints *hints);
+	/*
+	 * Adds engines. A source for the whole device fills in `whole`, and
+	 * adds the one engine that its guess is shown as.
+	 */
 	bool (*read)(void *state, const struct probe *probe,
 	             struct reading *reading);
-	/* Adds to its verdict what only the reads have shown. */
-	void (*advise)(void *state, const struct probe *probe,
-	               const struct reading *reading, struct verdict *verdict);
 	/* Lets go of the device, for a rest. */
 	void (*release)(void *state, const struct probe *probe);
 	void (*finish)(void *state); /* safe after a failed init */
 };
-
-/* What anyone may read of the whole device, to hold fdinfo's load against. */
-struct floor {
-	const char *about; /* for --list */
-	size_t size;
-	bool (*init)(void *state, const struct probe *probe);
-	/* Touches hardware. With `has_slept`, the last read is void. May be
-	 * NULL. */
-	struct whole (*read)(void *state, const struct probe *probe,
-	                     const struct reading *load, bool has_slept);
-	/* The first part of that: the percentage of time awake. May be NULL. */
-	double (*awake)(void *state, const struct probe *probe, bool has_slept);
-	void (*finish)(void *state);
-	/* These four are free, and may be NULL. The first has the last word. */
-	void (*amend)(void *state, const struct probe *probe,
-	              struct reading *reading, bool is_replaced);
-	bool (*is_needed)(void *state, const struct probe *probe,
-	                  const struct reading *load);
-	bool (*is_held_awake)(void *state, const struct probe *probe);
-	double (*peek)(void *state); /* above 0 if it is in use just now */
-};
-
-static inline bool
-always_touches(const struct probe *probe)
-{
-	(void)probe;
-	return true;
-}

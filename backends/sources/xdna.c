@@ -1,9 +1,10 @@
 /*
  * The Ryzen AI NPU. Mainline kernels count none of its work, but the firmware
- * of the GPU beside it does, and asking that does not wake the NPU.
+ * of the GPU beside it does. Asking that wakes no NPU, but it is a touch of the
+ * GPU, so it is done only where the GPU cannot suspend, as is usual on an APU.
  */
 #include "backends/fs.h"
-#include "backends/power/pm.h"
+#include "backends/pm.h"
 #include "backends/sensors/metrics.h"
 #include "source.h"
 
@@ -12,6 +13,7 @@
 struct state {
 	int fd;
 	bool is_absent;
+	struct pm gpu_pm;
 };
 
 static const struct doubt firmware_doubt = {
@@ -33,65 +35,65 @@ find_gpu(const struct probe *probe)
 }
 
 static bool
-init(void *state, const struct probe *probe)
+init(void *state, const struct probe *probe, struct verdict *verdict)
 {
-	(void)state;
+	(void)state, (void)verdict;
 	return find_gpu(probe) && fs_check(find_gpu(probe)->dir, METRICS) == 0;
 }
 
-/* A read would keep awake a GPU that can suspend. An APU's hardly ever can. */
-static bool
-may_read(const struct device *gpu)
+static void
+hint(void *opaque, const struct probe *probe, struct hints *hints)
 {
-	char control[16];
+	const struct state *state = opaque;
 
-	if (!gpu || !pm_is_awake(gpu))
-		return false;
-	fs_read(NULL, gpu->dir, "power/control", control, sizeof(control));
-	return strcmp(control, "auto") != 0 ||
-	       !(fs_number(NULL, gpu->dir, "power/runtime_suspended_time") > 0);
+	hints->is_needless = probe->count->has_counters || state->is_absent ||
+	                     !probe->is_awake || !find_gpu(probe);
 }
 
-static void
-add_load(void *opaque, const struct probe *probe, struct reading *reading,
-         bool is_replaced)
+static bool
+read_firmware(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
 	const struct device *gpu = find_gpu(probe);
+	struct rest_facts facts;
 	char bytes[1024];
 	ssize_t length;
 	double load;
 
-	(void)is_replaced;
-	if (reading->has_counters || state->is_absent ||
-	    !pm_is_awake(probe->dev))
-		return;
-	if (!may_read(gpu)) {
+	facts = pm_facts(&state->gpu_pm, gpu, probe->now_ns);
+	if (!facts.awake || facts.can_suspend) {
 		PRINT(reading->note,
 		      "its load is had from the GPU, which is left to sleep");
-		return;
+		return false;
 	}
 	length = fs_read_bytes(&state->fd, gpu->dir, METRICS, bytes,
 	                       sizeof(bytes));
 	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0, NULL);
-	if ((state->is_absent = isinf(load)) || isnan(load))
-		return;
-	estimate_replace(reading,
-	                 (struct engine){ "npu", VALUE_COMPUTE, .busy = load });
-	reading_sum_up(reading);
+	if ((state->is_absent = isinf(load)))
+		return false;
+	reading->whole.bold_guess = load;
 	reading->doubt = &firmware_doubt;
+	reading_add_engine(reading, (struct engine){ "npu", VALUE_COMPUTE,
+	                                             .busy = UNKNOWN });
+	return true;
 }
 
 static void
-finish(void *state)
+finish(void *opaque)
 {
-	fs_close(&((struct state *)state)->fd);
+	struct state *state = opaque;
+
+	fs_close(&state->fd);
+	pm_finish(&state->gpu_pm);
 }
 
-const struct floor xdna_floor = {
+const struct source xdna_source = {
+	.name = "sysfs",
 	.about = "the GPU firmware's figure for the NPU, where fdinfo has none",
+	.flags = IS_MOMENTARY,
 	.size = sizeof(struct state),
 	.init = init,
-	.amend = add_load,
+	.hint = hint,
+	.read = read_firmware,
 	.finish = finish,
 };

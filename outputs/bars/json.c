@@ -82,6 +82,7 @@ add_device(struct json_object *list, const struct gpu *gpu)
 	encode_string(device, "source", gpu->source);
 	encode_string(device, "scope", gpu->partial ? "partial" : "all");
 	encode_number(device, "busy", gpu->value[VALUE_BUSY], 1);
+	encode_number(device, "busy_at_most", gpu->at_most, 1);
 	encode_add(device, "estimated",
 	           must(json_object_new_boolean(gpu->doubt.why != NULL)));
 	encode_string(device, "estimate_reason", gpu->doubt.why);

@@ -113,7 +113,12 @@ put_remarks(struct tooltip *tooltip, struct text *text,
 	put_remark(text, "Held open by ", gpu->holders);
 	put_remark(text, "", gpu->note);
 	if (gpu->doubt.why) {
-		put_remark(text, "An estimate: ", gpu->doubt.why);
+		char lead[NAME_SIZE + 8] = "An estimate: ";
+
+		if (!isnan(gpu->at_most))
+			PRINT(lead, "An estimate, at most %d%%: ",
+			      (int)(gpu->at_most + 0.5));
+		put_remark(text, lead, gpu->doubt.why);
 		put_remark(text, "For an exact figure: ", gpu->doubt.cure);
 	} else if (in_full && gpu->partial && !gpu->note[0]) {
 		put_remark(text, "", "Only your own processes are counted");

@@ -108,6 +108,15 @@ growth() {
 	alone clients 'With 50 more clients, all at work'
 }
 
+quiet() {
+	as-user crowd 400 30
+	for _ in 1 2 3 4 5; do as-user gpuload "$node" render=10 --memory 64 & done
+	measure fdinfo $seconds as-user gpubar -o waybar -b fdinfo
+	measure intel_gpu_top 30 intel_gpu_top -J
+	table '400 idle processes and 5 clients at work' fdinfo intel_gpu_top
+	bound 'times less CPU than intel_gpu_top' "$(cpu intel_gpu_top) / $(cpu fdinfo)" '>=' 200
+}
+
 once() {
 	start_desktop
 	measure once --rerun 30 as-user gpubar -1

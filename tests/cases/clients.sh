@@ -212,3 +212,13 @@ test_a_kept_fdinfo_is_closed_with_its_client() {
 	gpubar -n 3 >/dev/null
 	is '|100/5|100/5|' "$(tr '\n' '|' <"$scratch/kept" | sed 's/|$//')"
 }
+
+test_a_user_namespace_that_hides_the_users_programs_is_unknown() {
+	gpu panfrost ff9a0000.gpu
+	put "$dev" profiling=1
+	mkdir -p "$machine/proc/self/ns" "$machine/proc/200"
+	: >"$machine/proc/200/fd" # which cannot be listed
+	is '[0,"partial"]' "$(json '[.busy, .scope]' -1)"
+	ln -s 'user:[4026532999]' "$machine/proc/self/ns/user"
+	has '[null,"gpubar may not inspect your other programs' "$(json '[.busy, .note]' -1)"
+}

@@ -11,7 +11,7 @@ test_each_bar_gets_its_own_protocol() {
 	is '{"text":"GPU 95%","alt":"critical","tooltip":"i915","class":["critical","igpu","intel"],"percentage":95}' \
 		"$(gpubar -1 -o waybar -t '{driver}')"
 	block='"full_text":"GPU 95%","short_text":"95%","color":"#e5484d","markup":"pango"'
-	is "{\"version\":1,\"click_events\":true}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU 100%\",\"align\":\"center\"}]," \
+	is "{\"version\":1,\"click_events\":true}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU ~100%\",\"align\":\"center\"}]," \
 		"$(gpubar -1 -o i3bar | flat)"
 	is "{$block}" "$(gpubar -1 -o i3blocks)"
 	is '{"icon":"gpu","text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"
@@ -25,7 +25,7 @@ test_each_bar_gets_its_own_protocol() {
 
 test_json_has_every_key() {
 	steady 40
-	is '{"interval":0.25,"busy":40,"devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"note":null}],"note":null}' \
+	is '{"interval":0.25,"busy":40,"devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"note":null}],"note":null}' \
 		"$(gpubar -1 -o json | jq -c 'select(.time > 1e9 and .devices[0].name) | del(.time, .devices[0].name) | walk(if type == "number" then . + 0 else . end)')"
 }
 

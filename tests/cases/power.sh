@@ -158,3 +158,76 @@ test_the_tooltip_names_who_holds_an_idle_card() {
 	has 'Held open by game (100), &lt;Xorg&gt; (200)</span>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
 	has 'held by  game (100), <Xorg> (200)' "$(gpubar -l)"
 }
+
+# signalled SIGNAL OPTION...: the reads of an idle card that gets one every 4 s
+signalled() {
+	card amdgpu
+	may_suspend active 5000
+	sent=$1
+	shift
+	at() {
+		[ $(($1 / 4000)) = "${period:-0}" ] || kill -s "$sent" "$(readlink "$machine/proc/self")"
+		period=$(($1 / 4000))
+	}
+	gpubar -n 60 "$@" >/dev/null
+}
+
+test_a_restart_earns_no_read() {
+	signalled CONT -f '{temp}'
+	between 6750 28000 "$(pauses temp1 250)"
+}
+
+test_clicks_earn_reads_once_in_a_wake() {
+	signalled USR1 -F '{temp}'
+	is 2 "$(reads_in temp1 4000 5000)"
+	between 6750 60000 "$(pauses temp1 4500)"
+}
+
+test_an_amdgpu_with_no_autosuspend_delay_cannot_sleep() {
+	card amdgpu
+	may_suspend active errno=5
+	rm -r "$machine/proc/1"
+	at() { put "$dev" gpu_busy_percent=$(($1 % 10000 < 5000 ? 90 : 0)); }
+	is '~90%' "$(gpubar -1 -f '{busy:~}')"
+	is '5 ~90%|5 ~0%|5 ~90%' "$(gpubar -n 15 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+}
+
+test_a_list_is_made_by_hand_so_it_may_touch() {
+	card amdgpu
+	may_suspend active 5000
+	rm -r "$machine/proc/1"
+	put "$dev" gpu_busy_percent=90
+	has 'GPU ~90%' "$(gpubar -l)"
+}
+
+test_the_clock_of_a_sleeping_gt_is_not_read() {
+	gpu i915 0000:00:02.0
+	rm -r "$machine/proc/1"
+	at() {
+		put "$dev/drm/card0" gt_act_freq_mhz=900 gt/gt0/rc6_enable=1 gt/gt0/rc6_residency_ms=$((1 + ($1 < 5250 ? $1 : 5250)))
+		put "$machine/perf" 20.0=$(($1 < 6250 ? 0 : 50)) 20.2010=0
+	}
+	for _ in fdinfo pmu; do
+		: >"$machine/reads"
+		is '0MHz|900MHz' "$(gpubar -n 8 -o waybar -f '{freq}' | jq -r .text | uniq | flat)"
+		is 0 "$(reads_in act_freq 0 5250)"
+		pmu i915 20 0
+	done
+}
+
+test_a_new_client_of_a_sleeping_xe_is_unknown_for_one_line_at_most() {
+	gpu xe 0000:03:00.0
+	process 100 job
+	for interval in 1 2; do
+		rm -f "$machine/proc/100/fd/5"
+		may_suspend suspended 1000
+		at() {
+			[ "$1" -ge 4250 ] || return 0
+			[ "$1" != 4250 ] || { holds 100 5 && opened; }
+			put "$dev/power" runtime_status=active runtime_active_time=$(($1 - 2750))
+			fdinfo 100 5 1 "cycles-rcs:$((($1 - 3750) * 5))" "total-cycles-rcs:$(($1 * 100))"
+		}
+		lines=$(gpubar -i $interval -n 12 -f '{busy:n}' | grep -v ^0 | xargs)
+		is 'n/a 5 5 5 5 5' "$(echo "$lines" | cut -d ' ' -f 1-6)"
+	done
+}

@@ -85,6 +85,19 @@ test_an_npu_and_a_platform_device() {
 	is '90|90|90' "$(round_trip .busy)"
 }
 
+test_a_report_skips_the_clients_that_a_bar_would_and_so_does_its_replay() {
+	gpu newcomer 0000:05:00.0
+	process 100 job && holds 100 5
+	put "$machine/proc/100" cpu=7
+	at() { fdinfo 100 5 1 "engine-render:$(busy 50 $(($1 > 1250 ? $1 - 1250 : 0)))"; }
+	is '0|0|0' "$(json .busy -n 3)"
+	as_a_bar=$(reads fdinfo/5)
+	: >"$machine/reads"
+	is '0|0|0' "$(round_trip .busy)"
+	is "$as_a_bar" "$(reads fdinfo/5)"
+	has ' call proc/100/cpu ' "$(cat "$scratch/report")"
+}
+
 test_it_names_no_process_user_host_or_bus() {
 	steady 30
 	pmu i915 20 -13

@@ -147,7 +147,11 @@ test_amds_npu_has_its_load_from_the_gpus_firmware() {
 	dev=$gpu_dir
 	may_suspend active 5000
 	has 'left to sleep' "$(json .note -1 -d npu)"
+	put "$dev" power/runtime_suspended_time=0
+	has 'left to sleep' "$(json .note -n 3 -d npu)"
 	is '' "$(reads gpu_metrics)"
+	put "$dev" drm/card0/card0-eDP-1/status=connected
+	is '73|73|73' "$(json .busy -n 3 -d npu)"
 }
 
 # devfreq DRIVER ID

@@ -35,22 +35,85 @@ test_intels_residency_shows_what_fdinfo_misses() {
 		machine_new "$scratch/$name"
 		export UMOCKDEV_DIR="$machine"
 		intel $name
-		is '~72%' "$(shown 2 80 900)"
+		is '~64%' "$(shown 2 80 900)"
+		is '~64%' "$(shown 2 80 250)"
 		is '2%' "$(shown 2 80 900 -b fdinfo)"
-		is '~16%' "$(shown 2 40 400)"
-		is '~30%' "$(shown 30 100 900)" # too far under 90 to be all
-		is '~2%' "$(shown 2 100 250)"   # an animation
+		is '~16%' "$(shown 0 40 400)"
+		is '~30%' "$(shown 30 100 900)" # too far under 100 to be all
+		is '~2%' "$(shown 2 100 230)"   # an animation
 		is '54%' "$(shown 54 100 1000)"
-		is '11%' "$(shown 11 95 400)"
+		is '11%' "$(shown 11 95 200)"
 		is '2%' "$(shown 2 4 1000)"
 		is '0%' "$(shown 0 0 1000)"
+	done
+}
+
+test_i915_rests_at_its_efficient_clock() {
+	intel i915
+	put "$dev/drm/card0/gt/gt0" rps_RP1_freq_mhz=600
+	is '~1% ~64%' "$(shown 1 80 600) $(shown 1 80 650)"
+}
+
+test_visible_work_takes_two_raised_clocks_to_outweigh() {
+	intel i915
+	for row in 2:'~2%' 0:'~64%'; do
+		at() { gt "$1" 80 $(($1 == 1250 ? 900 : 200)) && fdinfo 100 5 7 "engine-render:$(busy "${row%:*}" "$1")"; }
+		is "${row#*:}" "$(gpubar -n 2 -f '{busy:~}' | tail -n 1)"
+	done
+}
+
+test_a_pinned_clock_does_not_hide_a_busy_gpu() {
+	intel i915
+	put "$dev/drm/card0/gt/gt0" rps_RP1_freq_mhz=1000
+	is '~81% ~1%' "$(shown 0 90 1000) $(shown 1 80 1000)"
+}
+
+test_every_depth_of_sleep_counts() {
+	intel i915
+	at() {
+		gt "$1" 90 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"
+		put "$dev/drm/card0/gt/gt0" rc6p_residency_ms=$(($1 * 88 / 100)) rc6pp_residency_ms=0 media_rc6_residency_ms="$1"
+	}
+	is '2%' "$(gpubar -n 2 -f '{busy:~}' | tail -n 1)"
+}
+
+test_a_stuck_residency_gives_no_ceiling_and_no_guess() {
+	intel i915
+	for row in 0:900 5000:0; do
+		at() {
+			gt "$1" 100 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"
+			# It stays stuck when the GT is next seen awake.
+			put "$dev/drm/card0" gt/gt0/rc6_residency_ms="${row%:*}" gt_act_freq_mhz=$(($1 > 250 ? 900 : ${row#*:}))
+		}
+		is '[2,true,null]|[2,true,null]' "$(json '[.busy, .estimated, .busy_at_most]' -n 2)"
+	done
+}
+
+test_under_a_guess_no_class_is_known_to_be_idle() {
+	intel i915
+	at() { gt "$1" "$awake" 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")" engine-video:5; }
+	set -- -1 -f '{busy:~} {render:~} {video:~} {engine}'
+	awake=80
+	is '~64% ~2% n/a device' "$(gpubar "$@")"
+	is '[2,null,64]' "$(json '[.engines[].busy]' -1)"
+	awake=2
+	is '2% 2% 0% render' "$(gpubar "$@")"
+}
+
+test_only_a_bars_usual_formats_mark_an_estimate() {
+	intel i915
+	at() { gt "$1" 80 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
+	is 'GPU 64%' "$(gpubar -1)"
+	is 'GPU 64%' "$(gpubar -1 -o polybar -f '{label} {busy}')"
+	for output in $(gpubar -h | sed -n 's/^-o://p' | sed 's/plain\|json//g'); do
+		has 'GPU ~64%' "$(gpubar -1 -o "$output")"
 	done
 }
 
 test_the_most_awake_gt_counts() {
 	intel xe
 	at() { gt "$1" 0 1000 0 && gt "$1" 80 500 1; }
-	is '~40%' "$(gpubar -1 -f '{busy:~}')"
+	is '~64%' "$(gpubar -1 -f '{busy:~}')"
 }
 
 test_a_kernel_with_no_gt_folders_or_no_counters_has_an_estimate() {
@@ -59,7 +122,7 @@ test_a_kernel_with_no_gt_folders_or_no_counters_has_an_estimate() {
 		put "$dev/drm/card0" power/rc6_residency_ms=$(($1 / 5)) power/rc6_enable=1 \
 			gt_cur_freq_mhz=250 gt_min_freq_mhz=250 gt_RP0_freq_mhz=1000
 	}
-	is '[20,true,"sysfs",null]' "$(json '[.busy, .estimated, .source, .note]' -1)"
+	is '[64,true,"sysfs",null]' "$(json '[.busy, .estimated, .source, .note]' -1)"
 }
 
 test_a_residency_that_means_nothing_is_not_used() {
@@ -78,12 +141,12 @@ test_an_estimate_is_marked_and_explained_everywhere() {
 	intel i915
 	pmu i915 20 -13
 	at() { gt "$1" 80 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
-	is '[ ~72%] 72% ~72 n/a' "$(gpubar -1 -f '[{busy:5~}] {busy} {busy:n~} {top}')"
-	is '[72,true]' "$(json '[.busy, .estimated]' -1)"
-	has '<b>~72%</b>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
-	has 'An estimate: the device did more work than the visible processes For an exact figure: ' \
+	is '[ ~64%] 64% ~64 n/a' "$(gpubar -1 -f '[{busy:5~}] {busy} {busy:n~} {top}')"
+	is '[64,true,80]' "$(json '[.busy, .estimated, .busy_at_most]' -1)"
+	has '<b>~64%</b>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
+	has 'An estimate, at most 80%: the device did more work than the visible processes For an exact figure: ' \
 		"$(gpubar -1 -o waybar | jq -r .tooltip | sed 's/<[^>]*>//g' | tr '\n' ' ')"
-	is 'warning igpu estimated intel' "$(gpubar -1 -o waybar | jq -r '.class[]' | xargs)"
+	is 'normal igpu estimated intel' "$(gpubar -1 -o waybar | jq -r '.class[]' | xargs)"
 	has 'estimate the device did more' "$(gpubar -l)"
 	has 'source   fdinfo' "$(gpubar -l)"
 	has 'also     sysfs: time awake' "$(gpubar -l)"
@@ -128,8 +191,8 @@ test_a_job_between_two_samples_is_an_estimate_and_a_mere_open_is_not() {
 		[ "$1" = 0 ] || : <"$machine$node"
 		gt "$1" "$awake" 1000 && fdinfo 100 5 7 "engine-render:$(busy 30 "$1")"
 	}
-	awake=60
-	is '~60%' "$(gpubar -1 -f '{busy:~}')"
+	awake=80
+	is '~64%' "$(gpubar -1 -f '{busy:~}')"
 	awake=30
 	is '30%' "$(gpubar -1 -f '{busy:~}')"
 }
@@ -144,7 +207,7 @@ test_time_booked_late_is_carried_forward_for_8_s_at_most() {
 	gpu xe 0000:03:00.0
 	process 100 job && holds 100 5
 	at() { fdinfo 100 5 1 "cycles-ccs:$((($1 + 2750 - ($1 + 2750) % 4000) * 100))" "total-cycles-ccs:$((1 + $1 * 100))"; }
-	is '0%|~100%' "$(gpubar -n 13 -f '{busy:~}' | uniq | flat)"
+	is '0%|~100%' "$(gpubar -n 13 -f '{compute:~}' | uniq | flat)"
 	at() { fdinfo 100 5 1 "cycles-ccs:$(($1 < 1250 ? 0 : 6000000))" "total-cycles-ccs:$((1 + $1 * 100))"; }
 	is '1 0%|9 ~100%|3 0%' "$(gpubar -n 13 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
 }

@@ -11,9 +11,10 @@ lines() {
 	cat "$scratch/lines"
 }
 
-# changes BEFORE MEAN AFTER LINES: the line of the change may be an estimate
+# changes BEFORE MEAN AFTER LINES: the line of the change may be a guess, which
+# is low for work that fills only a part of the interval
 changes() {
-	is "$1 $1 $3 $3" "$(echo "$4" | cut -d ' ' -f 1,2,4,5)"
+	is "$1 $1 $3 $3" "$(echo "$4" | awk '{ printf "%.0f.0 %.0f.0 %.0f.0 %.0f.0", $1, $2, $4, $5 }')"
 	between $(($2 - ${slack:-4})) $(($2 + 4)) "$(echo "$4" | cut -d ' ' -f 3)"
 }
 
@@ -21,7 +22,7 @@ each_way_of_getting_a_client() {
 	changes 0.0 20 40.0 "$(lines --late 1.4)"
 	changes 40.0 40 40.0 "$(lines --reopen 1.4)"
 	changes 40.0 40 40.0 "$(lines --reopen 1.4 --dup)"
-	changes 40.0 20 0.0 "$(lines --close 1.4)"
+	slack=${slack:-10} changes 40.0 20 0.0 "$(lines --close 1.4)"
 	is '40.0 40.0 40.0 40.0 40.0' "$(lines --orphan 1.4 --seconds 4.5)"
 	after_a_tick
 	spawn sh -c "sleep 1.4; exec as-user gpuload $(gpu i915 node) render=40"
@@ -33,7 +34,7 @@ test_a_client_that_opens_the_device_shows_by_the_second_line() {
 }
 
 test_so_it_does_with_no_inotify() {
-	slack=8 # with no event, a new client cannot count from zero
+	slack=17 # with no event, a new client cannot count from zero
 	for limit in instances watches; do
 		file=/proc/sys/fs/inotify/max_user_$limit
 		before=$(cat $file)

@@ -47,7 +47,7 @@ test_a_client_held_through_dup_and_fork_counts_once() {
 test_hours_of_history_cause_no_spike() {
 	after_a_tick
 	load i915 render=20 --history 5 --late 1.5
-	is '0% 0% ~4% 20% 20%' "$(as-user gpubar -d 00:02.0 -n 5 -f '{busy:~}' | sed '1,2s/~//' | xargs)"
+	is '0% 0% ~1% 20% 20%' "$(as-user gpubar -d 00:02.0 -n 5 -f '{busy:~}' | sed '1,2s/~//' | xargs)"
 }
 
 test_a_counter_that_steps_back_stays_in_range() {

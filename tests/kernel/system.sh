@@ -5,7 +5,9 @@ test_the_commands_that_list_gives_unlock_the_pmu() {
 	cp gpubar /tmp/gpubar
 	fixes=$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')
 	is "setcap 'cap_perfmon=ep cap_wake_alarm=ei' '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
+	spawn gpuload "$(gpu i915 node)" render=90
 	has 'exact    run the fix' "$(as-user /tmp/gpubar -l)"
+	stop
 	# A report is for pasting, and the path may have the user's name in it.
 	has 'command -v gpubar' "$(as-user /tmp/gpubar --report | grep setcap)"
 	eval "$(echo "$fixes" | head -n 1)"
@@ -112,4 +114,27 @@ test_a_stalled_reader_stalls_it_quietly_and_it_still_stops() {
 	kill $!
 	wait $!
 	is '0 ' "$? $(cat "$scratch/errors")"
+}
+
+test_a_user_namespace_is_named_as_the_reason_for_no_count() {
+	load i915 render=40
+	sleep 0.2
+	has '[null,"gpubar may not inspect your other programs' \
+		"$(as-user unshare -U sh -c 'gpubar -1 -o json -b fdinfo | jq -c ".devices[0] | [.busy, .note]"' 2>/dev/null)"
+	has 'estimate gpubar may not inspect your other programs' "$(as-user unshare -U gpubar -l)"
+}
+
+test_a_node_that_is_not_the_users_adds_no_work() {
+	calls() {
+		as-user strace -o /tmp/calls gpubar -n 40 >/dev/null
+		awk '/^ppoll/ { ticks++ } ticks > 10' /tmp/calls | wc -l
+	}
+	load i915 render=40
+	usual=$(calls)
+	chmod 660 "$(gpu i915 card)"
+	between 1 $((usual * 11 / 10)) "$(calls)"
+	after_a_tick
+	load i915 render=15 --late 1.4
+	near 55 $(user_loads -n 5 | cut -d ' ' -f 4,5)
+	chmod 666 "$(gpu i915 card)"
 }

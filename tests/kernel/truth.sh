@@ -29,9 +29,9 @@ scene() {
 	stop
 }
 
-# about POINTS: the mean is that near, no zero is false, and a tenth at most is n/a
+# about POINTS: the mean is that near, no plain figure is far off, and a tenth at most is n/a
 about() {
-	echo "shown >= true - $1 && shown <= true + $1 && !false_zeros && unknown <= lines / 10"
+	echo "shown >= true - $1 && shown <= true + $1 && !false_zeros && !wrong && unknown <= lines / 10"
 }
 
 exact='lines && error <= 1 && !estimates && !unknown'
@@ -50,6 +50,8 @@ test_work_that_the_user_may_not_inspect() {
 		scene "$card, a service at 22%" $card "$(about 10)"
 		load $card render=30 && service $card render=60
 		scene "$card, 30% beside a service's 60%" $card 'estimates == lines'
+		load $card render=12 && service $card render=88 render=0@0.9 --every 2.3
+		scene "$card, a service's bursts beside one's own 12%" $card '!wrong && !unknown'
 		service $card render=90 render=0@8 --every 27.3 && second_copy $card 2
 		scene "$card, a service 8 s in 27.3, two copies" $card "$(about 12)"
 	done
@@ -86,17 +88,46 @@ test_a_card_that_sleeps_between_bursts() {
 	scene 'xe, 3 s in 8.3, -i 2, two copies' xe "$(about 10)" -i 2
 }
 
+# wakes_xe ARGUMENT...: the lines from when a program opens the sleeping card
+wakes_xe() {
+	gpu xe asleep
+	after_a_tick
+	load xe --late 2.4 "$@"
+	as-user gpubar -d "$(gpu xe id)" -f '{busy:~}' -n 12 | tail -n +4 | xargs
+	stop
+}
+
+test_a_program_that_wakes_xe_is_followed_from_its_second_line() {
+	is '5%' "$(wakes_xe render=5 | cut -d ' ' -f 2- | tr -d '~' | xargs -n 1 | uniq)"
+	# Light work turns heavy just before the first, second or third line.
+	for line in 1 2 3; do
+		lines=$(wakes_xe render=3 "render=100@$((line + 1)).82")
+		figure "$lines"
+		[ $line = 3 ] || is '100%' "$(echo "$lines" | cut -d ' ' -f $((line + 1))- | xargs -n 1 | uniq)"
+	done
+}
+
+test_a_single_run_shows_a_services_work() {
+	for card in i915 xe; do
+		service $card render=90
+		sleep 0.3
+		has ' ~90% ' "$(as-user gpubar -l -d "$(gpu $card id)" | head -n 1 | sed 's/~\(89\|91\)%/~90%/')"
+	done
+	between 89 91 "$(as-user gpubar -1 -d i915 -f '{busy:n}')"
+}
+
 test_what_can_be_measured_stays_exact() {
 	load xe render=20 render=80@7 --every 14
 	scene 'xe, steps, -i 2' xe "$exact" -i 2
 	load xe render=5
 	scene 'xe, 5%, -i 5' xe "$exact" -i 5
-	gpu i915 linger 900
+	gpu i915 linger 900 && gpu i915 clocks 600 300 600 2400
 	load i915 render=11
-	scene 'i915, awake 99% for 11% of work' i915 "$exact"
-	gpu i915 linger 200
+	scene 'i915, awake 99% at its resting clock for 11% of work' i915 "$exact"
+	gpu i915 linger 200 && gpu i915 clocks 0 300 300 1300
 	load i915 render=54
 	scene 'i915, awake 100% for 54% of work' i915 "$exact"
+	gpu i915 linger 0
 	load amdgpu render=100 render=0@0.45 --every 0.9
 	scene 'amdgpu, own bursts' amdgpu "$exact"
 	load amdgpu render=60 render=0@1.3 --every 2.1

@@ -38,7 +38,7 @@ rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts)
 		return;
 	rest->woke_ns = rest->worked_ns =
 		now_ns - sooner(now_ns, facts.awake_ns);
-	rest->seen_ns = rest->earned_ns = rest->streak = 0;
+	rest->seen_ns = rest->earned_ns = rest->follow_ns = rest->streak = 0;
 	rest->owed = 1;
 }
 
@@ -55,6 +55,13 @@ rest_saw_use(struct rest *rest, uint64_t since_ns)
 	rest->worked_ns = later(rest->worked_ns, since_ns);
 	rest->was_light = false;
 	rest->owed = 2; /* a baseline and a sample */
+}
+
+void
+rest_follow_up(struct rest *rest, uint64_t now_ns)
+{
+	rest->follow_ns = now_ns + rest->interval_ns + JITTER_NS;
+	rest->owed += !rest->owed;
 }
 
 /* Work in two reads running may be one burst; in three, it is a stretch. */
@@ -110,6 +117,9 @@ rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
 		percent < LIGHT_PERCENT && !(is_momentary && rest->streak);
 	rest->seen_ns = now_ns;
 	rest->owed += !rest->owed;
+	/* Work that outlasted a rest may go on: one more read will tell. */
+	if (rest->has_rested && rest->streak)
+		rest_follow_up(rest, rest->touched_ns);
 }
 
 static uint64_t
@@ -125,14 +135,9 @@ is_due(const struct rest *rest, uint64_t at_ns)
 	uint64_t owed_until =
 		rest->worked_ns + rest->earned_ns + JITTER_NS +
 		part(rest->was_light ? 0.4 : 1, rest->facts.delay_ns);
-	/* Work that outlasted a rest may go on: one more read will tell. */
-	uint64_t follow_until =
-		rest->has_rested && rest->streak
-			? rest->touched_ns + rest->interval_ns + JITTER_NS
-			: 0;
 
 	return !rest->facts.can_suspend || at_ns <= earned_until(rest) ||
-	       (rest->owed && at_ns <= later(owed_until, follow_until));
+	       (rest->owed && at_ns <= later(owed_until, rest->follow_ns));
 }
 
 /* In whole seconds, so that it ends on a tick of the usual interval. */

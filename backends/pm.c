@@ -1,6 +1,6 @@
 #include <errno.h>
 
-#include "backends/fs.h"
+#include "fs.h"
 #include "pm.h"
 
 /* NVIDIA's driver keeps its own time: two checks for idleness, 5 s apart. */
@@ -29,12 +29,6 @@ read_status(struct pm *pm, const struct device *dev)
 }
 
 bool
-pm_is_still_awake(struct pm *pm, const struct device *dev)
-{
-	return read_status(pm, dev) == PM_AWAKE;
-}
-
-bool
 pm_is_awake(const struct device *dev)
 {
 	struct pm pm = { 0 };
@@ -55,25 +49,42 @@ read_control(struct pm *pm, const struct device *dev)
 }
 
 void
-pm_update(struct pm *pm, const struct device *dev, bool has_worked)
+pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns,
+          bool has_worked)
 {
 	double before_ms = pm->active_ms;
 
-	pm->status_before = pm->status;
 	/* A device that may not suspend is awake, which saves a read. */
 	if (pm->is_on && !has_worked)
 		read_control(pm, dev);
 	pm->status = has_worked || (pm->is_on && pm->status == PM_AWAKE)
 	                     ? PM_AWAKE
 	                     : read_status(pm, dev);
-	pm->slept = false;
-	if (pm->status != PM_SUSPENDED)
+	if (pm->status != PM_SUSPENDED) {
+		pm->suspended_ns = 0;
 		return;
+	}
 	/* The status describes an instant: an NPU may have worked all along. */
 	pm->active_ms = fs_number(&pm->active_fd, dev->dir,
 	                          "power/runtime_active_time");
-	pm->slept = pm->status_before == PM_SUSPENDED &&
-	            !(pm->active_ms > before_ms);
+	if (!pm->suspended_ns || pm->active_ms > before_ms)
+		pm->suspended_ns = now_ns;
+}
+
+/* In ms; negative if it never suspends, and UNKNOWN if it keeps its own time.
+ */
+static double
+read_delay(struct pm *pm, const struct device *dev)
+{
+	char text[32];
+	ssize_t length =
+		fs_read(&pm->delay_fd, dev->dir, "power/autosuspend_delay_ms",
+	                text, sizeof(text));
+
+	/* EIO says that the driver has not set the kernel's timer up. */
+	if (length == -EIO && dev->driver->traits & SLEEPS_BY_DELAY)
+		return -1;
+	return length > 0 ? (double)strtol(text, NULL, 10) : UNKNOWN;
 }
 
 /* The two fds stay open on a connector that holds the device up. */
@@ -116,15 +127,11 @@ drives_display(struct pm *pm, const struct device *dev)
 	return false;
 }
 
-/*
- * What holds a device up is checked each time. What might come to is looked for
- * only now and then, and not while its work has it read anyway.
- */
+/* What holds a device up is checked each time, and the rest now and then. */
 static bool
-can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns,
-            bool is_at_work)
+can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns)
 {
-	bool is_due = !is_at_work && now_ns >= pm->settings_due_ns;
+	bool is_due = now_ns >= pm->settings_due_ns;
 
 	if (pm->unsupported)
 		return false;
@@ -134,8 +141,7 @@ can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns,
 		return false;
 	if (is_due) {
 		pm->settings_due_ns = now_ns + SETTINGS_NS;
-		pm->delay_ms = fs_number(&pm->delay_fd, dev->dir,
-		                         "power/autosuspend_delay_ms");
+		pm->delay_ms = read_delay(pm, dev);
 		if (fs_find(pm->connector, dev->dir, "drm/card*/card*-*",
 		            dev->driver->traits & UP_WHILE_CONNECTED
 		                    ? is_connected
@@ -146,56 +152,47 @@ can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns,
 }
 
 struct rest_facts
-pm_facts(struct pm *pm, const struct device *dev, uint64_t now_ns,
-         const struct rest *rest)
+pm_facts(struct pm *pm, const struct device *dev, uint64_t now_ns)
 {
-	bool is_at_work =
-		rest->facts.can_suspend && rest_goes_on(rest, pm->last.ns);
-	struct rest_facts facts = {
-		.awake = pm->status == PM_AWAKE,
-		.can_suspend =
-			pm->slept || can_suspend(pm, dev, now_ns, is_at_work),
-		.awake_ns = pm->last.ns ? now_ns - pm->last.ns : 0,
-		.delay_ns = UNKNOWN_DELAY_NS,
-		.longest_delay_ns = LONGEST_UNKNOWN_DELAY_NS,
-	};
-	bool was_awake = pm->last.ns ? pm->last.awake : facts.awake;
-	double active_ms = pm->last.active_ms + (double)facts.awake_ns / MS;
-	double suspended_ms = pm->last.suspended_ms;
+	struct rest_facts facts = { .delay_ns = UNKNOWN_DELAY_NS,
+		                    .longest_delay_ns =
+		                            LONGEST_UNKNOWN_DELAY_NS };
+	double active_ms = UNKNOWN, suspended_ms = UNKNOWN;
+	bool stayed_asleep;
 
+	pm_update(pm, dev, now_ns, false);
+	stayed_asleep = pm->suspended_ns && pm->suspended_ns < now_ns;
+	facts.awake = pm->status == PM_AWAKE;
+	facts.can_suspend = stayed_asleep || can_suspend(pm, dev, now_ns);
 	if (pm->delay_ms >= 0) {
 		facts.delay_ns = (uint64_t)pm->delay_ms * MS;
 		/* The kernel suspends up to a quarter later than the delay. */
 		facts.longest_delay_ns = facts.delay_ns * 5 / 4;
 	}
-	/* Well within its delay of the last touch, it cannot have slept. */
-	if (pm->slept) {
+	if (stayed_asleep) {
 		active_ms = pm->active_ms;
-	} else if (!facts.awake || !was_awake ||
-	           (facts.can_suspend &&
-	            (!pm->last.has_times ||
-	             now_ns - rest->touched_ns > facts.delay_ns / 2))) {
+	} else if (facts.can_suspend || !pm->last.awake) {
 		active_ms = fs_number(&pm->active_fd, dev->dir,
 		                      "power/runtime_active_time");
 		suspended_ms = fs_number(&pm->suspended_fd, dev->dir,
 		                         "power/runtime_suspended_time");
-		/* Again, to leave the device least time to fall asleep. */
-		facts.awake = facts.awake && read_status(pm, dev) == PM_AWAKE;
 	}
-	facts.has_slept =
-		!facts.awake || !was_awake ||
-		(pm->last.has_times && suspended_ms > pm->last.suspended_ms);
-	if (facts.has_slept)
-		facts.awake_ns = (uint64_t)at_most(
-			(double)facts.awake_ns,
-			pm->last.has_times
-				? known_max(0, active_ms - pm->last.active_ms) *
-					  MS
-				: 0);
-	facts.suspends =
-		was_awake ? facts.has_slept : !facts.awake && facts.awake_ns;
+
+	facts.has_slept = !facts.awake;
+	if (pm->last.ns) {
+		facts.has_slept |=
+			!pm->last.awake || suspended_ms > pm->last.suspended_ms;
+		facts.awake_ns = now_ns - pm->last.ns;
+		if (facts.has_slept)
+			facts.awake_ns = (uint64_t)at_most(
+				(double)facts.awake_ns,
+				known_max(0, active_ms - pm->last.active_ms) *
+					MS);
+		facts.suspends = pm->last.awake
+		                         ? facts.has_slept
+		                         : !facts.awake && facts.awake_ns;
+	}
 	pm->last.ns = now_ns;
-	pm->last.has_times = facts.can_suspend;
 	pm->last.active_ms = active_ms;
 	pm->last.suspended_ms = suspended_ms;
 	pm->last.awake = facts.awake;

@@ -12,7 +12,8 @@
  *   earned   work earns time after it, in proportion: touch
  *   owed     after a wake, an open or a read that showed work: touch, if no
  *            more than a delay has passed beyond what was earned, or less than
- *            half of one after light work
+ *            half of one after light work; a read that left a question open
+ *            is followed by one at the next tick
  *   resting  touch only once it has outlasted all that, and then on a multiple
  *            of the rest's length, so that all copies touch at once
  */
@@ -42,6 +43,7 @@ struct rest {
 	uint64_t worked_ns; /* work went on at least until then */
 	uint64_t seen_ns;   /* and was last seen then; 0 after a sleep */
 	uint64_t earned_ns;
+	uint64_t follow_ns; /* an owed read may come until then */
 };
 
 /* Comes first at each wake-up. */
@@ -52,6 +54,8 @@ void rest_saw_use(struct rest *rest, uint64_t since_ns);
 /* The mean load since `since_ns`; or with `is_momentary`, the load just now. */
 void rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
                    double percent, bool is_momentary);
+/* A read has left a question that only one at the next tick can answer. */
+void rest_follow_up(struct rest *rest, uint64_t now_ns);
 /* True if the caller is to touch the device now. */
 bool rest_ask(struct rest *rest, uint64_t now_ns);
 /* Whether the next tick is sure to touch; if not, a source should let go. */

@@ -2,8 +2,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "backends/fs.h"
-#include "backends/trace.h"
+#include "fs.h"
+#include "trace.h"
 #include "watch.h"
 
 #define CHANGES (IN_CREATE | IN_DELETE | IN_MOVE)
@@ -15,7 +15,9 @@ add(struct watch *watch, const char *path, uint32_t mask)
 {
 	int added = inotify_add_watch(watch->inotify, path, mask);
 
-	watch->incomplete |= added < 0 && errno != ENOENT;
+	/* A node that is not the user's is refused, but its folder reports it.
+	 */
+	watch->incomplete |= added < 0 && errno != ENOENT && errno != EACCES;
 	return added;
 }
 
@@ -60,15 +62,6 @@ watch_count_opens(struct watch *watch)
 	add_watches(watch);
 }
 
-struct uses
-watch_uses(const struct watch *watch, const struct device *dev)
-{
-	for (size_t i = 0; i < watch->used_count; i++)
-		if (watch->used[i].serial == dev->is.serial)
-			return watch->used[i].uses;
-	return (struct uses){ 0 };
-}
-
 /* A node's own event, or a listing of the folder, has no name. */
 static bool
 is_about(const struct watch *watch, const struct inotify_event *event,
@@ -83,12 +76,10 @@ is_about(const struct watch *watch, const struct inotify_event *event,
 }
 
 static void
-count_use(struct watch *watch, const struct devices *devices,
-          const struct inotify_event *event)
+count_use(const struct watch *watch, const struct devices *devices,
+          const struct inotify_event *event, struct uses *uses)
 {
-	for (size_t i = 0; i < devices->count; i++) {
-		struct uses *uses = &watch->used[i].uses;
-
+	for (size_t i = 0; i < devices->count; i++, uses++) {
 		if (!is_about(watch, event, devices->each[i]))
 			continue;
 		if (event->mask & IN_OPEN) {
@@ -117,13 +108,13 @@ trace_uses(const struct device *dev, struct uses uses)
 }
 
 static unsigned
-handle(struct watch *watch, const struct devices *devices,
-       const struct inotify_event *event)
+handle(const struct watch *watch, const struct devices *devices,
+       const struct inotify_event *event, struct uses *uses)
 {
 	if (event->mask & IN_Q_OVERFLOW)
 		return NODES_CHANGED | EVENTS_LOST;
 	if (event->mask & USES)
-		count_use(watch, devices, event);
+		count_use(watch, devices, event, uses);
 	if (event->mask & USES || !event->len)
 		return 0;
 	if (event->wd != watch->dev_watch || !strcmp(event->name, "dri") ||
@@ -134,16 +125,13 @@ handle(struct watch *watch, const struct devices *devices,
 }
 
 unsigned
-watch_read(struct watch *watch, const struct devices *devices)
+watch_read(struct watch *watch, const struct devices *devices,
+           struct uses uses[MAX_DEVICES])
 {
 	_Alignas(struct inotify_event) char buffer[4096];
 	unsigned seen = watch->incomplete ? EVENTS_LOST : 0;
 
-	watch->used_count = devices->count;
-	for (size_t i = 0; i < devices->count; i++) {
-		watch->used[i].serial = devices->each[i]->is.serial;
-		watch->used[i].uses = (struct uses){ 0 };
-	}
+	memset(uses, 0, devices->count * sizeof(*uses));
 	for (int i = 0; watch->inotify > 0; i++) {
 		ssize_t length = read(watch->inotify, buffer, sizeof(buffer));
 
@@ -153,7 +141,7 @@ watch_read(struct watch *watch, const struct devices *devices)
 			const struct inotify_event *event =
 				(const void *)(buffer + at);
 
-			seen |= handle(watch, devices, event);
+			seen |= handle(watch, devices, event, uses);
 			at += (ssize_t)(sizeof(*event) + event->len);
 		}
 		if (length <= 0 || i == READS_PER_TICK) {
@@ -161,8 +149,11 @@ watch_read(struct watch *watch, const struct devices *devices)
 			break;
 		}
 	}
-	for (size_t i = 0; trace_is_on() && i < devices->count; i++)
-		trace_uses(devices->each[i], watch->used[i].uses);
+	for (size_t i = 0; i < devices->count; i++) {
+		uses[i].were_lost = seen;
+		if (trace_is_on())
+			trace_uses(devices->each[i], uses[i]);
+	}
 	if (!watch->inotify || seen)
 		add_watches(watch);
 	return seen;

@@ -1,0 +1,147 @@
+#include "publish.h"
+
+/* The place of the engine with the highest load above 0, or UNKNOWN. */
+static double
+find_busiest(const struct engine *engines, size_t count)
+{
+	double place = UNKNOWN, most = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (engines[i].busy > most) {
+			most = engines[i].busy;
+			place = (double)i;
+		}
+	}
+	return place;
+}
+
+/* What becomes of one part of the count: a class, an engine or a process. */
+static double
+fit(double part, const struct reading *count, struct load load)
+{
+	double counted = count->value[VALUE_BUSY];
+
+	if (load.basis == ASLEEP || isnan(load.busy))
+		return load.busy;
+	/* A load that coasts keeps the proportions that were last read. */
+	if (load.basis == COUNTED && counted > 0)
+		return part * (load.busy / counted);
+	return at_most(load.busy, part);
+}
+
+/* Work that the count misses may be on any engine, so none is known to idle. */
+static double
+fit_engine(double part, const struct reading *count, struct load load)
+{
+	if ((load.basis == GUESSED || load.basis == CARRIED) &&
+	    !(part >= IDLE_PERCENT / 2.0))
+		return UNKNOWN;
+	return fit(part, count, load);
+}
+
+static void
+credit_engine(struct gpu *gpu, size_t place, double busy)
+{
+	struct engine *engine = &gpu->engines[place];
+
+	engine->busy = gpu->value[engine->class] =
+		gpu->value[engine->direction] = busy;
+}
+
+/* ROCm says who uses the device but not how much, so one alone gets it all. */
+static void
+credit_processes(struct gpu *gpu, const struct reading *whole, double busy)
+{
+	for (size_t i = 0; i < whole->process_count; i++) {
+		struct process *process = gpu->processes,
+			       *end = process + gpu->process_count;
+
+		while (process < end && process->pid != whole->processes[i].pid)
+			process++;
+		if (process == end)
+			gpu->processes[gpu->process_count++] =
+				whole->processes[i];
+		if (whole->process_count == 1)
+			process->busy = busy;
+		else if (process->busy == 0)
+			process->busy = UNKNOWN;
+	}
+}
+
+void
+publish_load(struct gpu *gpu, const struct reading *count,
+             const struct reading *whole, struct load load)
+{
+	/* Time that is carried belongs to the engine that was last overbooked.
+	 */
+	double late_engine =
+		count->booked > load.busy
+			? find_busiest(count->engines, count->engine_count)
+			: gpu->value[VALUE_ENGINE];
+
+	memcpy(gpu->value, count->value, sizeof(gpu->value));
+	gpu->value[VALUE_BUSY] = load.busy;
+	for (enum value each = VALUE_RENDER; each <= VALUE_DECODE; each++)
+		if (each <= VALUE_COPY || !isnan(count->value[each]))
+			gpu->value[each] =
+				fit_engine(count->value[each], count, load);
+	gpu->engine_count = count->engine_count;
+	for (size_t i = 0; i < count->engine_count; i++) {
+		gpu->engines[i] = count->engines[i];
+		gpu->engines[i].busy =
+			fit_engine(count->engines[i].busy, count, load);
+	}
+	gpu->process_count = count->process_count;
+	gpu->processes = reserve(gpu->processes, &gpu->process_room,
+	                         count->process_count + whole->process_count,
+	                         sizeof(struct process));
+	for (size_t i = 0; i < count->process_count; i++) {
+		gpu->processes[i] = count->processes[i];
+		gpu->processes[i].busy =
+			fit(count->processes[i].busy, count, load);
+	}
+
+	if (load.basis == CARRIED && late_engine < (double)gpu->engine_count)
+		credit_engine(gpu, (size_t)late_engine, load.busy);
+	if (load.basis == GUESSED && whole->engine_count) {
+		gpu->engines[gpu->engine_count] = whole->engines[0];
+		credit_engine(gpu, gpu->engine_count++, load.busy);
+		credit_processes(gpu, whole, load.busy);
+	}
+	gpu->at_most = load.at_most;
+	gpu->doubt = load.doubt ? *load.doubt : (struct doubt){ 0 };
+	gpu->partial =
+		count->partial && load.basis != ASLEEP && load.basis != GUESSED;
+	COPY_STRING(gpu->note, load.basis == ASLEEP || load.basis == GUESSED
+	                               ? ""
+	                               : count->note);
+}
+
+static int
+busiest_first(const void *first, const void *second)
+{
+	const struct process *a = first, *b = second;
+	/* In tenths, as printed, or noise would reorder equals each time. */
+	int a_busy = isnan(a->busy) ? -1 : (int)(a->busy * 10 + 0.5);
+	int b_busy = isnan(b->busy) ? -1 : (int)(b->busy * 10 + 0.5);
+
+	return a_busy != b_busy ? b_busy - a_busy : a->pid - b->pid;
+}
+
+void
+publish_derived(struct gpu *gpu)
+{
+	double *value = gpu->value;
+
+	value[VALUE_ENGINE] = find_busiest(gpu->engines, gpu->engine_count);
+	/* Some laptops give 600 W for a card that may draw 80. */
+	if (value[VALUE_POWER] > 3 * value[VALUE_POWER_LIMIT] + 50)
+		value[VALUE_POWER] = UNKNOWN;
+	if (value[VALUE_THROTTLE] > 0 && value[VALUE_BUSY] < THROTTLE_PERCENT)
+		value[VALUE_THROTTLE] = 0;
+	value[VALUE_MEM_PERCENT] =
+		at_most(100, 100 * value[VALUE_MEM] / value[VALUE_MEM_TOTAL]);
+	if (gpu->process_count > 1)
+		qsort(gpu->processes, gpu->process_count,
+		      sizeof(struct process), busiest_first);
+}

@@ -1,0 +1,11 @@
+/* From the readings and the decision to a device's part of the snapshot. */
+#pragma once
+
+#include "reading.h"
+
+/* Gives the values, engines and processes of the count, made to fit the load.
+ */
+void publish_load(struct gpu *gpu, const struct reading *count,
+                  const struct reading *whole, struct load load);
+/* Derives the values that follow from others, once the sensors' are there. */
+void publish_derived(struct gpu *gpu);

@@ -1,0 +1,35 @@
+/* Which of the sources that were built a device uses, and why. */
+#pragma once
+
+#include "source.h"
+
+struct chosen {
+	const struct source *source; /* NULL if none can be used */
+	void *state;
+};
+
+/* Zeroed has chosen nothing yet. */
+struct choice {
+	struct chosen count;
+	struct chosen whole; /* only beside a count that may miss work */
+	/* The rest is for choice.c alone. */
+	size_t rank;       /* of the count's source, among the device's */
+	unsigned failures; /* in a row */
+	struct verdict
+		verdicts[MAX_VERDICTS]; /* by rank; the whole's is last */
+};
+
+/* Takes the best source that can be used. With none, `note` says why. */
+void choice_update(struct choice *choice, const struct probe *probe,
+                   char note[NOTE_SIZE]);
+/* Takes the note of a failed read, or NULL. A source that keeps failing gives
+ * way. */
+void choice_saw_read(struct choice *choice, const struct probe *probe,
+                     const char *failure);
+/* Whether a command would unlock a better source. */
+bool choice_has_fix(const struct choice *choice);
+void choice_advise(const struct choice *choice,
+                   struct verdict verdicts[MAX_VERDICTS]);
+void choice_finish(struct choice *choice);
+/* The names that -b takes; returns how many there are. */
+size_t sources_names(const char **names, size_t most);
