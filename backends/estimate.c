@@ -19,6 +19,7 @@
 
 #define SUSPICION_SAMPLES 8
 #define STEADY_SAMPLES 6
+#define MOST_RESTS 6 /* that a mean looks back over */
 #define LONGEST_CARRY_NS (8.0 * SECOND)
 
 static const char by_root[] =
@@ -170,8 +171,7 @@ static void
 remember(struct recall *recall, const struct evidence *evidence,
          struct load load)
 {
-	/* A free count goes on during a rest, so only its hidden part coasts.
-	 */
+	/* A free count goes on in a rest, so only hidden work coasts. */
 	if (evidence->is_count_free && load.basis != GUESSED)
 		load.busy = 0;
 	recall->basis = load.basis;
@@ -180,6 +180,12 @@ remember(struct recall *recall, const struct evidence *evidence,
 	                       : load.busy;
 	recall->peak_rate = known_max(
 		evidence->has_slept ? 0 : recall->peak_rate, recall->rate);
+	recall->rests = evidence->has_slept ? 0 : recall->rests;
+	if (evidence->has_outlasted && !isnan(recall->rate)) {
+		recall->rests += recall->rests < MOST_RESTS;
+		recall->mean_rate +=
+			(recall->rate - recall->mean_rate) / recall->rests;
+	}
 }
 
 static struct load
@@ -187,6 +193,9 @@ coast(const struct recall *recall, const struct evidence *evidence)
 {
 	double busy = recall->rate * evidence->awake_share;
 
+	/* The last read was idle, but work in bursts may be going on. */
+	if (recall->rate == 0 && recall->rests > 1)
+		busy = recall->mean_rate * evidence->awake_share;
 	/* A wake that was never read is taken to be like the one before. */
 	if (evidence->coverage == UNREAD && evidence->has_slept)
 		busy = recall->peak_rate > 0

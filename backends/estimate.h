@@ -18,8 +18,7 @@ struct whole {
 /* What time the reads that touch hardware have covered. */
 enum coverage { THIS_INTERVAL, OTHER_SPAN, UNREAD };
 
-/* All that one tick has learnt. Loads are in percent, and shares from 0 to 1.
- */
+/* All that one tick has learnt. Loads are in percent; shares are 0 to 1. */
 struct evidence {
 	uint64_t interval_ns;
 	bool was_asleep; /* throughout the interval */
@@ -29,11 +28,11 @@ struct evidence {
 	const struct doubt *doubt; /* the source's own, or NULL */
 	bool is_count_free;        /* so it is always of this interval */
 	bool may_be_hidden; /* work by processes that gpubar may not inspect */
-	struct whole
-		whole; /* NO_WHOLE unless it was read since the last tick */
+	struct whole whole; /* NO_WHOLE unless read since the last tick */
 
 	enum coverage coverage;
 	bool has_slept;     /* within the span that was read, or left unread */
+	bool has_outlasted; /* the device stayed up for a whole rest */
 	double read_share;  /* of the span that was read, spent awake */
 	double awake_share; /* of the interval, spent awake */
 	double unexplained_share; /* the same, less what a mere wake takes */
@@ -50,9 +49,10 @@ struct load {
 /* What the decision carries from tick to tick. It starts zeroed. */
 struct recall {
 	enum basis basis; /* of the last load that was read */
-	double rate; /* that load while awake; of a free count, its hidden part
-	              */
-	double peak_rate;  /* the highest since the device woke for that read */
+	double rate;      /* that load, or its hidden part, while awake */
+	double peak_rate; /* the highest since the device woke for that read */
+	double mean_rate; /* of the last `rests` reads that ended one */
+	unsigned rests;
 	double carried_ns; /* work that was booked late, and is not yet shown */
 	double last_shader_count;
 	unsigned samples_above; /* for which a moment stood above the count */

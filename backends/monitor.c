@@ -95,8 +95,7 @@ touches_only_for_work(const struct monitor *monitor)
 	       !monitor->count.hints.touches;
 }
 
-/* The start is owed a touch. So is a click that wants more, once in each wake.
- */
+/* The start earns a touch, and so does one click in each wake. */
 static void
 tell_rest_of_start(struct monitor *monitor)
 {
@@ -374,6 +373,8 @@ add_power(struct evidence *evidence, const struct monitor *monitor)
 		monitor->slept_ns > (evidence->coverage == UNREAD
 	                                     ? touched->read_ns
 	                                     : touched->read_before_ns);
+	evidence->has_outlasted =
+		monitor->rest.has_rested && !evidence->has_slept;
 	evidence->read_share = touched->read_share;
 	evidence->awake_share = evidence->unexplained_share =
 		share_awake(monitor, tick_ns, monitor->last_tick.awake_ns);
@@ -418,8 +419,7 @@ check_clients(const struct monitor *monitor, const struct whole *whole,
 	clients_saw_check(monitor->probe.clients, check);
 }
 
-/* Step 6. The free sensors come last, since some are not worth a read at idle.
- */
+/* Step 6. The load comes first: some sensors are not read at idle. */
 static void
 write_values(struct monitor *monitor, const struct evidence *evidence,
              struct load load)
@@ -492,8 +492,7 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 	take_state(monitor);
 
 	read_sources(monitor, false);
-	/* With nothing to touch, the power state is needed only to say "off".
-	 */
+	/* With nothing to touch, the power state only says "off". */
 	if (monitor->needs_touches)
 		touch_or_let_go(monitor);
 	else

@@ -15,14 +15,14 @@ enum {
 	EARLIER = 1 << 4, /* the read was of another span */
 	WOKE = 1 << 5,
 	SLEPT = 1 << 6, /* throughout */
-	FRESH = 1 << 7, /* nothing is remembered from the rows above */
+	OUTLASTED = 1 << 7,
+	FRESH = 1 << 8, /* nothing is remembered from the rows above */
 };
 
 struct row {
 	double count, ceiling, guess, moment;
 	unsigned flags;
-	/* ~ for an estimate, the load, g if guessed, and < before any ceiling.
-	 */
+	/* ~ for an estimate, the load, g if guessed, < and any ceiling. */
 	const char *shown;
 	double awake_share; /* 0 stands for 1 */
 };
@@ -50,6 +50,7 @@ shown(struct recall *recall, const struct row *row)
 		            : row->flags & EARLIER ? OTHER_SPAN
 		                                   : THIS_INTERVAL,
 		.has_slept = row->flags & WOKE,
+		.has_outlasted = row->flags & OUTLASTED,
 		.read_share = row->flags & EARLIER ? 0.5 : share,
 		.awake_share = share,
 		.unexplained_share = share / 2,
@@ -154,6 +155,15 @@ TABLE(a_resting_device_coasts_at_its_last_rate,
 	{ NONE, NONE, NONE, NONE, TOUCHES | RESTING | WOKE, "~40", 0.5 },
 	{ NONE, NONE, NONE, NONE, TOUCHES | RESTING | WOKE | FRESH, "~25", 0.5 })
 
+TABLE(a_device_that_outlasts_its_rests_coasts_at_the_mean_of_their_ends,
+	{ 90,   NONE, NONE, NONE, TOUCHES | OUTLASTED, "90", 0 },
+	{ 0,    NONE, NONE, NONE, TOUCHES,             "0", 0 },
+	{ 0,    NONE, NONE, NONE, TOUCHES | RESTING,   "~0", 0 },
+	{ 0,    NONE, NONE, NONE, TOUCHES | OUTLASTED, "0", 0 },
+	{ 0,    NONE, NONE, NONE, TOUCHES | RESTING,   "~45", 0 },
+	{ 0,    NONE, NONE, NONE, TOUCHES | WOKE,      "0", 0 },
+	{ 0,    NONE, NONE, NONE, TOUCHES | RESTING,   "~0", 0 })
+
 TABLE(beside_a_free_count_only_the_hidden_work_coasts,
 	{ 2,    NONE, 90,   90,   HIDDEN,                  "~90g", 0 },
 	{ 2,    NONE, NONE, NONE, HIDDEN | RESTING,        "~90g", 0 },
@@ -175,6 +185,7 @@ main(void)
 	RUN(a_moment_must_stay_above_the_count_to_replace_it);
 	RUN(a_moment_of_hidden_work_marks_eight_samples);
 	RUN(a_resting_device_coasts_at_its_last_rate);
+	RUN(a_device_that_outlasts_its_rests_coasts_at_the_mean_of_their_ends);
 	RUN(beside_a_free_count_only_the_hidden_work_coasts);
 	return 0;
 }

@@ -29,8 +29,7 @@ struct gt {
 	char dir[PATH_SIZE];
 	char depths[MAX_DEPTHS][NAME_SIZE]; /* the files; "" past the last */
 	int depth_fds[MAX_DEPTHS], requested_fd, actual_fd;
-	double asleep_ms,
-		stuck_ms; /* the total; and where it was found stuck */
+	double asleep_ms, stuck_ms;         /* the total; where it got stuck */
 	double requested, resting, highest; /* MHz */
 	uint64_t read_ns, limits_ns;
 };
@@ -102,8 +101,7 @@ hint(void *opaque, const struct probe *probe, struct hints *hints)
 		hints->activity = read_actual(state, state->gts);
 }
 
-/* In percent of the time since the last read; UNKNOWN if the total is no use.
- */
+/* In percent of the time since the last read, or UNKNOWN. */
 static double
 read_awake(const struct state *state, struct gt *gt, const struct probe *probe)
 {
@@ -165,6 +163,25 @@ add_guesses(struct whole *whole, const struct gt *gt, double awake,
 		whole->wary_guess = known_max(whole->wary_guess, guess);
 }
 
+/*
+ * Work that goes on just now may be heavier than the interval has shown, and it
+ * keeps the device awake anyway. But a read by another gpubar wakes a GT too,
+ * so it takes a raised clock or counted work to tell.
+ */
+static void
+look_at_moment(const struct state *state, struct gt *gt,
+               const struct probe *probe, struct reading *reading)
+{
+	double actual = read_actual(state, gt);
+
+	if (is_raised(gt, actual) ||
+	    (actual > 0 && probe->count->value[VALUE_BUSY] != 0))
+		reading->wants_another = true;
+	/* The device has just woken, so there is no share awake yet. */
+	if (is_raised(gt, actual) && !probe->since_ns)
+		reading->whole.guess = 100;
+}
+
 static bool
 read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 {
@@ -179,24 +196,18 @@ read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 		if (isnan(awake) || awake > whole->ceiling)
 			whole->ceiling = awake;
 		gt->requested = UNKNOWN;
-		/* The GT has slept, and asking xe for its clock would wake it.
-		 */
+		/* Asking xe for the clock would wake a GT that has slept. */
 		if (awake < IDLE_PERCENT) {
 			whole->bold_guess = known_max(whole->bold_guess, 0);
 			continue;
 		}
 		read_limits(state->layout, gt, probe->now_ns);
-		/* Work may have started too late to show in this interval. */
-		if (probe->can_suspend && (!probe->since_ns || awake > 0) &&
-		    is_raised(gt, read_actual(state, gt)))
-			reading->wants_another = true;
+		if (probe->can_suspend && (!probe->since_ns || awake > 0))
+			look_at_moment(state, gt, probe, reading);
 		gt->requested = fs_number(&gt->requested_fd, gt->dir,
 		                          state->layout->requested);
 		add_guesses(whole, gt, awake, before);
 	}
-	/* The device has just woken, and is at work. */
-	if (!probe->since_ns && reading->wants_another)
-		whole->guess = 100;
 	reading_add_engine(reading,
 	                   (struct engine){ "device", .busy = UNKNOWN });
 	return true;

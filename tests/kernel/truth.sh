@@ -102,8 +102,7 @@ test_a_program_that_wakes_xe_is_followed_from_its_second_line() {
 	# Light work turns heavy just before the first, second or third line.
 	for line in 1 2 3; do
 		lines=$(wakes_xe render=3 "render=100@$((line + 1)).82")
-		figure "$lines"
-		[ $line = 3 ] || is '100%' "$(echo "$lines" | cut -d ' ' -f $((line + 1))- | xargs -n 1 | uniq)"
+		is '100%' "$(echo "$lines" | cut -d ' ' -f $((line + 1))- | xargs -n 1 | uniq)"
 	done
 }
 
