@@ -63,8 +63,7 @@
 #define HYSTERESIS 3
 #endif
 
-/* colours of the color filter, and of the line where no style sheet gives one
- */
+/* colours of the color filter, and of the line in bars with no style sheet */
 #ifndef COLORS
 #define COLORS "warning=#c77700,critical=#e5484d,asleep=#888888"
 #endif

@@ -11,8 +11,7 @@ struct options {
 	bool merges;
 	char fault[FAULT_SIZE]; /* the first usage error, or "" */
 	size_t copies_length;
-	char copies[8192]; /* cut up here, so that ps shows the arguments whole
-	                    */
+	char copies[8192]; /* cut up here, so that ps shows them whole */
 };
 
 /* Exits on -h and -v. It reads on after a fault, to learn where to show it. */

@@ -71,11 +71,9 @@ struct identity {
 	unsigned serial; /* new each time a device appears; never 0 */
 	enum kind kind;
 	char id[64], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
-	const char *vendor; /* or NULL */
-	const char *
-		packed_ids; /* a list that might name it, if it were unpacked */
-	bool may_lead;      /* an NPU takes the line only if it is asked for, or
-	                       alone */
+	const char *vendor;     /* or NULL */
+	const char *packed_ids; /* a gzipped list that might name it */
+	bool may_lead;          /* false for an NPU that was not asked for */
 	char nodes[MAX_NODES][NAME_SIZE]; /* "" where there is none */
 };
 

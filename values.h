@@ -4,8 +4,7 @@
 #include "util.h"
 
 enum value {
-	/* What is measured of a device. Each is a double, and NAN if unknown.
-	 */
+	/* What is measured of a device: each a double, NAN if unknown. */
 	VALUE_BUSY,
 	VALUE_ENGINE, /* the busiest one's place among the engines */
 	VALUE_RENDER, /* the four classes of engine, then the two directions */
@@ -72,13 +71,12 @@ struct limits {
 struct value_row {
 	const char *name; /* as a placeholder; NULL if it is none */
 	enum type type;
-	/* What working hardware can give. A dead sensor reads 0, or all ones.
-	 */
+	/* What working hardware gives. A dead sensor reads 0 or all ones. */
 	double least, most;
 	const char *key; /* in JSON, or NULL */
-	/* Its place among the tooltip's sensors, from 1 on, and its label. */
-	unsigned place;
+	/* Its label among the tooltip's sensors, and its place from 1 on. */
 	const char *label;
+	unsigned place;
 	/* The value that ends its range, and a number to use without that. */
 	enum value top;
 	double usual_top;

@@ -230,8 +230,7 @@ identify_devices(struct devices *devices, const struct request *request)
 
 	for (size_t i = 0; i < devices->count; i++)
 		devices->each[i]->is.kind = find_kind(devices->each[i]);
-	/* The GPUs first, since an NPU's place depends on whether any is shown.
-	 */
+	/* An NPU's place depends on whether any GPU is shown. */
 	for (size_t i = 0; i < devices->count; i++) {
 		struct device *dev = devices->each[i];
 
@@ -304,8 +303,7 @@ find_or_add(struct devices *devices, const char *link, const char *presence)
 	return find_or_create(devices, dir, presence, last_part(driver));
 }
 
-/* A node's folder in sysfs. A container may have given the node another name.
- */
+/* A node's folder in sysfs, even if a container has renamed the node. */
 static void
 find_folder(char dir[PATH_SIZE], const char *node)
 {
@@ -344,8 +342,7 @@ add_drm_device(struct devices *devices, const drmDevice *drm)
 
 	if (drm->available_nodes & 1 << DRM_NODE_PRIMARY) {
 		find_folder(dir, drm->nodes[DRM_NODE_PRIMARY]);
-		/* With no render node it is a display, unless a container
-		 * withholds that. */
+		/* A container may withhold the render node that a GPU has. */
 		if (has_render ||
 		    fs_find(path, dir, "device/drm/renderD*", NULL))
 			add_node(devices, dir, drm->nodes[DRM_NODE_PRIMARY], 0);

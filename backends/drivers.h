@@ -27,10 +27,9 @@ enum trait {
 	UP_WHILE_CONNECTED = 1 << 3, /* to a display, lit or not */
 	ADDS_UP_RINGS = 1 << 4,      /* so an engine may truly pass 100% */
 	WORKS_ON_PM_ERROR = 1 << 5,
-	IS_NPU = 1 << 6,       /* though it has a render node */
-	AVERAGES_FAN = 1 << 7, /* since anyone's last read: see fan.c */
-	SLEEPS_BY_DELAY = 1
-	                  << 8, /* so with no autosuspend delay it never does */
+	IS_NPU = 1 << 6,          /* though it has a render node */
+	AVERAGES_FAN = 1 << 7,    /* since anyone's last read: see fan.c */
+	SLEEPS_BY_DELAY = 1 << 8, /* or, with no delay set, never */
 };
 
 struct driver {

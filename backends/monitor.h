@@ -15,14 +15,12 @@ struct monitor *monitor_create(struct machine *machine,
                                const struct device *dev);
 /* Does not use the device, which may have been freed. */
 void monitor_destroy(struct monitor *monitor);
-/* After a stop or system sleep: no earlier read is a baseline for a later one.
- */
+/* After a stop or system sleep, no earlier read is a baseline. */
 void monitor_restart(struct monitor *monitor, uint64_t now_ns);
 /* Valid until the next tick. */
 const struct gpu *monitor_tick(struct monitor *monitor, struct uses uses,
                                uint64_t now_ns);
-/* Whether a single run lacks a value only for want of a second read.
- */
+/* Whether a single run lacks a value only for want of a second read. */
 bool monitor_needs_another(const struct monitor *monitor);
 /* The last moment up to the tick at which a rest ends, or NEVER. */
 uint64_t monitor_due(const struct monitor *monitor, uint64_t now_ns,

@@ -71,8 +71,7 @@ pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns,
 		pm->suspended_ns = now_ns;
 }
 
-/* In ms; negative if it never suspends, and UNKNOWN if it keeps its own time.
- */
+/* In ms. Negative is never, and UNKNOWN a driver that keeps its own time. */
 static double
 read_delay(struct pm *pm, const struct device *dev)
 {

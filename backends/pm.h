@@ -21,8 +21,7 @@ struct pm {
 	double active_ms; /* while it is suspended */
 	struct {
 		uint64_t ns;
-		double active_ms,
-			suspended_ms; /* UNKNOWN unless they were read */
+		double active_ms, suspended_ms; /* UNKNOWN if unread */
 		bool awake;
 	} last; /* at the last pm_facts */
 };

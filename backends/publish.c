@@ -72,8 +72,7 @@ void
 publish_load(struct gpu *gpu, const struct reading *count,
              const struct reading *whole, struct load load)
 {
-	/* Time that is carried belongs to the engine that was last overbooked.
-	 */
+	/* Carried time belongs to the engine that was last overbooked. */
 	double late_engine =
 		count->booked > load.busy
 			? find_busiest(count->engines, count->engine_count)

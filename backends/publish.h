@@ -3,8 +3,7 @@
 
 #include "reading.h"
 
-/* Gives the values, engines and processes of the count, made to fit the load.
- */
+/* Gives the count's values, engines and processes, fitted to the load. */
 void publish_load(struct gpu *gpu, const struct reading *count,
                   const struct reading *whole, struct load load);
 /* Derives the values that follow from others, once the sensors' are there. */

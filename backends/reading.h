@@ -7,8 +7,7 @@ struct reading {
 	const struct doubt *doubt; /* why the load may be off, or NULL */
 	bool partial;              /* some processes could not be inspected */
 	bool has_counters;  /* fdinfo tells of load, now or at the next read */
-	bool wants_another; /* only the next tick's read can complete this one
-	                     */
+	bool wants_another; /* a read at the next tick would complete it */
 	double booked; /* fdinfo's busiest engine, which may be above 100 */
 	struct whole whole;
 	double value[VALUE_COUNT];
@@ -21,8 +20,7 @@ struct reading {
 	dev_t node;
 };
 
-/* Under this load the hardware lowers its clock by choice, whatever it flags.
- */
+/* Under this load a low clock is no throttling, whatever the flags say. */
 #define THROTTLE_PERCENT 10
 #define STEADY_NS (10 * SECOND) /* between two reads of a limit or a total */
 

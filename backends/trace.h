@@ -12,8 +12,7 @@
 void trace_start(const char *proc);
 /* Names of processes, and paths that may hold a user's, are then withheld. */
 bool trace_is_on(void);
-/* What the log calls a folder; NULL if its files are private, as a process's
- * are. */
+/* What the log calls a folder; NULL if its files may be private. */
 const char *trace_folder(const char *dir);
 /* The records that follow are of one wake-up. */
 void trace_wake(uint64_t now_ns, const char *cause);

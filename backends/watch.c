@@ -15,8 +15,7 @@ add(struct watch *watch, const char *path, uint32_t mask)
 {
 	int added = inotify_add_watch(watch->inotify, path, mask);
 
-	/* A node that is not the user's is refused, but its folder reports it.
-	 */
+	/* inotify refuses another user's node, but its folder reports it. */
 	watch->incomplete |= added < 0 && errno != ENOENT && errno != EACCES;
 	return added;
 }

@@ -5,12 +5,10 @@
 
 struct printer;
 
-/* NULL if a format is wrong. The style must outlive it; it lasts until the end.
- */
+/* NULL if a format is wrong. The style must last until the program ends. */
 struct printer *printer_create(const struct style *style,
                                char fault[FAULT_SIZE]);
-/* One that shows a usage error in place of each sample; NULL if that is no bar.
- */
+/* A printer that shows a usage error; NULL if the output is no bar. */
 struct printer *printer_of_fault(const struct style *style, const char *fault);
 /* The WANT bits of what it prints, until the next toggle. */
 uint64_t printer_wants(const struct printer *printer);

@@ -42,7 +42,6 @@ struct output {
 	bool (*takes_input)(void);
 	/* A length of 0 is the end of the input. */
 	struct response (*feed)(void *state, const char *bytes, size_t length);
-	/* How long after the start the first line should wait for more input.
-	 */
+	/* How long the first line should wait for more input. */
 	uint64_t (*patience_ns)(const void *state);
 };

@@ -30,8 +30,7 @@ scale_percent(const struct gpu *gpu, enum value value, double number)
 	return percent < 0 ? 0 : at_most(100, percent);
 }
 
-/* A number counts as it is printed, rounded. A low limit has less room below.
- */
+/* A number counts as it is printed. A low limit has less room below it. */
 static bool
 reaches(double number, double limit, bool did_before)
 {

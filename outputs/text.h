@@ -28,8 +28,7 @@ size_t utf8_count(const char *string);
 /* The length of the character at `string`; 0 if that is not valid UTF-8. */
 size_t utf8_decode(const char *string, uint32_t *code);
 
-/* These three are inline because a tooltip is made of a hundred short pieces.
- */
+/* These are inline because a tooltip is made of a hundred short pieces. */
 
 /* Makes the text longer, and returns where the new bytes go. */
 static inline char *

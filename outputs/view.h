@@ -44,6 +44,5 @@ void view_update(struct view *view, const struct snapshot *snapshot,
 void view_step(struct view *view, int steps);
 /* NULL rather than one that explains little of the load. */
 const struct process *top_process(const struct gpu *gpu);
-/* A value or SHOW_TOP_BUSY. `*value` becomes the one whose range and unit it
- * has. */
+/* A value or SHOW_TOP_BUSY. `*value` becomes the one whose unit it has. */
 double find_number(const struct gpu *gpu, enum value *value);

@@ -170,8 +170,7 @@ check_ratio(bool is_light, double most)
 
 		scene.period_ns = scene.work_ns +
 		                  (delay + random_below(7 * delay)) * STEP_NS;
-		/* Only the bound of 2 holds for work in step with the clocks.
-		 */
+		/* Work in step with the clocks has only the bound of 2. */
 		if (is_light &&
 		    scene.period_ns % (model->check_ms ? 2500 * MS : SECOND) ==
 		            0)

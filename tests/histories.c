@@ -98,8 +98,7 @@ change_fds(void)
 		set_fd(fd, NULL);
 }
 
-/* Works or steps back; returns the work that is beyond the counter's maximum.
- */
+/* Works or steps back; returns the work beyond the counter's maximum. */
 static uint64_t
 advance(struct model_client *client, size_t engine, uint64_t elapsed_ns)
 {

@@ -342,8 +342,7 @@ nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count,
 	return list_process("compute_pid", count, list, ~0ULL);
 }
 
-/* Like the real one, it adds samples that are stale, impossible or of the dead.
- */
+/* Like the real one, it adds stale, impossible and ownerless samples. */
 int
 nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
                                 unsigned *count, u64 since)

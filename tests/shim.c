@@ -36,8 +36,7 @@
 
 #define NEXT(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 #define SECOND INT64_C(1000000000)
-/* The first line falls on a multiple of every interval and rest in the tests.
- */
+/* The first line falls on a multiple of every interval and rest. */
 #define START_NS (3960 * SECOND - SECOND / 4)
 
 #define FIRST_CPU_CLOCK 1000

@@ -45,8 +45,7 @@ struct holder {
 	/* Its client. They name nothing once the slot is reused. */
 	const struct clients *table;
 	uint32_t slot, generation;
-	unsigned
-		round; /* in which it was read; 0 if not since it was sighted */
+	unsigned round; /* in which it was read; 0 if only sighted */
 	bool owns, is_gone;
 };
 
@@ -94,8 +93,7 @@ struct clients {
 	/* What has happened since the last read. */
 	struct uses uses;
 	double ceiling;        /* UNKNOWN if none was read */
-	double unread_percent; /* the ceilings since the device last counted as
-	                          busy */
+	double unread_percent; /* the ceilings' sum since the last full read */
 	enum check check;
 	uint64_t check_ns; /* the read since which the check has stood */
 
@@ -497,8 +495,7 @@ may_skip(const struct clients *clients, const struct client *client,
 	if (client->busiest != 0 || client->had_no_statistics ||
 	    now_ns < client->read_ns)
 		return false;
-	/* A read of xe's fdinfo would wake the GT, so only memory is worth one.
-	 */
+	/* xe's fdinfo wakes the GT, so only memory is worth a read. */
 	if (was_idle)
 		return !(wants_memory(clients) && has_run &&
 		         unread_ns >= MEMORY_NS);
@@ -568,8 +565,7 @@ read_holder(struct clients *clients, struct holder *holder, bool check_first)
 		error = read_fdinfo(clients->census, holder, text, &read_ns);
 		fdinfo_parse(&info, text, wants_memory(clients));
 		error = info.too_many ? E2BIG : error;
-		/* A kept fdinfo silently describes whatever has its fd's number
-		 * now. */
+		/* A kept fdinfo describes whatever has the fd's number now. */
 		if (is_retry ||
 		    (!error &&
 		     (!holder->inode || holder->inode == info.inode) &&
@@ -584,8 +580,7 @@ read_holder(struct clients *clients, struct holder *holder, bool check_first)
 		tally->error = error;
 		return;
 	}
-	/* An fd whose driver tells of no clients explains an open all the same.
-	 */
+	/* An fd explains an open even if its driver lists no clients. */
 	tally->found += !info.is_client && !holder->inode;
 	holder->inode = info.inode;
 	tally->answered++;

@@ -121,8 +121,7 @@ parse_statistic(struct fdinfo *info, const struct key *key, const char *start,
 static const struct key *
 find_key(const char *line, const char *end)
 {
-	/* Unrolled, the rows become constants, and a parse is a third shorter.
-	 */
+	/* Unrolling makes the rows constants, and a parse a third shorter. */
 #pragma GCC unroll 16
 	for (size_t i = 0; i < LENGTH(keys); i++)
 		if (*line == *keys[i].prefix &&

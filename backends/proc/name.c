@@ -59,8 +59,7 @@ unwrap(char *name)
 		char *at = strstr(name, *ending),
 		     *rest = at ? at + strlen(*ending) : NULL;
 
-		/* Nix wraps twice as .name-wrapped_, or as
-		 * ..name-wrapped-wrapped. */
+		/* Nix's second wrapper adds _, or -wrapped again. */
 		if (at > name &&
 		    (!rest[strspn(rest, "_")] || !strcmp(rest, *ending)))
 			*at = '\0';

@@ -36,9 +36,8 @@
 
 /* Costs are in lookups in procfs, of about 5,000 instructions each. */
 #define BUDGET 32000.0
-#define INCOME 50 /* a second */
-#define SWEEP_ALLOWANCE                                                        \
-	100 /* a second; with more to check, it comes less often */
+#define INCOME 50           /* a second */
+#define SWEEP_ALLOWANCE 100 /* a second; a dearer sweep comes less often */
 #define CLOCK_COST 0.15
 
 /* The share of the budget that each cause must leave. */
@@ -69,8 +68,7 @@ struct scan {
 	size_t spare_files; /* that may still be kept open */
 	int proc, loadavg;
 	bool is_live, is_in_user_namespace;
-	pid_t own_pid;  /* 0 unless procfs numbers processes as system calls do
-	                 */
+	pid_t own_pid;  /* 0 if procfs is another pid namespace's */
 	pid_t last_pid; /* the newest; 0 if that is not known */
 	double budget;
 	uint64_t now_ns, sweep_due_ns, list_due_ns;
@@ -298,8 +296,7 @@ count_fds(struct scan *scan, struct task *task, double *cost)
 	struct stat status;
 	char path[32] = "";
 
-	/* A folder that is kept open saves a lookup, which is most of the cost.
-	 */
+	/* A kept folder saves a lookup, which is most of the cost. */
 	if (!task->folder) {
 		PRINT(path, "%d/fd", task->pid);
 		*cost += 1;
@@ -320,14 +317,12 @@ count_fds(struct scan *scan, struct task *task, double *cost)
 
 enum change { UNCHANGED, MOVED, MUST_READ };
 
-/* What a process that has run has done to its fds, as far as is cheap to ask.
- */
+/* What a process has done to its fds, as far as that is cheap to ask. */
 static enum change
 check_fds(struct scan *scan, struct task *task, double *cost)
 {
 	off_t count = count_fds(scan, task, cost);
-	/* Before Linux 6.2 the count is 0, and only the lowest free number
-	 * tells. */
+	/* Before Linux 6.2 the count is 0: try the lowest free number. */
 	int gained = count ? (int)count - task->fd_count : 1;
 	char path[32];
 	dev_t number;
@@ -405,8 +400,7 @@ add_task(struct scan *scan, pid_t pid, size_t at, bool is_listed)
 	return at;
 }
 
-/* loadavg ends with the newest pid, so procfs is seldom listed. Returns errno.
- */
+/* loadavg has the newest pid, so procfs is seldom listed. Returns errno. */
 static int
 add_new_tasks(struct scan *scan)
 {

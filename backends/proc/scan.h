@@ -42,8 +42,7 @@ struct scope {
 
 /* It keeps up to `spare_files` open. */
 struct scan *scan_create(const struct request *request, size_t spare_files);
-/* Makes the pass that needs no cause, if it is due. It comes first in a tick.
- */
+/* Makes the sweep, if that is due. It comes first in a tick. */
 const struct scope *scan_sweep(struct scan *scan, struct search *search,
                                uint64_t now_ns);
 /* False if the budget ran out before the cause was explained or ruled out. */

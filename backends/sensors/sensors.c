@@ -23,9 +23,7 @@ enum sensor_flag {
 	IN_RAM = 1 << 5,    /* so it is no more than the machine has */
 	IS_ZONE = 1 << 6,   /* an SoC's thermal zone, under /sys/class */
 	IS_REASON = 1 << 7, /* read only if the status above says so */
-	WAKES_GT =
-		1
-		<< 8, /* of an integrated GPU before Gen12; it reads 0 asleep */
+	WAKES_GT = 1 << 8,  /* of an integrated GPU before Gen12 */
 };
 
 struct sensor_row {

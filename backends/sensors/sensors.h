@@ -9,8 +9,7 @@ struct sensors {
 	size_t count, room;
 	struct sensor *each;
 	double ram; /* bytes in the machine, once a sensor needs that */
-	double running_freq; /* the last clock that was not 0, while there is
-	                        load */
+	double running_freq; /* the last clock above 0, while there is load */
 };
 
 /* Adds the wanted sensors that have appeared, and drops the unwanted. */
@@ -22,8 +21,7 @@ bool sensors_give(const struct sensors *sensors, enum value value);
 bool sensors_touch(const struct sensors *sensors);
 /* Whether a value is unknown only for want of a second read. */
 bool sensors_need_another(const struct sensors *sensors);
-/* Reads those that touch hardware, or the others. Under a low enough `load`,
- * those that would tell nothing are left out. */
+/* Reads those that touch, or the others. Some are skipped at a low `load`. */
 void sensors_read(struct sensors *sensors, const struct device *dev,
                   bool touching, double load);
 /* What was read before a sleep says nothing of the time after it. */

@@ -15,15 +15,13 @@ struct choice {
 	/* The rest is for choice.c alone. */
 	size_t rank;       /* of the count's source, among the device's */
 	unsigned failures; /* in a row */
-	struct verdict
-		verdicts[MAX_VERDICTS]; /* by rank; the whole's is last */
+	struct verdict verdicts[MAX_VERDICTS]; /* the whole's is last */
 };
 
 /* Takes the best source that can be used. With none, `note` says why. */
 void choice_update(struct choice *choice, const struct probe *probe,
                    char note[NOTE_SIZE]);
-/* Takes the note of a failed read, or NULL. A source that keeps failing gives
- * way. */
+/* Takes a failed read's note, or NULL. After three, the next source is used. */
 void choice_saw_read(struct choice *choice, const struct probe *probe,
                      const char *failure);
 /* Whether a command would unlock a better source. */

@@ -34,8 +34,7 @@ struct nvml_call {
 };
 
 struct nvml {
-	const char *id; /* the PCI address, or under WSL a name that ends in the
-	                   index */
+	const char *id; /* the PCI address; under WSL, dxg and the index */
 	void *library, *function;
 	void *handle; /* NULL while the library is shut down */
 };

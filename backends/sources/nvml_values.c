@@ -67,8 +67,7 @@ read_temperatures(struct nvml *nvml, uint64_t wants, double *value)
 
 	if (wants & WANT(VALUE_TEMP) && !NVML_GET(nvml, "TemperatureV", core))
 		value[VALUE_TEMP] = value_if_possible(VALUE_TEMP, core.celsius);
-	/* The one field is the count, which goes where other calls have
-	 * `which`. */
+	/* This call takes a count of fields where others take `which`. */
 	if (wants & WANT(VALUE_MEM_TEMP) &&
 	    !nvml_get(nvml,
 	              (struct nvml_call){ "FieldValues", NVML_WHICH_ANSWER, 1,

@@ -9,8 +9,7 @@ struct probe {
 	const struct devices *devices;
 	struct watch *watch;
 	struct clients *clients;
-	const struct reading
-		*count;  /* the last of the device's source of load */
+	const struct reading *count; /* the last of the source of load */
 	uint64_t now_ns; /* of the tick, or of the end of the rest */
 	/* Of this source's last read; 0 if a sleep has made that void. */
 	uint64_t since_ns;

@@ -14,8 +14,7 @@ put_tag(struct text *set, const char *name, const char *type, const char *value)
 	text_put(set, "\n");
 }
 
-/* yambar shows the name of a tag that is missing or is no number, so 0 it is.
- */
+/* An unknown number is 0, or yambar would show the name of its tag. */
 static void
 put_number(struct text *set, enum value value, const struct gpu *gpu)
 {

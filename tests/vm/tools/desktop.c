@@ -9,8 +9,7 @@
 enum {
 	SLEEPERS = 240,
 	SLEEPER_FDS = 20,
-	WAKERS = 60, /* each every 2 s; one in four also opens or closes a file
-	              */
+	WAKERS = 60, /* every 2 s; one in four opens or closes a file */
 	WAKER_FDS = 120,
 	IDLE_CLIENTS = 25,
 	BUSY_CLIENTS = 3,
