@@ -70,12 +70,12 @@ test_lint_refuses_a_circle_a_static_and_a_stray_open() {
 		#include <fcntl.h>
 		int stray(void) { static int count; return open("/", 0) + count++; }
 	END
-	sed -i 's/#include "client.h"/&\n#include "clients.h"/' backends/proc/client.c
+	sed -i 's/#include "scan.h"/&\n#include "clients.h"/' backends/proc/scan.c
 	make -s config.h
 	# shellcheck disable=SC2046 # a list
 	said=$(scripts/structure -I. -D_GNU_SOURCE -DVERSION='""' $(pkg-config --cflags json-c libdrm) 2>&1)
 	is 1 $?
-	for words in 'in a circle' 'tsort: backends/proc/client' 'backends/counter U open' 'backends/counter b count'; do
+	for words in 'in a circle' 'tsort: backends/proc/scan' 'backends/counter U open' 'backends/counter b count'; do
 		has "$words" "$said"
 	done
 }
