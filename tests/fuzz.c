@@ -116,7 +116,7 @@ fuzz_arguments(char *text, size_t size)
 	if (size % 3 == 0 && parse_limits(&style, text, false, fault))
 		REQUIRE(style.limits[VALUE_BUSY].warning <= 100);
 	if (size % 3 == 1 && parse_percentage(&style, text, fault))
-		REQUIRE(style.percentage->type < STRING);
+		REQUIRE(values[style.percentage].type < STRING);
 	if (size % 3 == 2 && parse_colors(&style, text, fault))
 		for (size_t i = 0; i < LEVEL_COUNT; i++)
 			REQUIRE(!style.colors[i][strspn(style.colors[i],

@@ -333,12 +333,24 @@ purpose(const struct sensor_row *row)
 	return row->value == VALUE_FAN_PERCENT ? VALUE_FAN : row->value;
 }
 
+/* `status` is above 0 if the device is throttled. */
+static bool
+is_known_zero(const struct sensor_row *row, const struct device *dev,
+              double load, double status)
+{
+	if (row->value == VALUE_THROTTLE)
+		return load < THROTTLE_PERCENT ||
+		       (row->flags & IS_REASON && status == 0);
+	return row->flags & WAKES_GT && dev->is.kind == KIND_IGPU &&
+	       load < IDLE_PERCENT;
+}
+
 void
 sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
              double load)
 {
 	const struct sensor_row *giver[VALUE_COUNT] = { 0 };
-	double status = UNKNOWN; /* above 0 if the device is throttled */
+	double status = UNKNOWN;
 
 	for (size_t i = 0; i < sensors->count; i++) {
 		struct sensor *sensor = &sensors->each[i];
@@ -350,12 +362,7 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
 			reset(sensor, UNKNOWN);
 		else if (!!(row->flags & TOUCHES) != touching)
 			; /* its turn is the other call */
-		else if (row->value == VALUE_THROTTLE &&
-		         (load < THROTTLE_PERCENT ||
-		          (row->flags & IS_REASON && status == 0)))
-			reset(sensor, 0);
-		else if (row->flags & WAKES_GT && dev->is.kind == KIND_IGPU &&
-		         load < IDLE_PERCENT)
+		else if (is_known_zero(row, dev, load, status))
 			reset(sensor, 0);
 		else
 			sensor->has_failed = isnan(

@@ -69,19 +69,19 @@ test_waybar() {
 }
 
 test_waybar_marks_an_estimate() {
-	# The device never sleeps and runs at 80% of its clock, for someone out of sight.
+	# The device never sleeps and has raised its clock, for someone out of sight.
 	gt=laptop/sys/devices/pci/0000:00:02.0/tile0/gt0
 	mkdir $gt/gtidle
-	for pair in gtidle/idle_residency_ms=0 freq0/min_freq=300 freq0/cur_freq=1040 freq0/rp0_freq=1300; do
+	for pair in gtidle/idle_residency_ms=5000 freq0/min_freq=300 freq0/cur_freq=1040 freq0/rp0_freq=1300; do
 		echo "${pair#*=}" >"$gt/${pair%=*}"
 	done
 	echo 2 >laptop/load
 	rm -r laptop/proc/1
 	start_waybar
-	shows 'GPU +[~-]80%'
+	shows 'GPU +[~-]100%'
 	area=640x600+0+0
 	hover
-	shows 'An estimate: the device did more.*For an exact figure'
+	shows 'An estimate, at most 100%: the device.*For an exact figure'
 	keep waybar-estimate
 }
 
