@@ -1,9 +1,12 @@
 /* --report: what a bug report needs. docs/report.md gives its format. */
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "outputs/protocol.h"
 
 #define SAMPLES 3
+#define LONGEST_PASTE 64000 /* GitHub takes 65,536, with the user's own words  \
+	                     */
 
 extern const struct output list_output, json_output;
 
@@ -11,6 +14,7 @@ struct state {
 	void *list;
 	unsigned samples;
 	uint64_t tick_ns;
+	size_t length;
 };
 
 static void
@@ -30,6 +34,22 @@ put_heading(struct state *state, struct text *line, const struct layout *layout)
 }
 
 static void
+put_ending(struct text *line, size_t length)
+{
+	static const char advice[] =
+		"This report is too long to paste. Save it with "
+		"gpubar --report >report.txt, and attach that file.";
+
+	if (length > LONGEST_PASTE) {
+		text_put(line, advice);
+		text_put(line, "\n");
+		if (!isatty(STDOUT_FILENO))
+			complain("%s", advice);
+	}
+	text_put(line, "end of report");
+}
+
+static void
 render(void *opaque, struct text *line, const struct layout *layout)
 {
 	struct state *state = opaque;
@@ -41,7 +61,10 @@ render(void *opaque, struct text *line, const struct layout *layout)
 		put_heading(state, line, layout);
 	text_put(line, layout->view.snapshot->trace);
 	json_output.render(NULL, line, layout);
-	text_put(line, state->samples == SAMPLES ? "\nend of report" : "\n");
+	text_put(line, "\n");
+	state->length += line->length;
+	if (state->samples == SAMPLES)
+		put_ending(line, state->length);
 }
 
 const struct output report_output = {

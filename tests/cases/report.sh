@@ -113,11 +113,14 @@ test_it_names_no_process_user_host_or_bus() {
 	is '' "$(grep -F -e secret -e "$scratch" -e "$built" "$scratch/report")"
 }
 
-test_a_desktops_report_is_under_64_kb() {
+# crowded CLIENTS: an xe card, on which three of them work
+crowded() {
 	gpu xe 0000:03:00.0
-	for pid in $(seq 100100 100129); do process "$pid" client && holds "$pid" 25; done
+	pids=$(seq $((100130 - $1)) 100129)
+	for pid in $pids; do process "$pid" client && holds "$pid" 25; done
+	# shellcheck disable=SC2317 # gpubar calls it
 	at() {
-		for pid in $(seq 100100 100129); do
+		for pid in $pids; do
 			set -- "$1"
 			for region in system gtt vram0 stolen; do
 				for key in total shared active resident purgeable; do
@@ -134,9 +137,20 @@ test_a_desktops_report_is_under_64_kb() {
 			(shift && fdinfo "$pid" 25 "$pid" "$@")
 		done
 	}
+}
+
+test_a_desktops_report_can_be_pasted() {
+	crowded 30
 	is '30|30|30' "$(round_trip .busy)"
-	between 1 64000 "$(wc -c <"$scratch/report")"
+	between 1 65000 "$(wc -c <"$scratch/report")"
+	is '' "$(grep attach "$scratch/report")"
 	figure "$(wc -c <"$scratch/report") bytes for 30 clients"
+}
+
+test_a_longer_report_says_to_attach_it() {
+	crowded 64
+	has attach "$(gpubar --report 2>&1 >"$scratch/report")"
+	has 'attach that file.|end of report' "$(tail -n 2 "$scratch/report" | flat)"
 }
 
 test_a_pasted_report_is_read_and_a_damaged_one_is_refused() {
@@ -148,14 +162,62 @@ test_a_pasted_report_is_read_and_a_damaged_one_is_refused() {
 		echo "exit $?"
 	}
 	# shellcheck disable=SC2016 # sed's
-	for edit in 's/$/\r/' 's/^/>     /' '1s/^/It reads 0:\n```\n/; $s/$/\n```/' '1s/^/\xef\xbb\xbf/'; do
+	for edit in 's/$/\r/' 's/^/>     /' '1s/^/It reads 0:\n```\n/; $s/$/\n```/' '1s/^/\xef\xbb\xbf/' \
+		'1s/^/gpubar report below:\n/' '1s/^/gpubar report 2\nHere: /; $s/$/```/' '/^[0-9]/s/ /\t/'; do
 		is 'exit 0' "$(pasted "$edit")"
 	done
 	is 'replay: the report is cut short|exit 2' "$(pasted 20q | flat)"
 	has 'needs a newer replay' "$(pasted '1s/1/2/')"
 	has 'not the output of gpubar --report' "$(pasted 1d)"
 	has 'leads out of the machine' "$(pasted 's,/power/,/../,')"
+	# shellcheck disable=SC2016 # sed's
+	has 'has 2 reports' "$(pasted '$r'"$scratch/report")"
+	has 'has 2 reports' "$(pasted "20r$scratch/report")"
 	has 'exit 1' "$(pasted 's/"busy":30.0/"busy":31.0/')"
+}
+
+# Each is some records, between semicolons. % is a way from the machine to $outside.
+hostile_records() {
+	for kind in read has call 'fail' driver device holder uses; do
+		for text in 2 "1 1 1" '226:0 5 0'; do
+			echo "$kind /sys/%/kept $text"
+			echo "$kind perf/%/new $text"
+		done
+	done
+	cat <<-'END'
+		device /sys/class/drm/x/device ../%
+		device /sys/class/drm/x/device ..;read /sys/class/drm/x/device/../lib/new 1
+		read /sys/class/drm/./dev 1:1;device /sys/class/drm/./device a
+		driver /sys ..;read /sys/driver/new 1
+		driver /sys/devices/a ../../%;read /sys/devices/a/driver/new 1
+		holder /proc/1/fd/1 1:1 0 0;read /proc/1/fd/1/new 1
+		holder /proc/1/fd/1 ../%/kept 0 0
+		holder /proc/1/fd/1 1:1 0 0;fail /proc/1/fd/1/kept 2
+		device /sys/class/a b;driver /sys/devices/b/subsystem c;read /sys/class/a/subsystem/driver/new 1
+		uses /dev/nvidia0 x[$(touch%/new)] 0 0
+		read lib/libnvidia-ml.so.1 1
+		read disabled 1
+	END
+}
+
+test_a_hostile_report_is_refused_and_changes_nothing_outside_its_folder() {
+	outside=$scratch/outside
+	put "$outside" kept=1
+	mkdir "$scratch/tmp"
+	export TMPDIR="$scratch/tmp"
+	for gap in ' ' '\t'; do
+		hostile_records | while read -r records; do
+			{
+				printf 'gpubar report 1\ngpubar 0.2.0\n1.000000000 wake tick\n'
+				echo "$records" | tr ';' '\n' | sed "s,%,../../../../../../../..$outside,g; s/^/1.000000001 /; s/ /$gap/g"
+				echo 'end of report'
+			} >"$scratch/hostile"
+			replay "$scratch/hostile" -1 >/dev/null 2>&1
+			is "$records: 2" "$records: $?"
+		done
+	done
+	is "$outside/kept:1" "$(grep -r '' "$outside" "$scratch/tmp")"
+	is '' "$(ls "$scratch/tmp")"
 }
 
 test_each_stored_report_replays_to_its_figures() {
