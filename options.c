@@ -323,6 +323,7 @@ static void
 settle_output(struct options *options)
 {
 	struct style *style = &options->style;
+	const char *name = OUTPUT;
 	char fault[FAULT_SIZE];
 
 	if (options->merges && style->bar &&
@@ -331,7 +332,10 @@ settle_output(struct options *options)
 		           style->bar->name);
 	else if (options->merges && !find_mode(&style->bar, "--merge", fault))
 		NOTE_FAULT("--merge: %s", fault);
-	if (!style->bar && !find_bar(style, OUTPUT, fault))
+	/* A build may leave out plain, which is only the usual default. */
+	if (!strcmp(name, "plain"))
+		outputs_names(&name, 1);
+	if (!style->bar && !find_bar(style, name, fault))
 		NOTE_FAULT("OUTPUT: %s", fault);
 	if (!style->output)
 		style->output = style->bar;

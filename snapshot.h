@@ -81,6 +81,7 @@ struct gpu {
 	struct identity is;
 	enum power_state state;
 	const char *source; /* NULL when there is none */
+	bool has_display;   /* a lit one; known only while it is idle */
 	bool partial;       /* some processes could not be inspected */
 	struct doubt doubt; /* zeroed if the load is no estimate */
 	double at_most;     /* the ceiling of an estimate, or UNKNOWN */

@@ -296,8 +296,16 @@ find_or_add(struct devices *devices, const char *link, const char *presence)
 {
 	char dir[PATH_SIZE], driver[PATH_SIZE];
 
-	if (!fs_resolve(link, dir) || fs_link(dir, "driver", driver) < 0)
+	if (!fs_resolve(link, dir))
 		return NULL;
+	/* A driver may hang its node on a made-up device, which then names it.
+	 */
+	if (fs_link(dir, "driver", driver) < 0) {
+		if (fs_check(dir, "driver") != -ENOENT ||
+		    strchr(last_part(dir), ':'))
+			return NULL;
+		COPY_STRING(driver, dir);
+	}
 	trace_device(link, dir);
 	trace_note("driver", dir, " %s", last_part(driver));
 	return find_or_create(devices, dir, presence, last_part(driver));
@@ -346,6 +354,8 @@ add_drm_device(struct devices *devices, const drmDevice *drm)
 		if (has_render ||
 		    fs_find(path, dir, "device/drm/renderD*", NULL))
 			add_node(devices, dir, drm->nodes[DRM_NODE_PRIMARY], 0);
+		else if (fs_link(dir, "device/driver", path) == 0)
+			COPY_STRING(devices->display, last_part(path));
 	}
 	if (has_render) {
 		find_folder(dir, drm->nodes[DRM_NODE_RENDER]);
@@ -499,6 +509,7 @@ devices_update(struct devices *devices, const struct request *request,
 	               is_settled ? LONGEST_PAUSE_NS : CHECK_NS))
 		return false;
 	devices->too_many = false;
+	devices->display[0] = '\0';
 	add_drm_devices(devices);
 	add_other_devices(devices);
 	add_devfreq_devices(devices);
@@ -524,6 +535,10 @@ devices_explain(const struct devices *devices, const struct request *request,
 		         strerror(devices->error));
 	else if (!count && fs_check("/sys", "class") < 0)
 		print_at(note, size, 0, "no GPU found: /sys is not mounted");
+	else if (!count && devices->display[0])
+		print_at(note, size, 0,
+		         "no GPU found: the %s device only drives a display",
+		         devices->display);
 	else if (!count || !request->selector_count)
 		print_at(note, size, 0, "no GPU found");
 	else

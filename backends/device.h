@@ -33,6 +33,7 @@ struct devices {
 	unsigned last_serial;
 	int error; /* errno, if /dev/dri cannot be listed */
 	bool too_many;
+	char display[NAME_SIZE]; /* the driver of one that is no GPU */
 };
 
 /*

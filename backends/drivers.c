@@ -24,9 +24,9 @@ static const struct driver drivers[] = {
 	{ "nouveau",   "NVIDIA",      { FDINFO }, .traits = SLEEPS_BY_DELAY },
 	{ "gk20a",     "NVIDIA",      { FDINFO }, .classes = 0 },
 	{ "nvgpu",     "NVIDIA",      { FDINFO }, .classes = 0 },
-	{ "panfrost",  "Arm",         { FDINFO }, .classes = R, .profiling_on = "1" },
-	{ "panthor",   "Arm",         { FDINFO }, .classes = R, .profiling_on = "2" },
-	{ "lima",      "Arm",         { FDINFO }, .classes = 0 },
+	{ "panfrost",  "Arm",         { FDINFO },               DEVFREQ_MOMENTS, R, .profiling_on = "1" },
+	{ "panthor",   "Arm",         { FDINFO },               DEVFREQ_MOMENTS, R, .profiling_on = "2" },
+	{ "lima",      "Arm",         { FDINFO },               DEVFREQ_MOMENTS, .classes = 0 },
 	{ "mali*",     "Arm",         { FDINFO }, .classes = 0 },
 	{ "msm*",      "Qualcomm",    { FDINFO }, .classes = R, .gpu_dir = "bus/platform/drivers/adreno/*.gpu" },
 	{ "adreno",    "Qualcomm",    { FDINFO }, .classes = R },
@@ -38,6 +38,7 @@ static const struct driver drivers[] = {
 	{ "RKNPU",     "Rockchip",    { FDINFO }, .traits = IS_NPU },
 	{ "rknpu",     "Rockchip",    { FDINFO }, .traits = IS_NPU },
 	{ "rocket",    "Rockchip",    { FDINFO }, .classes = 0 },
+	{ "rknn*",     "Rockchip",    { FDINFO }, .name = "rocket" },
 	{ "vmwgfx",    "VMware",      { FDINFO }, .classes = 0 },
 	{ "virtio*",   NULL,          { FDINFO }, .name = "virtio_gpu" },
 	/* These have a render node and no GPU. The first is Tegra's display. */
@@ -48,6 +49,7 @@ static const struct driver drivers[] = {
 	{ "omapdrm",      .traits = NOT_A_GPU },
 	{ "loongson",     .traits = NOT_A_GPU },
 	{ "vgem",         .traits = NOT_A_GPU },
+	{ "faux_driver",  .traits = NOT_A_GPU },
 	{ "*",         NULL,          { FDINFO }, .classes = 0 },
 };
 

@@ -17,6 +17,7 @@ enum source_id {
 	RESIDENCY,
 	SHADER_MOMENTS,
 	NPU_FIRMWARE,
+	DEVFREQ_MOMENTS,
 	SOURCE_COUNT
 };
 
@@ -39,7 +40,7 @@ struct driver {
 	enum source_id whole;
 	uint64_t classes; /* of the engines that its fdinfo surely counts */
 	unsigned traits;
-	const char *name; /* if sysfs gives that of its bus */
+	const char *name; /* if sysfs gives another */
 	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */
 	const char *gpu_dir;      /* where the node is a display controller's */

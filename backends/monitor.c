@@ -49,7 +49,8 @@ struct monitor {
 	double awake_ns;   /* a running total, less the waits before suspends */
 	uint64_t slept_ns; /* when the device was last found to have slept */
 	uint64_t void_ns;  /* the same, or a restart if that came later */
-	uint64_t clicked_ns; /* when a click last earned a touch */
+	uint64_t displays_ns; /* when the connectors were last read */
+	uint64_t clicked_ns;  /* when a click last earned a touch */
 	struct {
 		uint64_t ns, wants; /* 0 before the first */
 		double awake_ns;
@@ -477,6 +478,23 @@ write_words(struct monitor *monitor, struct load load, const char *obstacle)
 		                     gpu->holders, probe->now_ns);
 }
 
+/* A display only decides which of several idle devices leads. */
+static void
+write_display(struct monitor *monitor)
+{
+	const struct probe *probe = &monitor->probe;
+	struct gpu *gpu = &monitor->gpu;
+
+	if (probe->devices->count < 2 || gpu->state == STATE_ASLEEP ||
+	    !(gpu->value[VALUE_BUSY] < IDLE_PERCENT) ||
+	    (monitor->displays_ns &&
+	     probe->now_ns < monitor->displays_ns + STEADY_NS))
+		return;
+	monitor->displays_ns = probe->now_ns;
+	gpu->has_display = monitor->count.reading.has_display ||
+	                   pm_has_lit_display(probe->dev);
+}
+
 const struct gpu *
 monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 {
@@ -508,6 +526,7 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 
 	write_values(monitor, &evidence, load);
 	write_words(monitor, load, obstacle);
+	write_display(monitor);
 	monitor->last_tick.ns = now_ns;
 	monitor->last_tick.wants = probe->request->wants;
 	monitor->last_tick.awake_ns = monitor->awake_ns;

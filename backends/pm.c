@@ -8,6 +8,7 @@
 #define LONGEST_UNKNOWN_DELAY_NS (12 * SECOND)
 /* TLP and udev rules change the settings at any time. */
 #define SETTINGS_NS (5 * SECOND)
+#define CONNECTORS "drm/card*/card*-*"
 
 static enum pm_status
 read_status(struct pm *pm, const struct device *dev)
@@ -112,6 +113,14 @@ is_lit(const char *dir)
 	return connector_holds(dir, false, NULL, NULL);
 }
 
+bool
+pm_has_lit_display(const struct device *dev)
+{
+	char path[PATH_SIZE];
+
+	return fs_find(path, dev->dir, CONNECTORS, is_lit);
+}
+
 static bool
 drives_display(struct pm *pm, const struct device *dev)
 {
@@ -141,7 +150,7 @@ can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns)
 	if (is_due) {
 		pm->settings_due_ns = now_ns + SETTINGS_NS;
 		pm->delay_ms = read_delay(pm, dev);
-		if (fs_find(pm->connector, dev->dir, "drm/card*/card*-*",
+		if (fs_find(pm->connector, dev->dir, CONNECTORS,
 		            dev->driver->traits & UP_WHILE_CONNECTED
 		                    ? is_connected
 		                    : is_lit))

@@ -34,4 +34,5 @@ struct rest_facts pm_facts(struct pm *pm, const struct device *dev,
                            uint64_t now_ns);
 /* Reads the status now. */
 bool pm_is_awake(const struct device *dev);
+bool pm_has_lit_display(const struct device *dev);
 void pm_finish(struct pm *pm);

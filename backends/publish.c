@@ -136,6 +136,10 @@ publish_derived(struct gpu *gpu)
 	/* Some laptops give 600 W for a card that may draw 80. */
 	if (value[VALUE_POWER] > 3 * value[VALUE_POWER_LIMIT] + 50)
 		value[VALUE_POWER] = UNKNOWN;
+	/* RDNA 3 and 4 boost above the highest level that they list. */
+	for (enum value each = VALUE_FREQ; each <= VALUE_MEM_FREQ; each++)
+		if (value[each] > value[values[each].top])
+			value[values[each].top] = value[each];
 	if (value[VALUE_THROTTLE] > 0 && value[VALUE_BUSY] < THROTTLE_PERCENT)
 		value[VALUE_THROTTLE] = 0;
 	value[VALUE_MEM_PERCENT] =

@@ -4,6 +4,8 @@ uint64_t
 reading_needs(uint64_t wants)
 {
 	return wants | (wants & WANT_MEMORY ? WANT_MEMORY : 0) |
+	       (wants & WANT(VALUE_THROTTLE) ? WANT(VALUE_JUNCTION_LIMIT) : 0) |
+	       (wants & WANT(VALUE_FREQ_MAX) ? WANT(VALUE_FREQ) : 0) |
 	       (wants & WANT(VALUE_FAN) ? WANT(VALUE_FAN_PERCENT) : 0) |
 	       (wants & WANT(VALUE_POWER) ? WANT(VALUE_POWER_LIMIT) : 0);
 }

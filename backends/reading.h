@@ -18,6 +18,7 @@ struct reading {
 	/* What a source knows better than sysfs. reading_clear leaves these. */
 	char name[PRODUCT_SIZE];
 	dev_t node;
+	bool has_display;
 };
 
 /* Under this load a low clock is no throttling, whatever the flags say. */

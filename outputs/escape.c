@@ -101,25 +101,30 @@ harmless_length(const char *value, size_t most)
 	return length < most ? length : most;
 }
 
-/* Returns how many characters it took. */
+/* Returns how many columns it took. */
 static size_t
 put_characters(struct text *text, enum markup markup, const char *value,
                size_t most)
 {
 	size_t count = 0;
 
-	while (*value && count < most) {
-		size_t length = harmless_length(value, most - count);
+	while (*value) {
+		size_t length = harmless_length(value, most - count),
+		       columns = length;
 		const char *instead = NULL;
 		uint32_t code;
 
-		count += length ? length : 1;
 		if (!length) {
 			length = utf8_decode(value, &code);
-			instead = !length || is_control(code)
-			                  ? REPLACEMENT
-			                  : escaped(text, markup, code);
+			if (!length || is_control(code))
+				code = 0xfffd;
+			instead = code == 0xfffd ? REPLACEMENT
+			                         : escaped(text, markup, code);
+			columns = code_columns(code);
 		}
+		if (columns > most - count)
+			break;
+		count += columns;
 		if (instead)
 			text_put(text, instead);
 		else
@@ -129,7 +134,7 @@ put_characters(struct text *text, enum markup markup, const char *value,
 	return count;
 }
 
-void
+size_t
 escape_value(struct text *text, enum markup markup, const char *value,
              int width, size_t most)
 {
@@ -137,12 +142,13 @@ escape_value(struct text *text, enum markup markup, const char *value,
 	size_t count = put_characters(text, markup, value, most);
 
 	if (count >= least)
-		return;
+		return count;
 	if (width > 0)
 		text_cut(text, start);
 	text_repeat(text, " ", least - count);
 	if (width > 0)
 		put_characters(text, markup, value, most);
+	return count;
 }
 
 void

@@ -15,11 +15,12 @@ enum markup {
 };
 
 /*
- * Adds outside text: mended, cut to `most` characters, padded to `width` as in
- * printf, and escaped. SIZE_MAX and 0 leave its length alone.
+ * Adds outside text: mended, cut to `most` columns, padded to `width` as in
+ * printf, and escaped. SIZE_MAX and 0 leave its length alone. Returns its
+ * columns, less the padding.
  */
-void escape_value(struct text *text, enum markup markup, const char *value,
-                  int width, size_t most);
+size_t escape_value(struct text *text, enum markup markup, const char *value,
+                    int width, size_t most);
 void escape_text(struct text *text, enum markup markup, const char *value);
 /* Adds a stretch of the user's format, in which markup stays markup. */
 void escape_literal(struct text *text, enum markup markup, const char *literal);

@@ -157,7 +157,7 @@ static void
 put_literal(struct text *text, enum markup markup, const char *literal,
             int width)
 {
-	size_t used = utf8_count(literal);
+	size_t used = utf8_columns(literal);
 
 	text_pad(text, width > 0 ? (size_t)width : 0, used);
 	escape_literal(text, markup, literal);

@@ -15,8 +15,10 @@ starts_tag(const char *at, enum markup markup)
 {
 	if (*at != tag_sign(markup) || at[1] != '{' || at[2] == '{')
 		return false;
-	if (at[2] == '?') /* tmux has a condition that starts so */
-		return markup == TMUX && !strstr(at + 3, "?}");
+	/* A condition of tmux's starts as a group does, but ends otherwise. */
+	if (at[2] == '?')
+		return markup == TMUX &&
+		       at[1 + span_outside_braces(at + 2, "}")] != '?';
 	return value_find(at + 2, strcspn(at + 2, ":|}")) == ROW_COUNT;
 }
 

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <locale.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -25,6 +26,7 @@ allocate(const struct style *style)
 {
 	struct printer *printer = must(calloc(1, sizeof(*printer)));
 
+	setlocale(LC_CTYPE, "C.UTF-8");
 	printer->output = style->output;
 	printer->state = must(calloc(1, style->output->size + 1));
 	printer->layout.view.style = style;

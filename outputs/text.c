@@ -1,3 +1,5 @@
+#include <wchar.h>
+
 #include "text.h"
 
 const char *
@@ -77,13 +79,26 @@ text_update(struct text *kept, const struct text *text)
 }
 
 size_t
-utf8_count(const char *string)
+code_columns(uint32_t code)
 {
-	size_t count = 0;
+	int columns = code < 0x300 ? 1 : wcwidth((wchar_t)code);
 
-	for (; *string; string++)
-		count += (*string & 0xc0) != 0x80;
-	return count;
+	return columns < 0 ? 1 : (size_t)columns;
+}
+
+size_t
+utf8_columns(const char *string)
+{
+	size_t columns = 0;
+
+	while (*string) {
+		uint32_t code;
+		size_t length = utf8_decode(string, &code);
+
+		columns += length ? code_columns(code) : 1;
+		string += length ? length : 1;
+	}
+	return columns;
 }
 
 size_t

@@ -23,8 +23,9 @@ const char *spell_number(char room[static NUMBER_ROOM], double number,
 void text_number(struct text *text, double number, int decimals);
 /* Makes `kept` equal to `text`; false if it already was. */
 bool text_update(struct text *kept, const struct text *text);
-/* How many characters there are. */
-size_t utf8_count(const char *string);
+/* The width on the screen. It needs a locale with UTF-8 for its characters. */
+size_t code_columns(uint32_t code);
+size_t utf8_columns(const char *string);
 /* The length of the character at `string`; 0 if that is not valid UTF-8. */
 size_t utf8_decode(const char *string, uint32_t *code);
 

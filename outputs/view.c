@@ -111,13 +111,15 @@ classify(struct shown *shown)
 	return gpu->state == STATE_ASLEEP ? LEVEL_ASLEEP : level;
 }
 
-/* A known load comes first, then an unknown one, then sleep. */
+/* Work comes first, then idle with a display, idle, unknown, and sleep. */
 static double
 claim(const struct shown *shown)
 {
 	if (shown->gpu->state == STATE_ASLEEP)
-		return -2 * LEAD_POINTS;
-	return known_max(shown->gpu->value[VALUE_BUSY], -LEAD_POINTS);
+		return -2 * LEAD_POINTS - 1;
+	if (shown->gpu->value[VALUE_BUSY] < IDLE_PERCENT)
+		return shown->gpu->has_display ? 0 : -1;
+	return known_max(shown->gpu->value[VALUE_BUSY], -LEAD_POINTS - 1);
 }
 
 static void

@@ -106,6 +106,17 @@ resident_memory_beats_the_old_name_and_the_total(void)
 }
 
 static void
+amdxdnas_memory_is_the_sum_of_its_own_keys(void)
+{
+	CHECK_TEXT(summary(CLIENT
+	                   "amdxdna_accel_driver-heap-alloc:\t60 MiB\n"
+	                   "amdxdna_accel_driver-internal-alloc:\t64 MiB\n"
+	                   "amdxdna_accel_driver-external-alloc:\t10 MiB\n"
+	                   "drm-total-memory:\t134 MiB\n"),
+	           "d  1 | | memory=77594624");
+}
+
+static void
 cycles_count_against_peak_speed_only_as_a_last_resort(void)
 {
 	CHECK_TEXT(
@@ -462,6 +473,7 @@ main(int argc, char **argv)
 	RUN(captures_parse_to_their_published_values);
 	RUN(longer_keys_win_over_their_prefixes);
 	RUN(resident_memory_beats_the_old_name_and_the_total);
+	RUN(amdxdnas_memory_is_the_sum_of_its_own_keys);
 	RUN(cycles_count_against_peak_speed_only_as_a_last_resort);
 	RUN(a_value_that_cannot_be_read_is_left_out);
 	RUN(counter_that_steps_back_holds_its_maximum);

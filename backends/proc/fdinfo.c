@@ -131,9 +131,25 @@ find_key(const char *line, const char *end)
 	return NULL;
 }
 
+/* amdxdna's total counts buffers twice, but two keys of its own add up. */
+static void
+correct_total(struct fdinfo_entry *region, const char *text)
+{
+	static const char ending[] = "ternal-alloc:";
+	uint64_t sum = 0, bytes;
+
+	while ((text = strstr(text, ending))) {
+		text += strlen(ending);
+		if (!parse_value(trimmed(text, strchrnul(text, '\n')), &bytes))
+			return;
+		region->value[MEMORY_ALLOCATED] = sum += bytes;
+	}
+}
+
 void
 fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory)
 {
+	const char *start = text;
 	bool has_id = false;
 
 	memset(info, 0, offsetof(struct fdinfo, engines));
@@ -161,6 +177,8 @@ fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory)
 		         key->index == MEMORY_ACTIVE)
 			parse_statistic(info, key, text, end);
 	}
+	if (info->region_count == 1)
+		correct_total(info->regions, start);
 	info->is_client = has_id && info->driver.length;
 }
 

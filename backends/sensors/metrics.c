@@ -1,7 +1,9 @@
 #include "metrics.h"
 
-#define HOTSPOT_BIT (UINT64_C(1) << 36)
-#define WARM_HOTSPOT 85 /* °C; RDNA 3 sets its bit at any temperature */
+#define BIT(number) (UINT64_C(1) << (number))
+#define CPU_BITS (BIT(21) | BIT(33) | BIT(46)) /* an APU's other half */
+#define HOTSPOT_BIT BIT(36) /* RDNA 3 sets it at any temperature */
+#define NEAR_LIMIT 5        /* °C */
 #define NPU_COLUMNS 8
 
 /* clang-format off */
@@ -54,15 +56,17 @@ find_layout(const char *bytes, size_t length)
 }
 
 static double
-reasons_in_mask(const char *bytes, const struct layout *layout)
+reasons_in_mask(const char *bytes, const struct layout *layout,
+                const struct memo *memo)
 {
 	uint64_t mask, hotspot;
 	unsigned reasons = 0;
 
 	if (!field(bytes + layout->mask, 8, &mask))
 		return UNKNOWN;
+	mask &= ~CPU_BITS;
 	if (layout->hotspot && field(bytes + layout->hotspot, 2, &hotspot) &&
-	    hotspot && hotspot < WARM_HOTSPOT)
+	    hotspot && (double)hotspot < memo->hot_celsius - NEAR_LIMIT)
 		mask &= ~HOTSPOT_BIT;
 	for (size_t i = 0; i < LENGTH(mask_reasons); i++)
 		if (mask >> 16 * i & 0xffff)
@@ -100,7 +104,7 @@ metrics_throttle(const char *bytes, size_t length, struct memo *memo)
 		return UNKNOWN;
 	if (layout->counters)
 		return reasons_in_counters(bytes + layout->counters, memo);
-	return layout->mask ? reasons_in_mask(bytes, layout) : ABSENT;
+	return layout->mask ? reasons_in_mask(bytes, layout, memo) : ABSENT;
 }
 
 double
@@ -163,4 +167,23 @@ levels_current(const char *text, size_t length, struct memo *memo)
 {
 	(void)length, (void)memo;
 	return highest_level(text, true);
+}
+
+/* A region is a line like "drm/0000:03:00.0/vram0 12884901888". */
+double
+dmem_vram(const char *text, size_t length, struct memo *memo)
+{
+	char region[PATH_SIZE];
+	double sum = UNKNOWN;
+	uint64_t bytes;
+
+	PRINT(region, "drm/%s/vram", memo->id);
+	while ((text = strstr(text, region))) {
+		text += strcspn(text, " ");
+		text += *text == ' ';
+		if (parse_u64(&text, &bytes))
+			sum = known_sum(sum, (double)bytes);
+	}
+	(void)length;
+	return sum;
 }

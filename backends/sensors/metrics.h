@@ -1,4 +1,4 @@
-/* Parsers of amdgpu's binary gpu_metrics, and of its lists of clock levels. */
+/* Parsers of the sensor files that are more than a number. */
 #pragma once
 
 #include "snapshot.h"
@@ -6,8 +6,10 @@
 /* What a parser returns for a file that will never hold its value. */
 #define ABSENT ((double)-INFINITY)
 
-/* What a parser keeps from one read to the next. Zeroed is nothing. */
+/* What a parser is told of the device, and keeps from one read to the next. */
 struct memo {
+	const char *id;
+	double hot_celsius; /* the limit of the hottest spot */
 	bool is_set;
 	uint32_t counts[8];
 };
@@ -21,3 +23,5 @@ double metrics_npu_load(const char *bytes, size_t length, struct memo *memo);
 /* In MHz. */
 double levels_highest(const char *text, size_t length, struct memo *memo);
 double levels_current(const char *text, size_t length, struct memo *memo);
+/* In bytes: the device's video memory, in one of the dmem cgroup's lists. */
+double dmem_vram(const char *text, size_t length, struct memo *memo);

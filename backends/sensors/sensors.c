@@ -24,6 +24,7 @@ enum sensor_flag {
 	IS_ZONE = 1 << 6,   /* an SoC's thermal zone, under /sys/class */
 	IS_REASON = 1 << 7, /* read only if the status above says so */
 	WAKES_GT = 1 << 8,  /* of an integrated GPU before Gen12 */
+	IN_CGROUP = 1 << 9,
 };
 
 struct sensor_row {
@@ -52,6 +53,8 @@ static const struct sensor_row sensor_rows[] = {
 	{ "amdgpu",    "mem_info_gtt_used",         1,                VALUE_MEM,            ON_IGPU | ADDS, NULL },
 	{ "amdgpu",    "mem_info_vram_total",       1,                VALUE_MEM_TOTAL,      STEADY, NULL },
 	{ "amdgpu",    "mem_info_gtt_total",        1,                VALUE_MEM_TOTAL,      STEADY | ON_IGPU | ADDS | IN_RAM, NULL },
+	{ "xe",        "dmem.current",              1,                VALUE_MEM,            IN_CGROUP, dmem_vram },
+	{ "xe",        "dmem.capacity",             1,                VALUE_MEM_TOTAL,      IN_CGROUP | STEADY, dmem_vram },
 	{ "intel_vpu", "npu_memory_utilization",    1,                VALUE_MEM,            0, NULL },
 
 	{ "i915",      "drm/card*/gt_act_freq_mhz", 1,                VALUE_FREQ,           WAKES_GT, NULL },
@@ -88,7 +91,8 @@ static const struct sensor_row sensor_rows[] = {
 	{ "amdgpu",    HW "power1_cap",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 	{ "*",         HW "power1_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 	{ "xe",        HW "power2_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
-	{ "i915",      HW "power1_rated_max",       1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "*",         HW "power[12]_rated_max",    1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
+	{ "xe",        HW "power[12]_cap",          1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 
 	{ "*",         HW "fan*_input",             1,                VALUE_FAN,            TOUCHES, NULL },
 	{ "*",         HW "fan*_max",               1,                VALUE_FAN_MAX,        TOUCHES | STEADY, NULL },
@@ -126,6 +130,8 @@ struct sensor {
 static const char *
 folder(const struct sensor_row *row, const struct device *dev)
 {
+	if (row->flags & IN_CGROUP)
+		return "/sys/fs/cgroup";
 	return row->flags & IS_ZONE ? "/sys/class" : dev->dir;
 }
 
@@ -137,6 +143,7 @@ is_wanted(const struct sensor_row *row, const struct device *dev,
 	       (!(row->flags & (ON_IGPU | IS_ZONE)) ||
 	        dev->is.kind == KIND_IGPU) &&
 	       (!(row->flags & IS_ZONE) || !device_is_pci(dev)) &&
+	       (!(row->flags & IN_CGROUP) || dev->is.kind == KIND_DGPU) &&
 	       fnmatch(row->driver, dev->is.driver, 0) == 0;
 }
 
@@ -350,13 +357,15 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
              double load)
 {
 	const struct sensor_row *giver[VALUE_COUNT] = { 0 };
-	double status = UNKNOWN;
+	double status = UNKNOWN, hot = values[VALUE_JUNCTION].usual_top;
 
 	for (size_t i = 0; i < sensors->count; i++) {
 		struct sensor *sensor = &sensors->each[i];
 		const struct sensor_row *row = sensor->row,
 					**first = &giver[purpose(row)];
 
+		sensor->memo.id = dev->is.id;
+		sensor->memo.hot_celsius = hot;
 		if (sensor->is_absent ||
 		    (*first && *first != row && !(row->flags & ADDS)))
 			reset(sensor, UNKNOWN);
@@ -369,6 +378,9 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
 				sensor->reading = read_sensor(sensor, dev));
 		if (row->value == VALUE_THROTTLE && !(row->flags & IS_REASON))
 			status = known_max(status, sensor->reading);
+		if (row->value == VALUE_JUNCTION_LIMIT &&
+		    !isnan(sensor->reading))
+			hot = sensor->reading;
 		if (row->value != VALUE_THROTTLE && !isnan(sensor->reading))
 			*first = row;
 	}
@@ -427,7 +439,7 @@ sensors_report(struct sensors *sensors, double value[VALUE_COUNT])
 	hold_clock(sensors, &value[VALUE_FREQ], value[VALUE_BUSY]);
 	if (*throttle >= THROTTLE_SOME)
 		*throttle = *throttle == THROTTLE_SOME
-		                    ? THROTTLE_OTHER
+		                    ? (double)THROTTLE_OTHER
 		                    : *throttle - THROTTLE_SOME;
 }
 

@@ -8,7 +8,7 @@ extern const struct source OPTIONAL pmu_source, OPTIONAL fdinfo_source,
 	OPTIONAL busy_time_source, OPTIONAL queue_stats_source,
 	OPTIONAL percent_source, OPTIONAL mali_source, OPTIONAL jetson_source,
 	OPTIONAL nvml_source, OPTIONAL residency_source,
-	OPTIONAL moments_source, OPTIONAL xdna_source;
+	OPTIONAL moments_source, OPTIONAL xdna_source, OPTIONAL devfreq_source;
 
 static const struct source *const sources[SOURCE_COUNT] = {
 	[PMU] = &pmu_source,
@@ -22,6 +22,7 @@ static const struct source *const sources[SOURCE_COUNT] = {
 	[RESIDENCY] = &residency_source,
 	[SHADER_MOMENTS] = &moments_source,
 	[NPU_FIRMWARE] = &xdna_source,
+	[DEVFREQ_MOMENTS] = &devfreq_source,
 };
 
 size_t

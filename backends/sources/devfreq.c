@@ -4,6 +4,7 @@
 #include "source.h"
 
 struct state {
+	char dir[PATH_SIZE]; /* that has devfreq's load */
 	int fd, active_fd;
 	double active_ms;
 	uint64_t read_ns;
@@ -25,6 +26,19 @@ add_load(struct reading *reading, double percent)
 	return true;
 }
 
+static bool
+find_load(void *opaque, const struct probe *probe, struct verdict *verdict)
+{
+	struct state *state = opaque;
+
+	if (!fs_find(state->dir, probe->dev->dir, "devfreq/*/load", NULL)) {
+		PRINT(verdict->why, "devfreq has no load");
+		return false;
+	}
+	*strrchr(state->dir, '/') = '\0';
+	return true;
+}
+
 /* The figure stands still while the GPU sleeps, so the time awake bounds it. */
 static bool
 read_mali(void *opaque, const struct probe *probe, struct reading *reading)
@@ -36,7 +50,7 @@ read_mali(void *opaque, const struct probe *probe, struct reading *reading)
 	double awake = 100 * (active_ms - state->active_ms) * MS /
 	               (double)(probe->now_ns - state->read_ns);
 	/* The text is like 37@300000000Hz. */
-	double percent = fs_number(&state->fd, dev->presence, "load");
+	double percent = fs_number(&state->fd, state->dir, "load");
 
 	if (!pm_is_awake(dev))
 		percent = at_most(state->read_ns && awake > 0 ? awake : 0,
@@ -47,6 +61,22 @@ read_mali(void *opaque, const struct probe *probe, struct reading *reading)
 		return true;
 	PRINT(reading->note, "cannot read devfreq's load");
 	return false;
+}
+
+static void
+hint(void *state, const struct probe *probe, struct hints *hints)
+{
+	(void)state;
+	hints->is_needless = probe->count->has_counters;
+}
+
+static bool
+read_whole(void *state, const struct probe *probe, struct reading *reading)
+{
+	bool succeeded = read_mali(state, probe, reading);
+
+	reading->whole.bold_guess = reading->value[VALUE_BUSY];
+	return succeeded;
 }
 
 static bool
@@ -72,7 +102,19 @@ const struct source mali_source = {
 	.about = "devfreq's momentary figure, with all users' work",
 	.flags = IS_MOMENTARY | LISTS_PROCESSES,
 	.size = sizeof(struct state),
+	.init = find_load,
 	.read = read_mali,
+	.finish = finish,
+};
+
+const struct source devfreq_source = {
+	.name = "sysfs",
+	.about = "devfreq's momentary figure, where fdinfo has none",
+	.flags = IS_MOMENTARY,
+	.size = sizeof(struct state),
+	.init = find_load,
+	.hint = hint,
+	.read = read_whole,
 	.finish = finish,
 };
 

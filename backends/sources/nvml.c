@@ -369,7 +369,7 @@ read_users(struct state *state, const struct probe *probe,
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
 	                !probe->can_suspend && !device_is_wsl(probe->dev);
-	state->has_display = display;
+	reading->has_display = state->has_display = display;
 	state->listed_ns = probe->now_ns;
 	if (display && !wants_list)
 		return;

@@ -83,7 +83,7 @@ put_engine(struct text *text, const char *label, double busy)
 	text_put(text, "\n");
 	put_label(text, label);
 	put_gauge(text, busy);
-	text_pad(text, FIGURE_COLUMNS, utf8_count(figure.text));
+	text_pad(text, FIGURE_COLUMNS, utf8_columns(figure.text));
 	text_put(text, figure.text);
 }
 
@@ -168,7 +168,7 @@ rows_usage(struct text *text, const struct shown *shown, enum value value)
 	else
 		put_gauge(text, scale_percent(gpu, value, number));
 	text_pad(text, FIGURE_COLUMNS,
-	         utf8_count(used.text) + utf8_count(whole.text));
+	         utf8_columns(used.text) + utf8_columns(whole.text));
 	put_colored(text, shown, value, &used);
 	text_put(text, DIM);
 	text_put(text, whole.text);
@@ -208,9 +208,9 @@ rows_sensors(struct text *text, const struct shown *shown)
 		put_label(text, values[value].label);
 		if (left)
 			text_pad(text, COLUMNS - PAIR_COLUMNS - LABEL_COLUMNS,
-			         utf8_count(figure.text));
+			         utf8_columns(figure.text));
 		put_colored(text, shown, value, &figure);
-		left = left ? 0 : LABEL_COLUMNS + utf8_count(figure.text);
+		left = left ? 0 : LABEL_COLUMNS + utf8_columns(figure.text);
 	}
 }
 
@@ -223,11 +223,11 @@ put_process(struct text *text, const struct process *process)
 
 	text_put(text, "\n");
 	escape_value(text, PANGO, process->name, -NAME_COLUMNS, NAME_COLUMNS);
-	text_pad(text, LOAD_COLUMNS, utf8_count(load.text));
+	text_pad(text, LOAD_COLUMNS, utf8_columns(load.text));
 	text_put(text, load.text);
 	text_put(text, DIM);
 	text_pad(text, COLUMNS - NAME_COLUMNS - LOAD_COLUMNS,
-	         utf8_count(memory.text));
+	         utf8_columns(memory.text));
 	text_put(text, memory.text);
 	text_put(text, END);
 }

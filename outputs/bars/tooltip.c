@@ -2,21 +2,6 @@
 #include "rows.h"
 
 #define GAP "\n<span size='4096'> " END
-#define QUIET_PERCENT 10
-
-/* clang-format off */
-/* How far a value of a quiet machine may move before the tooltip follows. */
-static const struct {
-	enum value value;
-	double slack;
-} slacks[] = {
-	{ VALUE_BUSY, 3 }, { VALUE_MEM, 256 * MIB }, { VALUE_TEMP, 5 },
-	{ VALUE_POWER, 20 }, { VALUE_FAN, 500 },
-};
-/* clang-format on */
-
-_Static_assert(LENGTH(slacks) == LENGTH(((struct tooltip *)0)->shown[0]),
-               "a place for each");
 
 /* A long line would make the whole tooltip wide, so it is broken at blanks. */
 static void
@@ -32,7 +17,7 @@ put_remark(struct text *text, const char *lead, const char *remark)
 	text_put(text, "\n" DIM);
 	while (rest) {
 		const char *word = strsep(&rest, " ");
-		size_t columns = utf8_count(word);
+		size_t columns = utf8_columns(word);
 
 		if (used)
 			text_put(text, used + columns < COLUMNS ? " " : "\n");
@@ -51,7 +36,7 @@ put_heading(struct tooltip *tooltip, struct text *text,
 	bool is_asleep = shown->gpu->state == STATE_ASLEEP;
 	const char *label = strstr(is->name, is->label) ? "" : is->label;
 	struct text *load = &tooltip->room;
-	size_t room, used = utf8_count(is->name);
+	size_t room, used;
 
 	text_cut(load, 0);
 	if (is_asleep)
@@ -61,7 +46,7 @@ put_heading(struct tooltip *tooltip, struct text *text,
 		                  shown);
 	room = COLUMNS - strlen(label) - load->length - 2;
 	text_put(text, is_asleep ? DIM : "<b>");
-	escape_value(text, PANGO, is->name, 0, room);
+	used = escape_value(text, PANGO, is->name, 0, room);
 	text_put(text, is_asleep ? " " : "</b> " DIM);
 	text_put(text, label);
 	text_put(text, " ");
@@ -200,80 +185,14 @@ put_users_own(struct text *text, const struct view *view,
 	text_put(text, "</i>");
 }
 
-static bool
-has_flat_history(const struct shown *shown)
-{
-	for (size_t i = MAX_WIDTH - COLUMNS; shown->serial && i < MAX_WIDTH;
-	     i++)
-		if (shown->tracks[VALUE_BUSY]->history[i] >= QUIET_PERCENT)
-			return false;
-	return true;
-}
-
-/* All that a quiet machine's tooltip says, other than numbers. */
-static void
-gather_words(struct text *words, const struct view *view)
-{
-	text_cut(words, 0);
-	text_put(words, view->snapshot->note);
-	text_put(words, has_flat_history(view->lead) ? "_" : "^");
-	for (size_t i = 0; i < view->count; i++) {
-		const struct gpu *gpu = view->devices[i]->gpu;
-
-		text_put(words, gpu->state == STATE_ASLEEP ? "-" : "+");
-		text_put(words, gpu->is.name);
-		text_put(words, gpu->holders);
-		text_put(words, gpu->note);
-	}
-}
-
-static bool
-is_quiet(const struct view *view)
-{
-	for (size_t i = 0; i < view->count; i++)
-		if (view->devices[i]->gpu->value[VALUE_BUSY] >= QUIET_PERCENT)
-			return false;
-	return true;
-}
-
-bool
-tooltip_is_due(struct tooltip *tooltip, const struct layout *layout)
-{
-	const struct view *view = &layout->view;
-
-	if (layout->formats[TOOLTIP_FORMAT].tokens || !is_quiet(view))
-		return true;
-	for (size_t i = 0; i < view->count; i++) {
-		for (size_t j = 0; j < LENGTH(slacks); j++) {
-			double now =
-				view->devices[i]->gpu->value[slacks[j].value];
-
-			if (!isnan(now) && !(fabs(now - tooltip->shown[i][j]) <
-			                     slacks[j].slack))
-				return true;
-		}
-	}
-	gather_words(&tooltip->words, view);
-	return strcmp(text_string(&tooltip->words),
-	              text_string(&tooltip->shown_words)) != 0;
-}
-
 void
 tooltip_render(struct tooltip *tooltip, struct text *text,
                const struct layout *layout)
 {
 	const struct view *view = &layout->view;
 
-	if (layout->formats[TOOLTIP_FORMAT].tokens) {
+	if (layout->formats[TOOLTIP_FORMAT].tokens)
 		put_users_own(text, view, &layout->formats[TOOLTIP_FORMAT]);
-		return;
-	}
-	put_built_in(tooltip, text, view);
-	text_cut(&tooltip->shown_words, 0);
-	if (is_quiet(view))
-		gather_words(&tooltip->shown_words, view);
-	for (size_t i = 0; i < view->count; i++)
-		for (size_t j = 0; j < LENGTH(slacks); j++)
-			tooltip->shown[i][j] =
-				view->devices[i]->gpu->value[slacks[j].value];
+	else
+		put_built_in(tooltip, text, view);
 }

@@ -8,6 +8,8 @@
 #include "tooltip.h"
 
 #define MAX_CLASSES 6
+#define QUIET_PERCENT 10
+#define OLDEST_TOOLTIP_NS (10 * SECOND)
 
 /* All of an update but its two texts. */
 struct facts {
@@ -20,9 +22,25 @@ struct state {
 	struct tooltip built_in;
 	struct text text, tooltip, fresh, json;
 	struct facts facts;
-	uint64_t changed_ns;
-	bool is_due; /* the tooltip is older than the line */
+	uint64_t built_ns, changed_ns; /* of the tooltip */
+	bool is_due;                   /* the tooltip is older than the line */
 };
+
+/* Sensors never stand still, and must not make an idle bar repaint each time.
+ */
+static bool
+can_wait(const struct state *state, const struct layout *layout)
+{
+	const struct view *view = &layout->view;
+
+	for (size_t i = 0; i < view->count; i++)
+		if (view->devices[i]->gpu->value[VALUE_BUSY] >= QUIET_PERCENT)
+			return false;
+	return !state->is_due && !layout->formats[TOOLTIP_FORMAT].tokens &&
+	       (double)(view->tick_ns - state->built_ns) +
+	                       view->snapshot->interval * SECOND <
+	               OLDEST_TOOLTIP_NS;
+}
 
 /* A tooltip that changes faster than once a second never opens. */
 static bool
@@ -30,9 +48,10 @@ update_tooltip(struct state *state, const struct layout *layout)
 {
 	if ((state->changed_ns &&
 	     layout->view.tick_ns - state->changed_ns < SECOND) ||
-	    (!state->is_due && !tooltip_is_due(&state->built_in, layout)))
+	    can_wait(state, layout))
 		return false;
 	state->is_due = false;
+	state->built_ns = layout->view.tick_ns;
 	text_cut(&state->fresh, 0);
 	tooltip_render(&state->built_in, &state->fresh, layout);
 	if (!text_update(&state->tooltip, &state->fresh))

@@ -120,6 +120,38 @@ test_a_driver_that_hides_behind_another_name_is_known() {
 	is '0000:00:01.0 dgpu virtio_gpu null|fb000000.gpu igpu panfrost Arm|fdab0000.npu npu RKNPU Rockchip' "$(kinds)"
 }
 
+test_a_node_may_hang_on_a_device_with_no_driver() {
+	gpu faux_driver vgem
+	is '' "$(kinds)"
+	rm "$dev/driver"
+	npu none rknn
+	rm "$dev/driver"
+	is 'rknn npu rocket Rockchip' "$(kinds)"
+}
+
+test_a_machine_with_only_a_display_is_told_so() {
+	display qxl 0000:00:01.0
+	is 'gpubar: no GPU found: the qxl device only drives a display|exit 1' "$(gpubar -l 2>&1 | flat)"
+}
+
+test_of_idle_devices_one_with_a_lit_display_leads() {
+	gpu i915 0000:00:02.0
+	igpu=$dev
+	gpu amdgpu 0000:03:00.0
+	put "$dev/drm/card1/card1-DP-1" enabled=enabled dpms=On
+	is 'dGPU 0%' "$(gpubar -n 12 | uniq)"
+	at() {
+		[ "$1" != 2250 ] || put "$dev/drm/card1/card1-DP-1" enabled=disabled
+		[ "$1" != 2250 ] || put "$igpu/drm/card0/card0-eDP-1" enabled=enabled dpms=On
+	}
+	is 'dGPU 0%|iGPU 0%' "$(gpubar -n 15 | uniq | flat)"
+	rm -r "$igpu/drm/card0/card0-eDP-1"
+	at() { :; }
+	nvidia 0
+	put "$machine/nvml" display=1
+	is nvidia "$(gpubar -1 -f '{driver}')"
+}
+
 test_a_node_that_a_container_renamed_goes_by_its_number() {
 	gpu i915 0000:00:02.0 8086:9a49
 	gpu amdgpu 0000:03:00.0 1002:73bf

@@ -101,13 +101,12 @@ test_the_tooltip_starts_with_the_device_that_the_bar_shows() {
 	is 'idle' "$(tooltip -1 -d igpu -t '{?{engines}?}{processes|or:idle}')"
 }
 
-test_the_tooltip_does_not_make_an_idle_bar_repaint() {
+test_an_idle_bars_tooltip_is_rebuilt_seldom_but_is_never_10_s_old() {
 	gpu amdgpu 0000:03:00.0
-	at() {
-		put "$dev/hwmon/hwmon0" temp1_input=$((($1 < 30000 ? 40000 : 50000) + $1 % 3000)) \
-			freq1_input=$((1 + $1 % 7000))000000 power1_input=$((9000000 + $1 % 4000 * 1000))
-	}
-	is '40°C 40°C 50°C 50°C' "$(gpubar -n 90 -o waybar | grep -o '[0-9]*°C' | xargs)"
+	at() { put "$dev/hwmon/hwmon0" temp2_input=$((40000 + $1)); }
+	seconds() { gpubar -o waybar "$@" | grep -o '[0-9]*°C' | uniq | awk '{ print $1 - 40 }' | xargs; }
+	is '0 9 18 27' "$(seconds -n 30)"
+	is '0 6 12' "$(seconds -n 3 -i 6)"
 }
 
 test_a_line_that_colours_its_values_has_no_colour_as_a_whole() {
@@ -227,4 +226,18 @@ test_a_line_too_long_for_i3blocks_is_a_message() {
 	steady 40
 	is 'gpubar: the line is over 1000 bytes' \
 		"$(gpubar -1 -o i3blocks -f '{bar:100}{bar:100}{bar:100}{bar:100}' | jq -r .full_text)"
+}
+
+test_widths_count_columns() {
+	name=原神
+	steady 30
+	is '[  原神][原神  ][原][原 ][日本 ]' "$(gpubar -1 -f '[{top:6}][{top:-6}][{top:.3}][{top:-3.3}][{temp:-5|or:日本}]')"
+	process 100 "$(printf 'e\314\201x')"
+	is "$(printf '  e\314\201')" "$(gpubar -1 -f '{top:3.1}')"
+}
+
+test_a_condition_of_tmuxs_may_stand_before_a_group() {
+	steady 30
+	is '#{?client_prefix,P,}30% game #game' \
+		"$(gpubar -1 -o tmux -f '#{?client_prefix,P,}{busy}{? {temp}?}{? {top}?} #{?{top}?}' | sed 's/##/#/')"
 }

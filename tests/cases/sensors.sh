@@ -55,6 +55,27 @@ test_a_limit_is_read_seldom_and_a_new_one_is_seen() {
 	between 5000 11000 "$(pauses power1_cap)"
 }
 
+test_a_highest_clock_is_never_under_the_clock() {
+	working amdgpu 0000:03:00.0 gfx
+	printf '0: 500Mhz\n1: 2070Mhz *\n' >"$dev/pp_dpm_sclk"
+	put "$dev/hwmon/hwmon0" freq1_input=2520000000
+	is '2520MHz 2520MHz' "$(gpubar -1 -f '{freq} {freq_max}')"
+	is 2520MHz "$(gpubar -1 -f '{freq_max}')"
+	put "$dev/hwmon/hwmon0" freq1_input=900000000
+	is '900MHz 2070MHz' "$(gpubar -1 -f '{freq} {freq_max}')"
+}
+
+test_xe_has_its_limits_wherever_the_kernel_puts_them() {
+	working xe 0000:03:00.0 rcs
+	put "$dev/hwmon/hwmon0" power1_cap=200000000
+	is '200W n/a' "$(gpubar -1 -f '{power_limit} {mem_total}')"
+	put "$dev/hwmon/hwmon0" power1_max=190000000
+	put "$machine/sys/fs/cgroup" \
+		dmem.capacity="$(printf 'drm/0000:04:00.0/vram0 5\ndrm/0000:03:00.0/vram0 %d' $((12 << 30)))" \
+		dmem.current="drm/0000:03:00.0/vram0 $((3 << 30))"
+	is '190W 3.0GiB 12.0GiB 25%' "$(gpubar -1 -f '{power_limit} {mem} {mem_total} {mem_pct}')"
+}
+
 test_power_far_above_its_cap_is_unknown() {
 	nvidia 50
 	put "$machine/nvml" milliwatts=752000 cap_milliwatts=80000
@@ -87,6 +108,15 @@ test_amdgpu_throttles_by_the_mask_of_its_version() {
 	is '[]' "$(json .throttle -1)"
 	metrics 1 3 120 6:2:109 116:1:16
 	is '["thermal"]' "$(json .throttle -1)"
+	put "$dev/hwmon/hwmon0" temp2_crit=110000
+	for pair in 88:n/a 95:n/a 104:n/a 105:thermal; do
+		metrics 1 3 120 "6:2:${pair%:*}" 116:1:16
+		is "${pair#*:}" "$(gpubar -1 -f '{throttle}')"
+	done
+	# An APU also flags its CPU's current and heat.
+	metrics 2 2 128 122:1:32 124:1:2 125:1:64
+	is '[]' "$(json .throttle -1)"
+	metrics 2 2 128 120:1:1
 	load=2
 	is '[]' "$(json .throttle -1)"
 }
@@ -175,6 +205,17 @@ test_the_vendors_mali_has_its_load_from_devfreq() {
 	is 'GPU off' "$(gpubar -1)"
 	at() { put "$dev" power/runtime_active_time=$(($1 / 5)); }
 	is 'GPU 20%' "$(gpubar -1)"
+}
+
+test_panthor_has_its_load_from_devfreq_unless_fdinfo_has_times() {
+	working panthor fb000000.gpu panthor
+	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz
+	is 60% "$(gpubar -1 -f '{busy:~}')"
+	at() { fdinfo 100 5 1 'resident-memory:8 MiB'; }
+	is '~37% 8MiB|~37% 8MiB' "$(gpubar -n 2 -f '{busy:~} {mem}' | flat)"
+	rm -r "$machine/proc/100"
+	at() { :; }
+	is '~37%' "$(gpubar -1 -f '{busy:~}')"
 }
 
 test_jetson_has_its_load_in_tenths() {

@@ -61,6 +61,7 @@ test_each_source_and_output_builds_alone() {
 		rm -f gpubar
 		is '' "$(make -s -j"$(nproc)" CFLAGS=-O0 "$choice" 2>&1)"
 		has 'gpubar 0.' "$(./gpubar -v)"
+		[ "$choice" != OUTPUTS=waybar ] || has '{"text":"GPU n/a"' "$(./gpubar -1 -d nothing)"
 	done
 }
 
