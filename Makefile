@@ -3,6 +3,7 @@
 include config.mk
 
 # The other files that a source or an output needs.
+NEEDS_pmu = perf
 NEEDS_nvml = nvml_calls nvml_values
 NEEDS_waybar = bars/tooltip bars/rows encode
 NEEDS_i3bar = bars/block encode
@@ -39,6 +40,7 @@ gpubar: $(CHOSEN:%.c=build/%.o)
 
 install: gpubar
 	install -D -m 755 gpubar "$(DESTDIR)$(BINDIR)/gpubar"
+	$(if $(DESTDIR),,$(if $(SETCAP),@SETCAP='$(SETCAP)' scripts/grant "$(BINDIR)/gpubar"))
 	install -d "$(DESTDIR)$(MANPREFIX)/man1"
 	sed 's/VERSION/$(VERSION)/' gpubar.1 >"$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
 	chmod 644 "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"

@@ -16,6 +16,10 @@ BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 FISHDIR ?= $(PREFIX)/share/fish/vendor_completions.d
 
+# make install, as root and with no DESTDIR, lets gpubar read Intel's counters.
+# SETCAP= turns that off.
+SETCAP ?= setcap
+
 # CC, CPPFLAGS, CFLAGS, LDFLAGS and LDLIBS are yours; these are added to them.
 CFLAGS ?= -O2
 PKG_CONFIG ?= pkg-config
@@ -26,4 +30,4 @@ GPUBAR_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 # An unknown value is a NaN, which -Ofast would make a number.
 GPUBAR_CFLAGS = -std=c11 $(WARNINGS) $(CFLAGS) -fno-finite-math-only
-GPUBAR_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -ldl
+GPUBAR_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -ldl -pthread

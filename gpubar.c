@@ -3,7 +3,8 @@
  *
  * Data flows one way: at each tick backends/ fill a snapshot (snapshot.h) and
  * outputs/ print it. All that flows back is the set of values that the output
- * is showing. There is one thread, and it waits in one place.
+ * is showing. One thread does all the work, and it waits in one place. Another
+ * takes over only if a driver blocks that one: see backends/stall.c.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,9 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "backends/privilege.h"
 #include "backends/sample.h"
+#include "backends/stall.h"
 #include "options.h"
 #include "outputs/output.h"
 
@@ -21,7 +24,18 @@
 
 enum { READER, INPUT, SYSTEM_SLEEP, WAIT_COUNT };
 
-static volatile sig_atomic_t toggled, steps, interrupted;
+/* All that the main loop keeps. */
+struct loop {
+	struct options options;
+	struct sampler *sampler;
+	struct printer *printer;
+	struct pollfd waits[WAIT_COUNT];
+	uint64_t tick_ns; /* 0 until a baseline has been taken */
+	uint64_t due_ns, samples;
+	bool has_waited;
+};
+
+static volatile sig_atomic_t toggled, steps, interrupted, paused;
 
 static void
 on_toggle(int signal)
@@ -49,6 +63,13 @@ on_continue(int signal)
 {
 	(void)signal;
 	interrupted = true;
+}
+
+static void
+on_pause(int signal)
+{
+	(void)signal;
+	paused = true;
 }
 
 /* There is nothing to save, so an exit does not wait for a scan or a write. */
@@ -194,76 +215,106 @@ refuse(const struct options *options)
 	exit(EXIT_USAGE);
 }
 
+/* A library's clean-up might wait for a call that is blocked. */
+static _Noreturn void
+finish(int status)
+{
+	if (stall_is_blocked())
+		_exit(status);
+	exit(status);
+}
+
+static void
+take_sample(struct loop *loop, uint64_t now_ns)
+{
+	const struct snapshot *snapshot = sampler_tick(loop->sampler, now_ns);
+	bool found;
+
+	/* A single run has no later line to give a rate on. */
+	if (snapshot->needs_another && !loop->has_waited) {
+		loop->has_waited = true;
+		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
+		return;
+	}
+	if (snapshot->may_hold_awake)
+		defer(SIGTSTP, on_pause);
+	found = printer_sample(loop->printer, snapshot, loop->tick_ns);
+	if (++loop->samples == loop->options.count)
+		finish(loop->samples == 1 && !found);
+	loop->tick_ns = next_tick(clock_ns(CLOCK_MONOTONIC),
+	                          loop->options.request.interval_ns);
+}
+
+static void
+wake_up(struct loop *loop)
+{
+	struct request *request = &loop->options.request;
+	uint64_t wants = printer_wants(loop->printer), now_ns;
+
+	if (paused) {
+		paused = false;
+		sampler_let_go(loop->sampler);
+		raise(SIGSTOP);
+	}
+	/* A line with what a toggle has added follows shortly. */
+	if (interrupted || wants & ~request->wants)
+		loop->tick_ns = 0;
+	interrupted = false;
+	request->wants = wants;
+	now_ns = clock_ns(CLOCK_MONOTONIC);
+	if (!loop->tick_ns) {
+		printer_restart(loop->printer);
+		sampler_restart(loop->sampler, now_ns);
+		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
+	} else if (now_ns >= loop->tick_ns) {
+		take_sample(loop, now_ns);
+	} else if (now_ns >= loop->due_ns) {
+		sampler_end_rests(loop->sampler, loop->due_ns, now_ns);
+	}
+}
+
 /* Exits instead of returning: what main owns is left to the kernel to free. */
 static _Noreturn void
-run(struct options *options, struct sampler *sampler, struct printer *printer)
+run(void *opaque)
 {
-	struct pollfd waits[WAIT_COUNT];
-	uint64_t tick_ns = 0, due_ns = 0, samples = 0;
-	bool has_waited = false;
+	struct loop *loop = opaque;
 
-	prepare_waits(printer, waits);
-	for (interrupted = true; !printer_has_ended(printer);) {
-		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	while (!printer_has_ended(loop->printer)) {
+		uint64_t now_ns;
 
-		/* A line with what a toggle has added follows shortly. */
-		interrupted |=
-			(printer_wants(printer) & ~options->request.wants) != 0;
-		options->request.wants = printer_wants(printer);
-		if (interrupted) {
-			interrupted = false;
-			printer_restart(printer);
-			sampler_restart(sampler, now_ns);
-			tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
-		} else if (now_ns >= tick_ns) {
-			const struct snapshot *snapshot =
-				sampler_tick(sampler, now_ns);
-			bool found;
-
-			/* A single run has no later line to give a rate on. */
-			if (snapshot->needs_another && !has_waited) {
-				has_waited = true;
-				tick_ns = clock_ns(CLOCK_MONOTONIC) +
-				          FIRST_LINE_NS;
-				due_ns = tick_ns;
-				continue;
-			}
-			found = printer_sample(printer, snapshot, tick_ns);
-
-			if (++samples == options->count)
-				exit(samples == 1 && !found);
-			tick_ns = next_tick(clock_ns(CLOCK_MONOTONIC),
-			                    options->request.interval_ns);
-		} else if (now_ns >= due_ns) {
-			sampler_end_rests(sampler, due_ns, now_ns);
-		}
+		wake_up(loop);
 		now_ns = clock_ns(CLOCK_MONOTONIC);
-		due_ns = sampler_due(sampler, now_ns, tick_ns);
-		if (printer_has_ended(printer) ||
-		    !wait_for(printer, waits,
-		              due_ns > now_ns ? due_ns - now_ns : 0))
+		loop->due_ns =
+			sampler_due(loop->sampler, now_ns, loop->tick_ns);
+		if (printer_has_ended(loop->printer) ||
+		    !wait_for(loop->printer, loop->waits,
+		              loop->due_ns > now_ns ? loop->due_ns - now_ns
+		                                    : 0))
 			break;
 	}
-	exit(0);
+	finish(0);
 }
 
 int
 main(int argc, char **argv)
 {
-	struct options options;
-	struct printer *printer;
+	struct loop loop = { 0 };
+	struct options *options = &loop.options;
 
+	privilege_use(false);
 	catch_signals();
 	fill_closed_streams();
-	options_parse(&options, argc, argv);
-	if (options.fault[0] ||
-	    !(printer = printer_create(&options.style, options.fault)))
-		refuse(&options);
-	if (options.signal) {
-		defer(options.signal, on_toggle);
-		defer(options.signal + 1, on_next);
-		defer(options.signal + 2, on_previous);
+	options_parse(options, argc, argv);
+	if (options->fault[0] ||
+	    !(loop.printer = printer_create(&options->style, options->fault)))
+		refuse(options);
+	if (options->signal) {
+		defer(options->signal, on_toggle);
+		defer(options->signal + 1, on_next);
+		defer(options->signal + 2, on_previous);
 	}
-	options.request.wants = printer_wants(printer);
-	run(&options, sampler_create(&options.request), printer);
+	options->request.wants = printer_wants(loop.printer);
+	loop.sampler = sampler_create(&options->request);
+	prepare_waits(loop.printer, loop.waits);
+	stall_run(run, &loop);
 }

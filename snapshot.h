@@ -14,7 +14,7 @@
 #define MAX_ENGINES 32
 #define MAX_NODES 2
 #define MAX_SOURCES 2
-#define MAX_VERDICTS (MAX_SOURCES + 1) /* and one for the whole device */
+#define MAX_VERDICTS (MAX_SOURCES + 2) /* and two for what fdinfo misses */
 #define NAME_SIZE 32                   /* of an engine, node or driver */
 #define PROGRAM_SIZE 64
 #define PRODUCT_SIZE 96
@@ -99,7 +99,8 @@ struct snapshot {
 	size_t count;
 	const struct gpu *gpus[MAX_DEVICES];
 	char note[4 * NOTE_SIZE]; /* why a device is missing */
-	bool needs_another; /* a single run has only a rate's first reading */
+	bool needs_another;  /* a single run has only a rate's first reading */
+	bool may_hold_awake; /* so a stop must come as SIGTSTP, to let go */
 	char *trace; /* what was read since the last one, if that is wanted */
 };
 

@@ -18,6 +18,8 @@ enum source_id {
 	SHADER_MOMENTS,
 	NPU_FIRMWARE,
 	DEVFREQ_MOMENTS,
+	/* This measures what fdinfo misses, but keeps the device awake. */
+	XE_TICKS,
 	SOURCE_COUNT
 };
 
@@ -40,6 +42,7 @@ struct driver {
 	enum source_id whole;
 	uint64_t classes; /* of the engines that its fdinfo surely counts */
 	unsigned traits;
+	enum source_id exact;
 	const char *name; /* if sysfs gives another */
 	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */

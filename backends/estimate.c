@@ -21,6 +21,11 @@
 #define STEADY_SAMPLES 6
 #define MOST_RESTS 6 /* that a mean looks back over */
 #define LONGEST_CARRY_NS (8.0 * SECOND)
+/* xe's PMU stays open this long, to bridge short jobs that are seen in part. */
+#define EXPLAINED_NS (5 * SECOND)
+/* By the end of the shortest pause, other copies have closed theirs too. */
+#define SHORTEST_PAUSE_NS (4 * SECOND)
+#define LONGEST_PAUSE_NS (64 * SECOND)
 
 static const char by_root[] =
 	"there is none without root, who sees every process";
@@ -212,6 +217,11 @@ estimate(struct recall *recall, const struct evidence *evidence)
 
 	if (evidence->was_asleep)
 		return make_load(0, NULL, ASLEEP);
+	if (!isnan(evidence->measured)) {
+		remember(recall, evidence,
+		         make_load(evidence->measured, NULL, GUESSED));
+		return make_load(evidence->measured, NULL, MEASURED);
+	}
 	if (evidence->coverage == UNREAD && !evidence->is_count_free)
 		return coast(recall, evidence);
 
@@ -234,4 +244,42 @@ estimate(struct recall *recall, const struct evidence *evidence)
 	if (load.doubt && !isnan(evidence->whole.ceiling))
 		load.at_most = known_max(evidence->whole.ceiling, load.busy);
 	return load;
+}
+
+/*
+ * Open counters keep a GPU awake, which looks like work to every other copy of
+ * gpubar. So a pause follows each close, and it grows while opens find no work.
+ */
+bool
+is_worth_measuring(struct recall *recall, const struct evidence *evidence,
+                   struct load load)
+{
+	recall->paused_ns += evidence->interval_ns;
+	if (load.basis == MEASURED) {
+		bool is_explained =
+			!evidence->doubt && evidence->count >= load.busy - 2;
+
+		recall->explained_ns =
+			is_explained
+				? recall->explained_ns + evidence->interval_ns
+				: 0;
+		recall->paused_ns = 0;
+		if (!is_explained && load.busy >= LEAST_MEASURED)
+			recall->pause_ns = SHORTEST_PAUSE_NS;
+		return load.busy >= LEAST_MEASURED &&
+		       recall->explained_ns < EXPLAINED_NS;
+	}
+	if (evidence->was_asleep)
+		recall->pause_ns = 0;
+	if (!load.doubt || isnan(evidence->whole.ceiling) ||
+	    recall->paused_ns < recall->pause_ns ||
+	    !(load.basis == GUESSED
+	              ? load.busy >= LEAST_MEASURED
+	              : evidence->whole.wary_guess >= load.busy + LOW))
+		return false;
+	recall->explained_ns = recall->paused_ns = 0;
+	recall->pause_ns = (uint64_t)at_most(
+		LONGEST_PAUSE_NS,
+		known_max(SHORTEST_PAUSE_NS, 2 * (double)recall->pause_ns));
+	return true;
 }

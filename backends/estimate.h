@@ -3,6 +3,8 @@
 
 #include "snapshot.h"
 
+#define LEAST_MEASURED 10 /* percent; under it, xe's PMU is closed */
+
 /* What anyone may read of a whole device. Any of it may be UNKNOWN. */
 struct whole {
 	double ceiling; /* the load was no higher, over the count's own span */
@@ -28,6 +30,7 @@ struct evidence {
 	const struct doubt *doubt; /* the source's own, or NULL */
 	bool is_count_free;        /* so it is always of this interval */
 	bool may_be_hidden; /* work by processes that gpubar may not inspect */
+	double measured;    /* by xe's PMU over this interval, or UNKNOWN */
 	struct whole whole; /* NO_WHOLE unless read since the last tick */
 
 	enum coverage coverage;
@@ -43,7 +46,7 @@ struct load {
 	double at_most; /* UNKNOWN unless an estimate has a ceiling */
 	const struct doubt *doubt; /* NULL if the load is exact */
 	/* CARRIED is time that an earlier count had too much of. */
-	enum basis { COUNTED, GUESSED, CARRIED, ASLEEP } basis;
+	enum basis { COUNTED, GUESSED, CARRIED, MEASURED, ASLEEP } basis;
 };
 
 /* What the decision carries from tick to tick. It starts zeroed. */
@@ -57,8 +60,13 @@ struct recall {
 	double last_shader_count;
 	unsigned samples_above; /* for which a moment stood above the count */
 	unsigned suspicion;     /* counts down from a moment of hidden work */
+	uint64_t explained_ns;  /* for which the count has met the PMU */
+	uint64_t pause_ns, paused_ns; /* after measuring in vain; and so far */
 };
 
 struct load estimate(struct recall *recall, const struct evidence *evidence);
 /* Whether a figure for the whole device leaves room for an unknown client. */
 bool leaves_room(double whole, double count);
+/* Whether xe's PMU is to be open after a tick that gave that load. */
+bool is_worth_measuring(struct recall *recall, const struct evidence *evidence,
+                        struct load load);

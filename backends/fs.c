@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "fs.h"
+#include "stall.h"
 #include "trace.h"
 
 int
@@ -27,6 +28,7 @@ ssize_t
 fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
               size_t size)
 {
+	struct call call = stall_begin(0);
 	int fd = kept ? *kept : 0;
 	char path[PATH_SIZE];
 	ssize_t length;
@@ -43,6 +45,7 @@ fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
 		fs_close(&fd);
 	if (kept)
 		*kept = fd;
+	stall_end(call);
 	bytes[length > 0 ? length : 0] = '\0';
 	if ((dir = trace_folder(dir))) {
 		PRINT(path, "%s/%s", dir, name);

@@ -1,6 +1,7 @@
 /*
- * A device has up to two sources. The count is its source of load. Where that
- * is fdinfo, which misses work, a second one reads the whole device.
+ * A device has up to three sources. The count is its source of load. Where that
+ * is fdinfo, which misses work, a second one reads the whole device. xe has a
+ * third, its PMU, which is exact but keeps the device awake while it is open.
  *
  * A read is free, or it touches: it restarts the countdown to the device's next
  * suspend. A tick takes six steps. The functions below come in their order, and
@@ -10,7 +11,8 @@
  *   2  make the free reads
  *   3  ask rest.c whether a touch is allowed
  *   4  if so, make every read that touches, in one burst; else let go
- *   5  gather the evidence, on which estimate.c decides the load
+ *   5  gather the evidence, on which estimate.c decides the load, and
+ *      whether xe's PMU is to be open
  *   6  write the device's part of the snapshot
  *
  * A rest that ends between two ticks takes steps 1, 3 and 4, and leaves what it
@@ -23,8 +25,11 @@
 #include "sources/choice.h"
 
 #define LONGEST_RETRY_PAUSE_NS (300 * SECOND)
+/* At a longer interval, an open PMU is checked this often for the work's end.
+ */
+#define MEASURE_CHECK_NS (2 * SECOND)
 
-/* What is known from one of the two sources. */
+/* What is known from one of the sources. */
 struct input {
 	const struct chosen *from;
 	struct hints hints;
@@ -37,15 +42,16 @@ struct input {
 struct monitor {
 	struct probe probe;
 	struct retry retry;
+	uint64_t sought_wants;
 	struct choice choice;
-	struct input count, whole;
+	struct input count, whole, exact;
 	struct sensors sensors;
 	struct pm pm;
 	struct rest rest;
 	struct recall recall;
 	struct gpu gpu;
 
-	bool needs_touches;
+	bool needs_touches, is_measuring;
 	double awake_ns;   /* a running total, less the waits before suspends */
 	uint64_t slept_ns; /* when the device was last found to have slept */
 	uint64_t void_ns;  /* the same, or a restart if that came later */
@@ -63,8 +69,9 @@ find_what_to_read(struct monitor *monitor)
 {
 	const struct probe *probe = &monitor->probe;
 
-	if (monitor->last_tick.wants != probe->request->wants)
+	if (monitor->sought_wants != probe->request->wants)
 		monitor->retry = (struct retry){ 0 };
+	monitor->sought_wants = probe->request->wants;
 	if (!retry_due(&monitor->retry, probe->now_ns, LONGEST_RETRY_PAUSE_NS))
 		return;
 	choice_update(&monitor->choice, probe, monitor->count.reading.note);
@@ -127,8 +134,11 @@ take_state(struct monitor *monitor)
 	probe->is_awake = facts.awake;
 	probe->can_suspend = facts.can_suspend;
 	take_hints(whole, probe);
+	if (monitor->is_measuring)
+		take_hints(&monitor->exact, probe);
 	if (facts.awake &&
-	    (count->hints.is_held_awake || whole->hints.is_held_awake))
+	    (monitor->is_measuring || count->hints.is_held_awake ||
+	     whole->hints.is_held_awake))
 		probe->can_suspend = facts.can_suspend = false;
 
 	monitor->awake_ns += (double)facts.awake_ns -
@@ -250,6 +260,14 @@ is_turn_of(const struct input *input, const struct probe *probe, bool touching)
 	       touching == (input->hints.touches && !is_held_up);
 }
 
+/* UNKNOWN unless xe's PMU has been open since the last tick. */
+static double
+measured_load(const struct monitor *monitor)
+{
+	return monitor->is_measuring ? monitor->exact.reading.value[VALUE_BUSY]
+	                             : UNKNOWN;
+}
+
 /* The whole comes first: while it shows no work, no client need be read. */
 static void
 read_sources(struct monitor *monitor, bool touching)
@@ -266,12 +284,16 @@ read_sources(struct monitor *monitor, bool touching)
 			clients_saw_ceiling(probe->clients, figures->ceiling);
 		read_count(monitor);
 	}
-	if (reads_whole && whole->from->source)
-		tell_rest_of_load(monitor, whole,
-		                  figures->ceiling > 0 &&
-		                                  figures->guess >= IDLE_PERCENT
-		                          ? figures->guess
-		                          : figures->moment);
+	if (!reads_whole || !whole->from->source)
+		return;
+	/* In the pause after a close, a guess may be of another copy's PMU. */
+	if (monitor->is_measuring ||
+	    monitor->recall.paused_ns < monitor->recall.pause_ns)
+		tell_rest_of_load(monitor, whole, measured_load(monitor));
+	else if (figures->ceiling > 0 && figures->guess >= IDLE_PERCENT)
+		tell_rest_of_load(monitor, whole, figures->guess);
+	else
+		tell_rest_of_load(monitor, whole, figures->moment);
 }
 
 /* Step 3. */
@@ -340,6 +362,7 @@ add_count(struct evidence *evidence, const struct monitor *monitor)
 	evidence->is_count_free = !count->hints.touches;
 	evidence->may_be_hidden =
 		count->reading.partial && !monitor->probe.request->source;
+	evidence->measured = measured_load(monitor);
 	evidence->whole = NO_WHOLE;
 	if (whole->hints.is_needless || coverage_of(monitor, whole) == UNREAD)
 		return;
@@ -407,17 +430,54 @@ find_obstacle(const struct monitor *monitor, const struct evidence *evidence)
 
 /* A count that leaves room for more is a cause to search for clients. */
 static void
-check_clients(const struct monitor *monitor, const struct whole *whole,
+check_clients(const struct monitor *monitor, const struct evidence *evidence,
               struct load load)
 {
+	const struct whole *whole = &evidence->whole;
 	enum check check = EXPLAINED;
 
-	if (isnan(whole->ceiling) && isnan(whole->moment))
+	if (load.basis == MEASURED)
+		check = leaves_room(load.busy, evidence->count) ? UNEXPLAINED
+		                                                : EXPLAINED;
+	else if (isnan(whole->ceiling) && isnan(whole->moment))
 		check = UNCHECKED;
 	else if (load.basis == GUESSED ||
 	         leaves_room(whole->wary_guess, load.busy))
 		check = UNEXPLAINED;
 	clients_saw_check(monitor->probe.clients, check);
+}
+
+void
+monitor_let_go(struct monitor *monitor)
+{
+	const struct chosen *exact = &monitor->choice.exact;
+
+	if (exact->source)
+		exact->source->release(exact->state, &monitor->probe);
+	monitor->is_measuring = false;
+}
+
+/* An open touches, so it comes only just after a read of the whole device. */
+static void
+open_or_close_pmu(struct monitor *monitor, bool is_wanted)
+{
+	struct input *exact = &monitor->exact;
+
+	if (!is_wanted || (monitor->is_measuring &&
+	                   !(exact->hints.activity >= LEAST_MEASURED)))
+		monitor_let_go(monitor);
+	else if (!monitor->is_measuring &&
+	         monitor->whole.read_ns == monitor->probe.now_ns)
+		monitor->is_measuring = read_input(monitor, exact);
+}
+
+/* The source that the load is from. */
+static const struct input *
+input_of(const struct monitor *monitor, struct load load)
+{
+	if (load.basis == MEASURED)
+		return &monitor->exact;
+	return load.basis == GUESSED ? &monitor->whole : &monitor->count;
 }
 
 /* Step 6. The load comes first: some sensors are not read at idle. */
@@ -434,8 +494,8 @@ write_values(struct monitor *monitor, const struct evidence *evidence,
 	/* What was read before a sleep says nothing of the time after it. */
 	if (count->hints.touches && monitor->slept_ns > count->read_ns)
 		reading_clear(&count->reading);
-	publish_load(&monitor->gpu, &count->reading, &monitor->whole.reading,
-	             load);
+	publish_load(&monitor->gpu, &count->reading,
+	             &input_of(monitor, load)->reading, load);
 	sensors_read(&monitor->sensors, monitor->probe.dev, false,
 	             monitor->last_tick.ns ? ceiling : 0);
 	sensors_report(&monitor->sensors, monitor->gpu.value);
@@ -446,8 +506,9 @@ static void
 write_words(struct monitor *monitor, struct load load, const char *obstacle)
 {
 	const struct input *count = &monitor->count, *whole = &monitor->whole;
-	const struct source *source =
-		(load.basis == GUESSED ? whole : count)->from->source;
+	const struct source *source = input_of(monitor, load)->from->source;
+	const char *cure = choice_cure(&monitor->choice,
+	                               whole->read_ns == monitor->probe.now_ns);
 	const struct probe *probe = &monitor->probe;
 	struct gpu *gpu = &monitor->gpu;
 
@@ -466,8 +527,8 @@ write_words(struct monitor *monitor, struct load load, const char *obstacle)
 		COPY_STRING(gpu->note,
 		            obstacle ? obstacle
 		                     : "waiting for a second reading");
-	if (load.doubt && choice_has_fix(&monitor->choice))
-		gpu->doubt.cure = "run the fix that gpubar -l gives";
+	if (load.doubt && cure)
+		gpu->doubt.cure = cure;
 	if (probe->request->wants & WANT_ADVICE)
 		choice_advise(&monitor->choice, gpu->verdicts);
 
@@ -509,6 +570,8 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 	find_what_to_read(monitor);
 	take_state(monitor);
 
+	if (monitor->is_measuring)
+		read_input(monitor, &monitor->exact);
 	read_sources(monitor, false);
 	/* With nothing to touch, the power state only says "off". */
 	if (monitor->needs_touches)
@@ -522,7 +585,10 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 	if (!(obstacle = find_obstacle(monitor, &evidence)))
 		load = estimate(&monitor->recall, &evidence);
 	if (monitor->choice.whole.source && evidence.coverage != UNREAD)
-		check_clients(monitor, &evidence.whole, load);
+		check_clients(monitor, &evidence, load);
+	if (monitor->choice.exact.source)
+		open_or_close_pmu(monitor, is_worth_measuring(&monitor->recall,
+		                                              &evidence, load));
 
 	write_values(monitor, &evidence, load);
 	write_words(monitor, load, obstacle);
@@ -533,39 +599,78 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 	return &monitor->gpu;
 }
 
+const struct gpu *
+monitor_give_up(struct monitor *monitor, const char *reason)
+{
+	struct load load = { UNKNOWN, UNKNOWN, NULL, COUNTED };
+	struct reading nothing = { 0 };
+	struct gpu *gpu = &monitor->gpu;
+
+	reading_clear(&nothing);
+	COPY_STRING(nothing.note, reason);
+	publish_load(gpu, &nothing, &nothing, load);
+	if (!gpu->is.serial)
+		gpu->is = monitor->probe.dev->is;
+	gpu->state = STATE_UNKNOWN;
+	gpu->holders[0] = '\0';
+	return gpu;
+}
+
 void
 monitor_end_rest(struct monitor *monitor, uint64_t now_ns)
 {
 	monitor->probe.now_ns = now_ns;
 	monitor->probe.uses = (struct uses){ 0 };
-	take_state(monitor);
-	touch_or_let_go(monitor);
+	if (monitor->is_measuring) {
+		take_hints(&monitor->exact, &monitor->probe);
+		open_or_close_pmu(monitor, true);
+	} else {
+		take_state(monitor);
+		touch_or_let_go(monitor);
+	}
 }
 
 uint64_t
 monitor_due(const struct monitor *monitor, uint64_t now_ns, uint64_t tick_ns)
 {
+	uint64_t check_ns = monitor->probe.now_ns + MEASURE_CHECK_NS;
+
+	if (monitor->is_measuring)
+		return check_ns > now_ns && check_ns <= tick_ns &&
+		                       monitor->probe.request->interval_ns >
+		                               MEASURE_CHECK_NS
+		               ? check_ns
+		               : NEVER;
 	return monitor->needs_touches && !monitor->probe.request->once
 	               ? rest_end(&monitor->rest, now_ns, tick_ns)
 	               : NEVER;
 }
 
 bool
+monitor_may_hold_awake(const struct monitor *monitor)
+{
+	return monitor->choice.exact.source;
+}
+
+bool
 monitor_needs_another(const struct monitor *monitor)
 {
 	return monitor->probe.request->once &&
-	       sensors_need_another(&monitor->sensors);
+	       (monitor->is_measuring ||
+	        sensors_need_another(&monitor->sensors));
 }
 
 void
 monitor_restart(struct monitor *monitor, uint64_t now_ns)
 {
 	monitor->void_ns = now_ns;
+	monitor_let_go(monitor);
 	sensors_forget(&monitor->sensors);
 }
 
 struct monitor *
-monitor_create(struct machine *machine, const struct device *dev)
+monitor_create(struct machine *machine, const struct device *dev,
+               uint64_t now_ns)
 {
 	struct monitor *monitor = must(calloc(1, sizeof(*monitor)));
 
@@ -574,12 +679,16 @@ monitor_create(struct machine *machine, const struct device *dev)
 		                         &machine->devices,
 		                         &machine->watch,
 		                         clients_create(machine->census, dev),
-		                         .count = &monitor->count.reading };
+		                         &monitor->count.reading,
+		                         .now_ns = now_ns };
 	monitor->count.from = &monitor->choice.count;
 	monitor->whole.from = &monitor->choice.whole;
+	monitor->exact.from = &monitor->choice.exact;
 	monitor->rest.interval_ns = machine->request->interval_ns;
 	reading_clear(&monitor->count.reading);
 	reading_clear(&monitor->whole.reading);
+	/* Now, since CAP_PERFMON can be given up only before the first tick. */
+	find_what_to_read(monitor);
 	return monitor;
 }
 

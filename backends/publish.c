@@ -77,18 +77,20 @@ publish_load(struct gpu *gpu, const struct reading *count,
 		count->booked > load.busy
 			? find_busiest(count->engines, count->engine_count)
 			: gpu->value[VALUE_ENGINE];
+	const struct reading *parts = load.basis == MEASURED ? whole : count;
+	bool is_counted = load.basis == COUNTED || load.basis == CARRIED;
 
 	memcpy(gpu->value, count->value, sizeof(gpu->value));
 	gpu->value[VALUE_BUSY] = load.busy;
 	for (enum value each = VALUE_RENDER; each <= VALUE_DECODE; each++)
-		if (each <= VALUE_COPY || !isnan(count->value[each]))
+		if (each <= VALUE_COPY || !isnan(parts->value[each]))
 			gpu->value[each] =
-				fit_engine(count->value[each], count, load);
-	gpu->engine_count = count->engine_count;
-	for (size_t i = 0; i < count->engine_count; i++) {
-		gpu->engines[i] = count->engines[i];
+				fit_engine(parts->value[each], count, load);
+	gpu->engine_count = parts->engine_count;
+	for (size_t i = 0; i < parts->engine_count; i++) {
+		gpu->engines[i] = parts->engines[i];
 		gpu->engines[i].busy =
-			fit_engine(count->engines[i].busy, count, load);
+			fit_engine(parts->engines[i].busy, count, load);
 	}
 	gpu->process_count = count->process_count;
 	gpu->processes = reserve(gpu->processes, &gpu->process_room,
@@ -109,11 +111,8 @@ publish_load(struct gpu *gpu, const struct reading *count,
 	}
 	gpu->at_most = load.at_most;
 	gpu->doubt = load.doubt ? *load.doubt : (struct doubt){ 0 };
-	gpu->partial =
-		count->partial && load.basis != ASLEEP && load.basis != GUESSED;
-	COPY_STRING(gpu->note, load.basis == ASLEEP || load.basis == GUESSED
-	                               ? ""
-	                               : count->note);
+	gpu->partial = is_counted && count->partial;
+	COPY_STRING(gpu->note, is_counted ? count->note : "");
 }
 
 static int

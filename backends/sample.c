@@ -1,16 +1,31 @@
 #include "monitor.h"
+#include "privilege.h"
 #include "sample.h"
+#include "sources/source.h"
+#include "stall.h"
 #include "trace.h"
+
+#define LONGEST_STALL_PAUSE_NS (30 * SECOND)
+
+/* A selected device. */
+struct entry {
+	unsigned serial;
+	struct monitor *monitor;
+	struct uses uses;   /* that its monitor has not been told of */
+	atomic_int blocked; /* as in stall.h */
+	bool is_midway;     /* so its last turn was cut short by a stall */
+	struct retry retry; /* after stalls in a row */
+	struct entry *next; /* among the departed */
+};
 
 struct sampler {
 	struct machine machine;
 	size_t count;
-	struct entry {
-		unsigned serial;
-		struct monitor
-			*monitor; /* NULL unless the device is selected */
-		struct uses uses;
-	} entries[MAX_DEVICES]; /* in the order of the devices */
+	struct entry
+		*entries[MAX_DEVICES]; /* by device; NULL if not selected */
+	struct entry *departed;
+	bool is_ticking; /* so a stall has cut the tick short, at this entry */
+	size_t at;
 	uint64_t sampled_ns;
 	struct snapshot snapshot;
 };
@@ -34,41 +49,101 @@ sampler_create(const struct request *request)
 }
 
 static void
-follow_devices(struct sampler *sampler)
+keep_privilege_if_needed(const struct machine *machine)
+{
+	const char *asked = machine->request->source;
+
+	if (privilege_use(false) &&
+	    (!pmu_may_be_used || (asked && strcmp(asked, "pmu") != 0) ||
+	     !pmu_may_be_used(&machine->devices)))
+		privilege_give_up();
+}
+
+static void
+follow_devices(struct sampler *sampler, uint64_t now_ns)
 {
 	const struct devices *devices = &sampler->machine.devices;
-	struct entry kept[MAX_DEVICES] = { 0 };
+	struct entry *kept[MAX_DEVICES] = { 0 };
 
 	for (size_t i = 0; i < sampler->count; i++) {
-		const struct entry *entry = &sampler->entries[i];
+		struct entry *entry = sampler->entries[i];
 		size_t at = 0;
 
-		while (at < devices->count &&
+		while (entry && at < devices->count &&
 		       devices->each[at]->is.serial != entry->serial)
 			at++;
-		if (at < devices->count && devices->each[at]->selected)
-			kept[at] = *entry;
-		else if (entry->monitor)
-			monitor_destroy(entry->monitor);
+		if (entry && at < devices->count &&
+		    devices->each[at]->selected) {
+			kept[at] = entry;
+		} else if (entry) {
+			entry->next = sampler->departed;
+			sampler->departed = entry;
+		}
 	}
 	for (size_t i = 0; i < devices->count; i++) {
 		const struct device *dev = devices->each[i];
 
-		if (dev->selected && !kept[i].monitor) {
+		if (dev->selected && !kept[i]) {
 			if (sampler->machine.request->selector_count)
 				trace_note("option", "--device", " %s",
 				           dev->is.id);
-			kept[i].serial = dev->is.serial;
-			kept[i].monitor =
-				monitor_create(&sampler->machine, dev);
+			kept[i] = must(calloc(1, sizeof(struct entry)));
+			kept[i]->serial = dev->is.serial;
+			kept[i]->monitor =
+				monitor_create(&sampler->machine, dev, now_ns);
 		}
 		sampler->entries[i] = kept[i];
 	}
 	sampler->count = devices->count;
 }
 
+/* A blocked call still uses its monitor, and letting go may block too. */
 static void
-tick(struct sampler *sampler, uint64_t now_ns)
+destroy_departed(struct sampler *sampler)
+{
+	for (struct entry **link = &sampler->departed, *entry;
+	     (entry = *link);) {
+		if (entry->blocked) {
+			link = &entry->next;
+			continue;
+		}
+		stall_watch(&entry->blocked);
+		monitor_destroy(entry->monitor);
+		*link = entry->next;
+		free(entry);
+	}
+}
+
+static const struct gpu *
+tick_entry(struct entry *entry, uint64_t now_ns)
+{
+	static const char stalled[] =
+		"a call into its driver has not returned in time";
+	bool had_stalled = entry->is_midway;
+	struct uses uses = entry->uses;
+	const struct gpu *gpu;
+
+	if (had_stalled &&
+	    (entry->blocked ||
+	     !retry_due(&entry->retry, now_ns, LONGEST_STALL_PAUSE_NS)))
+		return monitor_give_up(entry->monitor, stalled);
+	if (had_stalled)
+		monitor_restart(entry->monitor, now_ns);
+	entry->uses = (struct uses){ .were_lost = false };
+	uses.were_lost |= had_stalled;
+	entry->is_midway = true;
+	stall_watch(&entry->blocked);
+	gpu = monitor_tick(entry->monitor, uses, now_ns);
+	entry->is_midway = false;
+	/* The first tick after a stall is only a baseline. */
+	if (had_stalled)
+		return monitor_give_up(entry->monitor, stalled);
+	entry->retry = (struct retry){ 0 };
+	return gpu;
+}
+
+static void
+start_tick(struct sampler *sampler, uint64_t now_ns)
 {
 	struct machine *machine = &sampler->machine;
 	struct snapshot *snapshot = &sampler->snapshot;
@@ -78,28 +153,48 @@ tick(struct sampler *sampler, uint64_t now_ns)
 	trace_wake(now_ns, "tick");
 	events = watch_read(&machine->watch, &machine->devices, uses);
 	for (size_t i = 0; i < sampler->count; i++)
-		sampler->entries[i].uses = uses[i];
+		if (sampler->entries[i])
+			uses_add(&sampler->entries[i]->uses, uses[i]);
 	if (devices_update(&machine->devices, machine->request, events,
 	                   now_ns)) {
-		follow_devices(sampler);
+		if (!sampler->sampled_ns)
+			keep_privilege_if_needed(machine);
+		follow_devices(sampler, now_ns);
 		devices_explain(&machine->devices, machine->request,
 		                snapshot->note, sizeof(snapshot->note));
 	}
-	snapshot->count = 0;
-	snapshot->needs_another = false;
-	for (size_t i = 0; i < sampler->count; i++) {
-		const struct entry *entry = &sampler->entries[i];
-
-		if (!entry->monitor)
-			continue;
-		snapshot->gpus[snapshot->count++] =
-			monitor_tick(entry->monitor, entry->uses, now_ns);
-		snapshot->needs_another |=
-			monitor_needs_another(entry->monitor);
-	}
-	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
+	snapshot->count = sampler->at = 0;
+	snapshot->needs_another = snapshot->may_hold_awake = false;
 	snapshot->interval = (double)(now_ns - sampler->sampled_ns) / 1e9;
 	sampler->sampled_ns = now_ns;
+}
+
+static void
+tick(struct sampler *sampler, uint64_t now_ns)
+{
+	struct snapshot *snapshot = &sampler->snapshot;
+
+	if (!sampler->is_ticking)
+		start_tick(sampler, now_ns);
+	sampler->is_ticking = true;
+	destroy_departed(sampler);
+	for (; sampler->at < sampler->count; sampler->at++) {
+		struct entry *entry = sampler->entries[sampler->at];
+
+		if (!entry)
+			continue;
+		/* The count moves only after the call, which may not return. */
+		snapshot->gpus[snapshot->count] = tick_entry(entry, now_ns);
+		snapshot->count++;
+		snapshot->needs_another |=
+			!entry->is_midway &&
+			monitor_needs_another(entry->monitor);
+		snapshot->may_hold_awake |=
+			monitor_may_hold_awake(entry->monitor);
+	}
+	stall_rest();
+	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
+	sampler->is_ticking = false;
 }
 
 const struct snapshot *
@@ -111,13 +206,30 @@ sampler_tick(struct sampler *sampler, uint64_t now_ns)
 	return &sampler->snapshot;
 }
 
+/* NULL if the device is not selected, or has stalled. */
+static struct monitor *
+working_monitor(const struct sampler *sampler, size_t at)
+{
+	const struct entry *entry = sampler->entries[at];
+
+	return entry && !entry->is_midway ? entry->monitor : NULL;
+}
+
 void
 sampler_restart(struct sampler *sampler, uint64_t now_ns)
 {
-	for (size_t i = 0; i < sampler->count; i++)
-		if (sampler->entries[i].monitor)
-			monitor_restart(sampler->entries[i].monitor, now_ns);
+	for (size_t i = 0; !sampler->is_ticking && i < sampler->count; i++)
+		if (working_monitor(sampler, i))
+			monitor_restart(sampler->entries[i]->monitor, now_ns);
 	tick(sampler, now_ns);
+}
+
+void
+sampler_let_go(struct sampler *sampler)
+{
+	for (size_t i = 0; i < sampler->count; i++)
+		if (working_monitor(sampler, i))
+			monitor_let_go(sampler->entries[i]->monitor);
 }
 
 uint64_t
@@ -126,7 +238,7 @@ sampler_due(const struct sampler *sampler, uint64_t now_ns, uint64_t tick_ns)
 	uint64_t due_ns = tick_ns;
 
 	for (size_t i = 0; i < sampler->count; i++) {
-		const struct monitor *monitor = sampler->entries[i].monitor;
+		const struct monitor *monitor = working_monitor(sampler, i);
 		uint64_t end_ns =
 			monitor ? monitor_due(monitor, now_ns, tick_ns) : NEVER;
 
@@ -141,10 +253,15 @@ sampler_end_rests(struct sampler *sampler, uint64_t due_ns, uint64_t now_ns)
 {
 	trace_wake(now_ns, "rest");
 	for (size_t i = 0; i < sampler->count; i++) {
-		struct monitor *monitor = sampler->entries[i].monitor;
+		struct monitor *monitor = working_monitor(sampler, i);
 
-		if (monitor &&
-		    monitor_due(monitor, due_ns - 1, due_ns) == due_ns)
-			monitor_end_rest(monitor, now_ns);
+		if (!monitor ||
+		    monitor_due(monitor, due_ns - 1, due_ns) != due_ns)
+			continue;
+		sampler->entries[i]->is_midway = true;
+		stall_watch(&sampler->entries[i]->blocked);
+		monitor_end_rest(monitor, now_ns);
+		sampler->entries[i]->is_midway = false;
 	}
+	stall_rest();
 }

@@ -12,6 +12,9 @@ void sampler_restart(struct sampler *sampler, uint64_t now_ns);
 /* Never fails: what went wrong is in the notes. Valid until the next tick. */
 const struct snapshot *sampler_tick(struct sampler *sampler, uint64_t now_ns);
 
+/* Closes what would keep a device awake while gpubar is stopped. */
+void sampler_let_go(struct sampler *sampler);
+
 /* When a resting device is to be read before the tick; else the tick. */
 uint64_t sampler_due(const struct sampler *sampler, uint64_t now_ns,
                      uint64_t tick_ns);

@@ -55,6 +55,15 @@ add_watches(struct watch *watch)
 }
 
 void
+uses_add(struct uses *sum, struct uses more)
+{
+	sum->opens += more.opens;
+	sum->closes += more.closes;
+	sum->held += more.held;
+	sum->were_lost |= more.were_lost;
+}
+
+void
 watch_count_opens(struct watch *watch)
 {
 	watch->counts_opens = true;

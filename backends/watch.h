@@ -13,6 +13,8 @@ struct uses {
 	bool were_lost; /* there may have been more */
 };
 
+void uses_add(struct uses *sum, struct uses more);
+
 /* Zeroed watches nothing yet. */
 struct watch {
 	int inotify, dev_watch;

@@ -1,4 +1,14 @@
 # Use it with callPackage. It has only been parsed, never built.
+#
+# The Nix store cannot hold a capability. For exact figures on an Intel GPU, add
+# this to a NixOS configuration, and have the bar run /run/wrappers/bin/gpubar:
+#
+#   security.wrappers.gpubar = {
+#     source = lib.getExe (pkgs.callPackage ./gpubar/contrib/gpubar.nix { });
+#     owner = "root";
+#     group = "root";
+#     capabilities = "cap_perfmon+p cap_wake_alarm+i";
+#   };
 { lib, stdenv, pkg-config, json_c, libdrm, hwdata, addDriverRunpath }:
 
 stdenv.mkDerivation {

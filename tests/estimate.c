@@ -50,6 +50,7 @@ shown(struct recall *recall, const struct row *row)
 		            : row->flags & EARLIER ? OTHER_SPAN
 		                                   : THIS_INTERVAL,
 		.has_slept = row->flags & WOKE,
+		.measured = UNKNOWN,
 		.has_outlasted = row->flags & OUTLASTED,
 		.read_share = row->flags & EARLIER ? 0.5 : share,
 		.awake_share = share,
@@ -174,6 +175,54 @@ TABLE(beside_a_free_count_only_the_hidden_work_coasts,
 	{ 0,    NONE, NONE, NONE, RESTING | WOKE,          "~50g", 0 })
 /* clang-format on */
 
+/* The ticks until xe's PMU is opened or closed; 99 if it never is. */
+static int
+ticks_until_switch(struct recall *recall, double count, double guess,
+                   double measured)
+{
+	struct evidence evidence = {
+		.interval_ns = SECOND,
+		.count = count,
+		.may_be_hidden = true,
+		.measured = measured,
+		.whole = { 100, UNKNOWN, guess, guess, guess },
+		.read_share = 1,
+		.awake_share = 1,
+	};
+	int ticks = 1;
+
+	while (ticks < 99 && is_worth_measuring(recall, &evidence,
+	                                        estimate(recall, &evidence)) !=
+	                             isnan(measured))
+		ticks++;
+	return ticks;
+}
+
+static void
+the_pmu_is_open_only_for_work_that_the_count_misses(void)
+{
+	struct recall recall = { 0 };
+
+	CHECK_EQ(ticks_until_switch(&recall, 0, 9, NONE), 99);
+	CHECK_EQ(ticks_until_switch(&recall, 80, 90, NONE), 99);
+	CHECK_EQ(ticks_until_switch(&recall, 2, 90, NONE), 1);
+	CHECK_EQ(ticks_until_switch(&recall, 2, 90, 60), 99);
+	CHECK_EQ(ticks_until_switch(&recall, 59, 90, 60), 5);
+	CHECK_EQ(ticks_until_switch(&recall, 2, 90, 9), 1);
+}
+
+static void
+each_open_in_vain_doubles_the_pause_before_the_next(void)
+{
+	static const int pauses[] = { 1, 4, 8, 16, 32, 64, 64 };
+	struct recall recall = { 0 };
+
+	for (size_t i = 0; i < LENGTH(pauses); i++) {
+		CHECK_EQ(ticks_until_switch(&recall, 0, 90, NONE), pauses[i]);
+		CHECK_EQ(ticks_until_switch(&recall, 0, 90, 0), 1);
+	}
+}
+
 int
 main(void)
 {
@@ -187,5 +236,7 @@ main(void)
 	RUN(a_resting_device_coasts_at_its_last_rate);
 	RUN(a_device_that_outlasts_its_rests_coasts_at_the_mean_of_their_ends);
 	RUN(beside_a_free_count_only_the_hidden_work_coasts);
+	RUN(the_pmu_is_open_only_for_work_that_the_count_misses);
+	RUN(each_open_in_vain_doubles_the_pause_before_the_next);
 	return 0;
 }

@@ -1,7 +1,8 @@
 /*
  * A double of NVIDIA's library, written from its documented interface. Values
  * are the files in $UMOCKDEV_DIR/nvml: a missing one is "not supported", and a
- * negative one is that error. Each call is logged in nvml/calls.
+ * negative one is that error. Each call is logged in nvml/calls. A call blocks
+ * for as long as there is a file nvml/NAME.blocks.
  *
  * A replayed report gives whole answers instead, in nvml/ID/FUNCTION.
  */
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
 	UNINITIALIZED = 1,
@@ -124,6 +126,11 @@ answer(const char *name, unsigned *value)
 
 	fprintf(file, "%s\n", name);
 	fclose(file);
+	snprintf(text, sizeof(text), "%s.blocks", name);
+	while ((file = open_file(text, "r"))) {
+		fclose(file);
+		usleep(10000);
+	}
 	if (!users && strcmp(name, "init") != 0)
 		return UNINITIALIZED;
 	if (!(file = open_file(name, "r")))

@@ -12,6 +12,7 @@
  *
  * A perf counter runs at the percentage in perf/TYPE.CONFIG, where a negative
  * one is an errno; perf/TYPE, if it exists, holds the group's whole answer.
+ * gpubar has CAP_PERFMON if there is a folder `perf`.
  *
  * With $REPLAY_START the clock follows a report: it starts there, the answer
  * on fd 9 sets it, and so does reading a file, to that file's time.
@@ -19,6 +20,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/capability.h>
 #include <linux/magic.h>
 #include <linux/perf_event.h>
 #include <poll.h>
@@ -251,10 +253,13 @@ open_counter(const struct perf_event_attr *attr, int leader)
 
 	snprintf(path, sizeof(counters->path), "%s/perf/%u.%llx",
 	         getenv("UMOCKDEV_DIR"), attr->type, attr->config);
+	if (access(path, F_OK) < 0)
+		return -1;
 	if (percent_in(path) < 0) {
 		errno = (int)-percent_in(path);
 		return -1;
 	}
+	counters[counter_count].busy_ns = 0;
 	fd = memfd_create("perf", 0);
 	counters[counter_count].type = attr->type;
 	counters[counter_count++].leader = leader < 0 ? fd : leader;
@@ -275,6 +280,12 @@ syscall(long number, ...)
 	va_end(list);
 	if (number == SYS_perf_event_open)
 		return open_counter(first, (int)rest[2]);
+	if (number == SYS_capget && access(path_of("perf", 0), F_OK) == 0)
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		((cap_user_data_t)rest[0])[1].permitted =
+			CAP_TO_MASK(CAP_PERFMON);
+	if (number == SYS_capget || number == SYS_capset)
+		return 0;
 	return NEXT(syscall)(number, first, rest[0], rest[1], rest[2], rest[3],
 	                     rest[4]);
 }
@@ -282,9 +293,12 @@ syscall(long number, ...)
 int
 close(int fd)
 {
-	for (size_t i = 0; i < counter_count; i++)
-		if (counters[i].leader == fd)
-			counters[i].leader = -1;
+	size_t before = counter_count;
+
+	counter_count = 0;
+	for (size_t i = 0; i < before; i++)
+		if (counters[i].leader != fd)
+			counters[counter_count++] = counters[i];
 	return NEXT(close)(fd);
 }
 
@@ -292,7 +306,7 @@ static ssize_t
 read_recorded(const char *path, uint64_t *group)
 {
 	FILE *file = fopen(path, "r");
-	char text[1024] = "", *at = text;
+	char text[2048] = "", *at = text;
 	size_t count = 0;
 
 	if (!file || !fgets(text, sizeof(text), file))
@@ -302,7 +316,7 @@ read_recorded(const char *path, uint64_t *group)
 		errno = (int)-percent_in(path);
 		return -1;
 	}
-	while (*at != '\n' && count < 2 + 32)
+	while (*at != '\n' && count < 2 + 64)
 		group[count++] = strtoull(at, &at, 10);
 	return (ssize_t)(count * sizeof(*group));
 }
@@ -312,7 +326,7 @@ read(int fd, void *buffer, size_t size)
 {
 	uint64_t group[2 + 64] = { 0, (uint64_t)now_ns };
 
-	for (size_t i = 0; i < counter_count; i++) {
+	for (size_t i = 0; size != sizeof(uint64_t) && i < counter_count; i++) {
 		if (counters[i].leader != fd)
 			continue;
 		if (access(path_of("perf/%u", counters[i].type), F_OK) == 0)
@@ -325,7 +339,9 @@ read(int fd, void *buffer, size_t size)
 		group[2 + group[0]++] = counters[i].busy_ns;
 	}
 	if (!group[0]) {
-		log_read(fd);
+		/* A second thread reads its timer, in real time. */
+		if (size != sizeof(uint64_t))
+			log_read(fd);
 		return NEXT(read)(fd, buffer, size);
 	}
 	size = (2 + group[0]) * sizeof(*group);

@@ -57,7 +57,7 @@ test:
 
 test-vm:
 	@scripts/need build test vm
-	@$(MAKE) -s gpubar $(TEST_DIR)/faults.so $(TEST_DIR)/shim.so
+	@$(MAKE) -s gpubar $(addprefix $(TEST_DIR)/,faults.so shim.so libnvidia-ml.so.1)
 	@tests/kernel/run $(CASES)
 
 test-bars:

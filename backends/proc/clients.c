@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "backends/fs.h"
+#include "backends/stall.h"
 #include "backends/trace.h"
 #include "clients.h"
 #include "name.h"
@@ -291,10 +292,12 @@ read_fdinfo(struct census *census, struct holder *holder,
 	 */
 	for (int tries = 0; tries < 2; tries++) {
 		uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+		struct call call = stall_begin(holder->file ? 0 : file);
 
 		if (file >= 0 &&
 		    (length = pread(file, text, FDINFO_SIZE + 1, 0)) < 0)
 			length = -errno;
+		stall_end(call);
 		*read_ns = clock_ns(CLOCK_MONOTONIC);
 		length = length > FDINFO_SIZE ? -EFBIG : length;
 		text[length < 0 ? 0 : length] = '\0';
@@ -856,10 +859,7 @@ clients_read(struct clients *clients, struct reading *reading, bool has_slept)
 void
 clients_saw_uses(struct clients *clients, struct uses uses)
 {
-	clients->uses.opens += uses.opens;
-	clients->uses.closes += uses.closes;
-	clients->uses.held += uses.held;
-	clients->uses.were_lost |= uses.were_lost;
+	uses_add(&clients->uses, uses);
 	clients->has_unlisted |= uses.opens > 0;
 }
 

@@ -33,6 +33,7 @@
 #define LIST_NS (600 * SECOND) /* pids can come full circle unnoticed */
 #define OVERLAP 8 /* a pid is taken a moment before its process exists */
 #define MOST_PROBES 16
+#define SWEEPS_PER_RETRY 6 /* of a process that may not be inspected */
 
 /* Costs are in lookups in procfs, of about 5,000 instructions each. */
 #define BUDGET 32000.0
@@ -71,6 +72,7 @@ struct scan {
 	pid_t own_pid;  /* 0 if procfs is another pid namespace's */
 	pid_t last_pid; /* the newest; 0 if that is not known */
 	double budget;
+	unsigned sweeps;
 	uint64_t now_ns, sweep_due_ns, list_due_ns;
 	uint64_t checked_ns; /* when a pass last got through all tasks */
 };
@@ -234,7 +236,7 @@ note_own_hidden(struct scan *scan, struct task *task)
 	struct process_facts facts = process_describe(scan->request, task->pid);
 	struct scope *scope = &scan->scope;
 
-	task->is_own = !facts.is_zombie;
+	task->is_own = !facts.is_zombie && !facts.is_gpubar;
 	if (task->is_own && !strstr(scope->own_hidden, facts.comm))
 		APPEND(scope->own_hidden, "%s%s",
 		       scope->own_hidden[0] ? ", " : "", facts.comm);
@@ -440,6 +442,8 @@ static double
 check_tasks(struct scan *scan, struct search *search, bool only_new)
 {
 	enum cause cause = search->cause;
+	/* Another user's process seldom becomes the user's own. */
+	bool skips_refused = !cause && scan->sweeps++ % SWEEPS_PER_RETRY;
 	size_t left, at;
 	double cost = 1;
 
@@ -451,10 +455,12 @@ check_tasks(struct scan *scan, struct search *search, bool only_new)
 
 		if (task->error == ENODATA)
 			read_task(scan, task, search);
-		else if (!only_new && search->cause != MAY_HAVE_FORKED)
+		else if (!only_new && search->cause != MAY_HAVE_FORKED &&
+		         !(skips_refused && is_refusal(task->error)))
 			cost += check_task(scan, task, search);
 	}
-	if (!left && !only_new && search->cause != MAY_HAVE_FORKED)
+	if (!left && !only_new && !skips_refused &&
+	    search->cause != MAY_HAVE_FORKED)
 		scan->checked_ns = scan->now_ns;
 	return cost;
 }

@@ -3,12 +3,15 @@
 
 #define FAILURES_TO_FALL_BACK 3
 
+enum { WHOLE_VERDICT = MAX_SOURCES, EXACT_VERDICT };
+
 /* What config.mk leaves out of the build is NULL here. */
 extern const struct source OPTIONAL pmu_source, OPTIONAL fdinfo_source,
 	OPTIONAL busy_time_source, OPTIONAL queue_stats_source,
 	OPTIONAL percent_source, OPTIONAL mali_source, OPTIONAL jetson_source,
 	OPTIONAL nvml_source, OPTIONAL residency_source,
-	OPTIONAL moments_source, OPTIONAL xdna_source, OPTIONAL devfreq_source;
+	OPTIONAL moments_source, OPTIONAL xdna_source, OPTIONAL devfreq_source,
+	OPTIONAL ticks_source;
 
 static const struct source *const sources[SOURCE_COUNT] = {
 	[PMU] = &pmu_source,
@@ -23,6 +26,7 @@ static const struct source *const sources[SOURCE_COUNT] = {
 	[SHADER_MOMENTS] = &moments_source,
 	[NPU_FIRMWARE] = &xdna_source,
 	[DEVFREQ_MOMENTS] = &devfreq_source,
+	[XE_TICKS] = &ticks_source,
 };
 
 size_t
@@ -105,11 +109,18 @@ choose_from(struct choice *choice, const struct probe *probe, size_t rank)
 			      sources[ids[rank]]->about);
 
 	if (!choice->count.source ||
-	    !(choice->count.source->flags & IS_FLOOR) || probe->request->source)
+	    !(choice->count.source->flags & IS_FLOOR) ||
+	    probe->request->source) {
 		drop(&choice->whole);
-	else if (!choice->whole.source)
+		drop(&choice->exact);
+		return;
+	}
+	if (!choice->whole.source)
 		try_source(&choice->whole, sources[probe->dev->driver->whole],
-		           probe, &verdicts[MAX_SOURCES]);
+		           probe, &verdicts[WHOLE_VERDICT]);
+	if (choice->whole.source && !choice->exact.source)
+		try_source(&choice->exact, sources[probe->dev->driver->exact],
+		           probe, &verdicts[EXACT_VERDICT]);
 }
 
 void
@@ -125,6 +136,10 @@ choice_update(struct choice *choice, const struct probe *probe,
 	         probe->dev->is.driver,
 	         asked ? "named " : "in this build of gpubar",
 	         asked ? asked : "");
+	if (asked && !strcmp(asked, "pmu") && probe->dev->driver->exact)
+		print_at(
+			note, NOTE_SIZE, 0,
+			"its PMU keeps it awake, so that is used only beside fdinfo: leave -b out");
 	for (size_t i = 0; i < MAX_SOURCES; i++) {
 		const struct verdict *verdict = &choice->verdicts[i];
 
@@ -149,10 +164,16 @@ choice_saw_read(struct choice *choice, const struct probe *probe,
 	choose_from(choice, probe, choice->rank + 1);
 }
 
-bool
-choice_has_fix(const struct choice *choice)
+const char *
+choice_cure(const struct choice *choice, bool was_read)
 {
-	return choice->rank && choice->verdicts[0].fix[0];
+	/* xe's PMU would not be open during a rest either. */
+	if ((choice->rank && choice->verdicts[0].fix[0]) ||
+	    (was_read && choice->verdicts[EXACT_VERDICT].fix[0]))
+		return "run the fix that gpubar -l gives";
+	return was_read && choice->exact.source
+	               ? "wait: such work is measured while it lasts, from 10% on"
+	               : NULL;
 }
 
 void
@@ -174,14 +195,18 @@ choice_advise(const struct choice *choice,
 		                          : NOT_USED;
 	}
 	if (whole) {
-		*verdicts = choice->verdicts[MAX_SOURCES];
-		verdicts->use = GIVES_ESTIMATES;
+		*verdicts = choice->verdicts[WHOLE_VERDICT];
+		verdicts++->use = GIVES_ESTIMATES;
+		*verdicts = choice->verdicts[EXACT_VERDICT];
+		verdicts->use =
+			choice->exact.source ? GIVES_ESTIMATES : NOT_USED;
 	}
 }
 
 void
 choice_finish(struct choice *choice)
 {
+	drop(&choice->exact);
 	drop(&choice->count);
 	drop(&choice->whole);
 }

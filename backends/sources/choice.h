@@ -11,11 +11,11 @@ struct chosen {
 /* Zeroed has chosen nothing yet. */
 struct choice {
 	struct chosen count;
-	struct chosen whole; /* only beside a count that may miss work */
+	struct chosen whole, exact; /* only beside a count that may miss work */
 	/* The rest is for choice.c alone. */
 	size_t rank;       /* of the count's source, among the device's */
 	unsigned failures; /* in a row */
-	struct verdict verdicts[MAX_VERDICTS]; /* the whole's is last */
+	struct verdict verdicts[MAX_VERDICTS]; /* by rank; then those two */
 };
 
 /* Takes the best source that can be used. With none, `note` says why. */
@@ -24,8 +24,8 @@ void choice_update(struct choice *choice, const struct probe *probe,
 /* Takes a failed read's note, or NULL. After three, the next source is used. */
 void choice_saw_read(struct choice *choice, const struct probe *probe,
                      const char *failure);
-/* Whether a command would unlock a better source. */
-bool choice_has_fix(const struct choice *choice);
+/* How a better source would cure an estimate, or NULL. */
+const char *choice_cure(const struct choice *choice, bool was_read);
 void choice_advise(const struct choice *choice,
                    struct verdict verdicts[MAX_VERDICTS]);
 void choice_finish(struct choice *choice);

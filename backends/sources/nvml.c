@@ -3,6 +3,7 @@
 
 #include "backends/fs.h"
 #include "backends/pm.h"
+#include "backends/stall.h"
 #include "nvml_values.h"
 #include "source.h"
 
@@ -12,6 +13,7 @@
 #define WINDOW_NS (1050 * MS)
 #define CLOSE 5 /* points; within them that figure is kept, like nvidia-smi */
 #define LONGEST_PAUSE_NS (300 * SECOND)
+#define LONGEST_AWAY_NS (60 * SECOND)
 #define GET(name, answer) NVML_GET(&state->nvml, name, answer)
 
 struct state {
@@ -21,8 +23,9 @@ struct state {
 	struct retry retry;
 	int error; /* of the last try to attach */
 	bool never_sleeps, has_display, has_compute, has_unlisted_work;
-	bool is_unused; /* so it is let go until someone opens it */
-	uint64_t attached_ns, listed_ns, read_ns;
+	bool is_unused;   /* so it is attached only for a moment now and then */
+	uint64_t away_ns; /* between them; longer if attaching is slow */
+	uint64_t started_ns, attached_ns, listed_ns, read_ns;
 	uint64_t newest_us, newest_activity_us; /* of the samples seen so far */
 	int users_fd;
 	double users; /* of the kernel module: one for each open file */
@@ -45,8 +48,8 @@ static const struct doubt window_doubt = {
 	"use an interval of 1 s or less",
 };
 static const struct doubt unused_doubt = {
-	"nothing has the device open, so gpubar has let go of it too",
-	"start a program on it, and it is read again",
+	"nothing has the device open, so it is read only now and then",
+	"none is needed: it is read at once when a program opens it",
 };
 
 static bool
@@ -96,7 +99,7 @@ is_held_awake(const struct state *state)
 static void
 detach(struct state *state, const struct probe *probe)
 {
-	if (!state->nvml.handle || would_wake_a_gpu(probe))
+	if (!state->nvml.is_started || would_wake_a_gpu(probe))
 		return;
 	nvml_detach(&state->nvml);
 	users_grew(state);
@@ -117,8 +120,8 @@ hint(void *opaque, const struct probe *probe, struct hints *hints)
 	(void)probe;
 	hints->is_held_awake = is_held_awake(state);
 	/* While the library is attached, the opens may be its own. */
-	hints->was_opened =
-		!state->nvml.handle && (users_grew(state) || hints->was_opened);
+	hints->was_opened = !state->nvml.is_started &&
+	                    (users_grew(state) || hints->was_opened);
 	state->is_unused &= !hints->was_opened;
 }
 
@@ -148,12 +151,23 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 
 	if (!retry_due(&state->retry, probe->now_ns, LONGEST_PAUSE_NS))
 		return state->error;
-	if ((state->error = nvml_attach(&state->nvml)) == NVML_MISMATCH)
+	if (!state->nvml.is_started)
+		state->started_ns = probe->now_ns;
+	/* A card that was not in use takes a second or two to start. */
+	stall_be_patient(probe->request->once);
+	state->error = nvml_attach(&state->nvml);
+	stall_be_patient(false);
+	if (state->error == NVML_MISMATCH)
 		state->retry = (struct retry){ probe->now_ns + LONGEST_PAUSE_NS,
 			                       LONGEST_PAUSE_NS };
 	if (state->error)
 		return state->error;
 	state->attached_ns = probe->now_ns;
+	state->away_ns = (uint64_t)at_most(
+		LONGEST_AWAY_NS,
+		known_max(STEADY_NS - 50 * MS,
+	                  20 * (double)(clock_ns(CLOCK_MONOTONIC) -
+	                                state->started_ns)));
 	state->never_sleeps = never_sleeps(probe);
 	if (probe->request->wants & WANT_NAME && !reading->name[0] &&
 	    !nvml_get(&state->nvml,
@@ -202,7 +216,6 @@ mean_load(struct state *state, uint64_t span_ns)
 		sum += each->percent;
 		used++;
 	}
-	free(items);
 	return used > 0 && call.since_us &&
 	                       (state->newest_us - oldest_us) * 1000 +
 	                                       WINDOW_NS >=
@@ -272,7 +285,6 @@ read_running(struct reading *list, struct nvml *nvml, const char *function)
 		if (each->bytes != UINT64_MAX)
 			process->memory[MEMORY_RESIDENT] = (double)each->bytes;
 	}
-	free(items);
 	return error;
 }
 
@@ -304,7 +316,6 @@ read_activity(struct state *state)
 		if (each->time_us > state->newest_activity_us)
 			state->newest_activity_us = each->time_us;
 	}
-	free(items);
 }
 
 /* Gives the last lists, with no process busier than the device is now. */
@@ -378,10 +389,13 @@ read_users(struct state *state, const struct probe *probe,
 	                       wants_list || (may_be_unused &&
 	                                      reading->value[VALUE_BUSY] == 0));
 	/* In a container the lists leave out the host's processes. */
-	state->has_unlisted_work |= is_empty && reading->value[VALUE_BUSY] > 0;
+	state->has_unlisted_work |=
+		is_empty && !state->is_unused && reading->value[VALUE_BUSY] > 0;
 	state->is_unused = may_be_unused && is_empty &&
 	                   !state->has_unlisted_work &&
-	                   probe->now_ns - state->attached_ns >= LISTS_NS &&
+	                   !(reading->value[VALUE_BUSY] > 0) &&
+	                   (state->is_unused ||
+	                    probe->now_ns - state->attached_ns >= LISTS_NS) &&
 	                   !clients_list_holders(probe->clients, reading->node,
 	                                         holders, probe->now_ns);
 }
@@ -399,9 +413,14 @@ static bool
 read_load(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
+	bool was_unused = state->is_unused;
 	int error = 0;
 
-	if (state->is_unused && !probe->can_suspend) {
+	if (was_unused && !probe->can_suspend &&
+	    state->values.wants == probe->request->wants &&
+	    probe->now_ns - state->read_ns < state->away_ns) {
+		memcpy(reading->value, state->values.last,
+		       sizeof(reading->value));
 		add_engine(reading, "gpu", 0);
 		reading->doubt = &unused_doubt;
 		return true;
@@ -433,6 +452,8 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 		report_processes(&state->list, reading);
 	if (state->is_unused)
 		detach(state, probe);
+	if (state->is_unused && was_unused)
+		reading->doubt = &unused_doubt;
 	return true;
 }
 
@@ -443,6 +464,7 @@ finish(void *opaque)
 
 	nvml_detach(&state->nvml);
 	fs_close(&state->users_fd);
+	free(state->nvml.items);
 	free(state->list.processes);
 }
 

@@ -1,5 +1,8 @@
 #include <dlfcn.h>
 
+#include "backends/fs.h"
+#include "backends/privilege.h"
+#include "backends/stall.h"
 #include "backends/trace.h"
 #include "nvml_calls.h"
 #include "snapshot.h"
@@ -12,17 +15,38 @@
 	         ? (__extension__(int(*) types) nvml->function)(__VA_ARGS__)   \
 	         : NVML_NO_FUNCTION)
 
+/* A library of the user's choosing must not get gpubar's capability. */
+static void *
+load_from_users_path(const char *name)
+{
+	const char *dir = privilege_library_path();
+	char path[PATH_SIZE];
+	void *library = NULL;
+
+	for (size_t length; dir && *dir && !library;
+	     dir += length + (dir[length] != '\0')) {
+		length = strcspn(dir, ":");
+		PRINT(path, "%.*s/%s", (int)length, dir, name);
+		if (fs_check(*path == '/' ? "" : ".", path) == 0 &&
+		    privilege_give_up())
+			library = dlopen(path, RTLD_LAZY);
+	}
+	return library;
+}
+
 /* The fault is that of the first name, which is the usual one. */
 const char *
 nvml_load(struct nvml *nvml, const char *id)
 {
 	static const char *const names[] = { NVML_LIBRARIES };
 
-	nvml->id = id;
-	for (size_t i = 0; i <= LENGTH(names); i++)
-		if ((nvml->library =
-		             dlopen(names[i % LENGTH(names)], RTLD_LAZY)))
+	COPY_STRING(nvml->id, id);
+	for (size_t i = 0; i < LENGTH(names); i++)
+		if ((nvml->library = dlopen(names[i], RTLD_LAZY)))
 			return NULL;
+	if ((nvml->library = load_from_users_path(last_part(names[0]))) ||
+	    (nvml->library = dlopen(names[0], RTLD_LAZY)))
+		return NULL;
 	return trace_is_on() ? last_part(dlerror()) : dlerror();
 }
 
@@ -46,8 +70,11 @@ traced(const struct nvml *nvml, struct nvml_call call, int error,
 static int
 start(struct nvml *nvml)
 {
+	struct call call = stall_begin(0);
 	int error = CALL("nvmlInit_v2", (void), );
 
+	nvml->is_started = !error;
+	stall_end(call);
 	trace_numbers("nvml/nvmlInit_v2", error, NULL, 0, 0);
 	return error;
 }
@@ -59,12 +86,12 @@ nvml_count(void)
 	unsigned count = 0;
 	int error;
 
-	if (nvml_load(nvml, NULL) || start(nvml))
+	if (nvml_load(nvml, "") || start(nvml))
 		return 0;
 	error = CALL("nvmlDeviceGetCount_v2", (unsigned *), &count);
 	trace_numbers("nvml/nvmlDeviceGetCount_v2", error, &count,
 	              sizeof(count), 1);
-	(void)CALL("nvmlShutdown", (void), );
+	nvml_detach(nvml);
 	return error ? 0 : count;
 }
 
@@ -76,30 +103,39 @@ nvml_attach(struct nvml *nvml)
 	struct nvml_call call = { .function = has_address
 		                                      ? "HandleByPciBusId_v2"
 		                                      : "HandleByIndex_v2" };
-	int error = start(nvml);
+	int error = nvml->is_started ? 0 : start(nvml);
+	struct call watched;
+	void *handle = NULL;
 
 	if (error)
 		return error;
+	watched = stall_begin(0);
 	if (has_address)
 		error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
-		             (const char *, void **), nvml->id, &nvml->handle);
+		             (const char *, void **), nvml->id, &handle);
 	else
 		error = CALL("nvmlDeviceGetHandleByIndex_v2",
 		             (unsigned, void **),
-		             (unsigned)strtoul(index, NULL, 10), &nvml->handle);
-	if (traced(nvml, call, error, NULL, 0)) {
-		nvml->handle = NULL;
-		(void)CALL("nvmlShutdown", (void), );
-	}
+		             (unsigned)strtoul(index, NULL, 10), &handle);
+	stall_end(watched);
+	nvml->handle = handle;
+	if (traced(nvml, call, error, NULL, 0))
+		nvml_detach(nvml);
 	return error;
 }
 
 void
 nvml_detach(struct nvml *nvml)
 {
-	if (nvml->handle)
-		(void)CALL("nvmlShutdown", (void), );
+	struct call call;
+
+	if (!nvml->is_started)
+		return;
+	nvml->is_started = false;
 	nvml->handle = NULL;
+	call = stall_begin(0);
+	(void)CALL("nvmlShutdown", (void), );
+	stall_end(call);
 }
 
 const char *
@@ -150,9 +186,11 @@ invoke(struct nvml *nvml, struct nvml_call call, void *answer, unsigned *count)
 int
 nvml_get(struct nvml *nvml, struct nvml_call call, void *answer, size_t size)
 {
-	return traced(nvml, call,
-	              invoke(nvml, call, answer, &(unsigned){ (unsigned)size }),
-	              answer, size);
+	struct call watched = stall_begin(0);
+	int error = invoke(nvml, call, answer, &(unsigned){ (unsigned)size });
+
+	stall_end(watched);
+	return traced(nvml, call, error, answer, size);
 }
 
 int
@@ -161,13 +199,17 @@ nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
 {
 	int error = NVML_TOO_SMALL;
 
-	*items = NULL;
 	*count = 0;
 	/* A failed try gives the count, and more may come meanwhile. */
 	for (int tries = 0; tries < 2 && error == NVML_TOO_SMALL; tries++) {
-		free(*items);
-		*items = must(calloc(*count += USUAL_ROOM, item_size));
+		struct call watched;
+
+		free(nvml->items);
+		*items = nvml->items =
+			must(calloc(*count += USUAL_ROOM, item_size));
+		watched = stall_begin(0);
 		error = invoke(nvml, call, *items, count);
+		stall_end(watched);
 	}
 	*count = error ? 0 : *count;
 	return traced(nvml, call, error, *items, *count * item_size);

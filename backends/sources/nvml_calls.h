@@ -34,9 +34,11 @@ struct nvml_call {
 };
 
 struct nvml {
-	const char *id; /* the PCI address; under WSL, dxg and the index */
+	char id[64]; /* the PCI address; under WSL, dxg and the index */
 	void *library, *function;
-	void *handle; /* NULL while the library is shut down */
+	bool is_started; /* the library, until it is shut down */
+	void *handle;    /* NULL unless it is started */
+	void *items;     /* of the last list */
 };
 
 /* NULL, or why the library cannot be loaded. */
@@ -51,6 +53,6 @@ int nvml_get(struct nvml *nvml, struct nvml_call call, void *answer,
 #define NVML_GET(nvml, name, answer)                                           \
 	nvml_get(nvml, (struct nvml_call){ .function = (name) }, &(answer),    \
 	         sizeof(answer))
-/* The caller frees `*items`. On an error `*count` is 0. */
+/* `*items` is valid until the next list. On an error `*count` is 0. */
 int nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
               unsigned *count, size_t item_size);

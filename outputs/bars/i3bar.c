@@ -13,8 +13,9 @@ render(void *block, struct text *line, const struct layout *layout)
 static void
 header(void *block, struct text *line)
 {
-	(void)block;
-	text_put(line, "{\"version\":1,\"click_events\":true}\n[\n");
+	block_header(block, line,
+	             must(json_tokener_parse(
+			     "{\"version\":1,\"click_events\":true}")));
 }
 
 static bool

@@ -30,11 +30,10 @@ header(void *opaque, struct text *line)
 {
 	struct state *state = opaque;
 
-	if (state->upstream.header)
-		encode_finish(line, json_object_get(state->upstream.header));
-	else
-		text_put(line, "{\"version\":1}");
-	text_put(line, "\n[\n");
+	block_header(&state->block, line,
+	             state->upstream.header
+	                     ? json_object_get(state->upstream.header)
+	                     : must(json_tokener_parse("{\"version\":1}")));
 }
 
 /* The bar sends these to the whole pipeline, and most would end gpubar. */

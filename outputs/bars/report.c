@@ -5,8 +5,8 @@
 #include "outputs/protocol.h"
 
 #define SAMPLES 3
-#define LONGEST_PASTE 64000 /* GitHub takes 65,536, with the user's own words  \
-	                     */
+/* GitHub takes 65,536 characters, with the user's own words. */
+#define LONGEST_PASTE 64000
 
 extern const struct output list_output, json_output;
 

@@ -26,8 +26,7 @@ struct state {
 	bool is_due;                   /* the tooltip is older than the line */
 };
 
-/* Sensors never stand still, and must not make an idle bar repaint each time.
- */
+/* Sensors never stand still, and must not make an idle bar repaint. */
 static bool
 can_wait(const struct state *state, const struct layout *layout)
 {

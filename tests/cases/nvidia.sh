@@ -87,6 +87,51 @@ test_a_lost_card_is_a_note_and_it_recovers() {
 	is '42|null|null|42' "$(json .busy -n 4)"
 }
 
+# block NAME FROM_MS TO_MS NOW_MS: that call blocks in that span
+block() {
+	[ "$4" != "$2" ] || : >"$machine/nvml/$1.blocks"
+	[ "$4" != "$3" ] || { rm "$machine/nvml/$1.blocks" && sleep 0.3; }
+}
+
+test_a_call_that_blocks_makes_its_card_unknown_until_it_returns() {
+	gpu i915 0000:00:02.0
+	pmu i915 20 30
+	nvidia 42
+	put "$machine/nvml" celsius=66 pid=100
+	for call in gpu celsius; do
+		at() { block $call 2250 5250 "$1"; }
+		is '2 30%/n/a,42%/66°C|4 30%/n/a,n/a/n/a|2 30%/n/a,42%/66°C' \
+			"$(gpubar -n 8 -a -f '{busy}/{temp}' | sed 's/  /,/' | in_runs cat)"
+	done
+	# For good, in a list, and gpubar still ends.
+	at() { block pid 2250 never "$1"; }
+	has '[null,"a call into its driver has not returned in time"]' "$(json '[.busy, .note]' -n 9 -d nvidia)"
+}
+
+test_a_start_that_blocks_is_not_made_twice() {
+	nvidia 42
+	at() { block init 0 2250 "$1"; }
+	is '3 n/a|2 42%' "$(in_runs gpubar -n 5 -f '{busy}' 2>/dev/null)"
+	is 1 "$(calls init)"
+}
+
+test_a_single_run_waits_for_a_slow_start() {
+	nvidia 42
+	: >"$machine/nvml/init.blocks"
+	{ sleep 2 && rm "$machine/nvml/init.blocks"; } &
+	is 'GPU 42%' "$(gpubar -1)"
+}
+
+test_a_card_may_leave_while_its_call_is_blocked() {
+	nvidia 42
+	at() {
+		block gpu 1250 13250 "$1"
+		[ "$1" != 2250 ] || rm "$machine/sys/bus/pci/drivers/nvidia/0000:01:00.0"
+	}
+	has 'no GPU found' "$(gpubar -n 15 2>&1)"
+	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+}
+
 test_a_failing_start_is_tried_ever_more_rarely() {
 	nvidia 42
 	put "$machine/nvml" init=-18
@@ -165,15 +210,16 @@ test_processes_are_listed_every_5_s_and_only_those_listed_are_shown() {
 	is 4 "$(calls compute_pid)"
 }
 
-test_a_card_that_nothing_uses_is_let_go_until_it_is_opened() {
+test_a_card_that_nothing_uses_is_attached_only_for_a_moment_now_and_then() {
 	nvidia 0
-	put "$machine/nvml" display=0
+	put "$machine/nvml" display=0 used_mib=7
 	at() {
-		[ "$1" != 40250 ] || { tail -n 1 "$machine/nvml/calls" && calls init; } >"$scratch/before"
+		put "$machine/nvml" celsius=$(($1 < 20000 ? 30 : 35))
+		[ "$1" -le 6250 ] || [ "$1" -gt 40250 ] || is shutdown "$(tail -n 1 "$machine/nvml/calls")"
 		[ "$1" != 40250 ] || { opened && put "$machine/nvml" gpu=95 pid=100; }
 	}
-	is '6 0%|34 ~0%|2 95%' "$(in_runs gpubar -n 42 -f '{busy:~}')"
-	is 'shutdown|1' "$(flat <"$scratch/before")"
+	is '6 0%30°C7MiB|19 ~0%30°C7MiB|15 ~0%35°C7MiB|2 95%35°C7MiB' "$(in_runs gpubar -n 42 -f '{busy:~}{temp}{mem}')"
+	is 5 "$(calls init)"
 	# Not while a process has it open, even one that has yet to use it.
 	nvidia 0
 	at() { :; }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# The i915 PMU, on the shim's counters. kernel/ tests it on real perf events.
+# Intel's PMUs, on the shim's counters. kernel/ tests it on real perf events.
 
 test_each_gpu_has_its_own_pmu() {
 	gpu i915 0000:03:00.0
@@ -67,4 +67,19 @@ test_the_top_process_is_never_one_that_explains_little_of_the_load() {
 	for pid in 101 102 103 104; do process $pid worker && holds $pid 5; done
 	at() { for pid in 100 101 102 103 104; do fdinfo "$pid" 5 "$pid" "engine-render:$(busy 18 "$1")"; done; }
 	is '90% game' "$(gpubar -1 -f '{busy} {top}')"
+}
+
+test_a_report_of_xes_pmu_replays() {
+	gpu xe 0000:03:00.0
+	rm -r "$machine/proc/1"
+	process 100 shell
+	put "$dev/tile0/gt0" gtidle/idle_residency_ms=7 freq0/min_freq=300 freq0/cur_freq=1000 freq0/rp0_freq=1300
+	put "$machine/sys/bus/event_source/devices/xe_0000_03_00.0" type=21 events/engine-active-ticks=event=0x02
+	put "$machine/perf" 21.2=40 21.3=100 21.1000000000200002=15 21.1000000000200003=100
+	has 'leave -b out' "$(json .note -1 -b pmu 2>/dev/null)"
+	gpubar --report >"$scratch/report"
+	BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/report" >"$scratch/replayed"
+	is 0 $?
+	is '["sysfs",true,[100]]|["pmu",false,[40,15]]' \
+		"$(jq -c '.devices[0] | [.source, .estimated, [.engines[].busy]]' "$scratch/replayed" | uniq | flat)"
 }

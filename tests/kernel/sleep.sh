@@ -32,17 +32,6 @@ test_a_suspended_device_is_never_resumed() {
 	is "$before" "$(counts resumes) $(counts touches)"
 }
 
-# falls_asleep GPU: the ms from now until it does
-falls_asleep() {
-	status=$(gpu "$1" dir)/power/runtime_status
-	for _ in $(seq 300); do
-		read -r state <"$status"
-		[ "$state" != suspended ] || break
-		sleep 0.1
-	done
-	echo $(($(uptime_now) - idle))
-}
-
 test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_8_s() {
 	bounds='xe:10000 amdgpu:18000 i915-dg:28000'
 	for intervals in '1 2' '2 3' '1.5 2.5'; do

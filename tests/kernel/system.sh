@@ -4,7 +4,7 @@
 test_the_commands_that_list_gives_unlock_the_pmu() {
 	cp gpubar /tmp/gpubar
 	fixes=$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')
-	is "setcap 'cap_perfmon=ep cap_wake_alarm=ei' '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
+	is "setcap 'cap_perfmon=p cap_wake_alarm=i' '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
 	spawn gpuload "$(gpu i915 node)" render=90
 	has 'exact    run the fix' "$(as-user /tmp/gpubar -l)"
 	stop
@@ -26,7 +26,7 @@ test_the_capability_is_off_but_for_opening_counters() {
 	spawn as-user --perfmon gpubar -o json >"$scratch/out"
 	sleep 1
 	has '"source":"pmu"' "$(cat "$scratch/out")"
-	is 0000000000000000 "$(awk '/^Cap(Eff|Inh|Amb)/ { print $2 }' "/proc/$!/status" | uniq)"
+	is 0000000000000000 "$(awk '/^Cap(Eff|Inh|Amb)/ { print $2 }' "/proc/$!"/task/*/status | uniq)"
 }
 
 test_the_advised_capabilities_keep_a_logins_own_processes_in_sight() {
@@ -36,8 +36,10 @@ test_the_advised_capabilities_keep_a_logins_own_processes_in_sight() {
 	cp /test/gpubar /tmp/capable
 	setcap cap_perfmon=ep /tmp/capable
 	is '40% n/a' "$("$@" /tmp/capable -1 -d i915 -b pmu -f '{busy} {top}')"
-	setcap 'cap_perfmon=ep cap_wake_alarm=ei' /tmp/capable
-	is '40% gpuload' "$("$@" /tmp/capable -1 -d i915 -b pmu -f '{busy} {top}')"
+	for marks in 'cap_perfmon=p cap_wake_alarm=i' 'cap_perfmon=ep cap_wake_alarm=ei'; do
+		setcap "$marks" /tmp/capable
+		is '40% gpuload' "$("$@" /tmp/capable -1 -d i915 -b pmu -f '{busy} {top}')"
+	done
 }
 
 test_the_users_own_hidden_compositor_is_named() {

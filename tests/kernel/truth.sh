@@ -2,40 +2,6 @@
 # gpus: i915,xe,xe.2,amdgpu,amdgpu.2
 # What an ordinary user is shown, held against the true load.
 
-# service GPU ARGUMENT...: a client of root's, which the user may not inspect
-service() {
-	node=$(gpu "$1" node)
-	shift
-	spawn gpuload "$node" "$@"
-}
-
-# jobs_of GPU LOAD SECONDS: the user's jobs, one after another
-jobs_of() {
-	spawn as-user sh -c "trap 'kill \$!; exit' TERM; while :; do gpuload $(gpu "$1" node) $2 --seconds $3 & wait; done"
-}
-
-second_copy() {
-	spawn as-user gpubar -d "$(gpu "$1" id)" -o waybar -i "$2" >/dev/null
-}
-
-# scene NAME GPU CONDITION [OPTION]...: scores 60 lines, then ends the clients
-scene() {
-	name=$1 scored=$2 condition=$3
-	shift 3
-	sleep 0.3
-	figures=$(as-user gpubar -d "$(gpu "$scored" id)" -f '{busy:~}' -n 62 "$@" | score "$(gpu "$scored" dir)")
-	is "$name: holds" "$name: $(awk "BEGIN { $(echo "$figures" | tr ' ' ';'); if ($condition) print \"holds\" }")"
-	figure "$name: ${figures#* }"
-	stop
-}
-
-# about POINTS: the mean is that near, no plain figure is far off, and a tenth at most is n/a
-about() {
-	echo "shown >= true - $1 && shown <= true + $1 && !false_zeros && !wrong && unknown <= lines / 10"
-}
-
-exact='lines && error <= 1 && !estimates && !unknown'
-
 test_work_that_the_user_may_not_inspect() {
 	for card in i915 xe; do
 		for percent in 90 40; do

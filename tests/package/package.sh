@@ -7,7 +7,7 @@ unpack() {
 installs_and_uninstalls() {
 	root="$scratch/a root"
 	make -s -j"$(nproc)" install DESTDIR="$root" PREFIX=/usr "$@" 2>"$scratch/warnings"
-	is '' "$(cat "$scratch/warnings")"
+	is '' "$(cat "$scratch/warnings")$(getcap "$root/usr/bin/gpubar")"
 	version=$("$root/usr/bin/gpubar" -v)
 	has 'gpubar 0.' "$version"
 	has ".Os $version" "$(cat "$root/usr/share/man/man1/gpubar.1")"
@@ -33,6 +33,17 @@ test_a_clone_installs_and_make_run_does_the_rest() {
 	has '  source  ' "$shown"
 	has '"return-type": "json"' "$shown"
 	is '' "$(git status --porcelain)"
+}
+
+marks='cap_wake_alarm=i cap_perfmon+p'
+
+test_installing_as_root_gives_the_capability_unless_that_is_off_or_refused() {
+	[ "$(id -u)" = 0 ] || skip 'only root can give it'
+	install_here() { make -s -C "$top" install PREFIX="$scratch/usr" "$@" 2>&1 || echo failed; }
+	has 'was given CAP_PERFMON' "$(install_here)"
+	is "usr/bin/gpubar $marks" "$(getcap usr/bin/gpubar)"
+	is '' "$(install_here SETCAP=)$(getcap usr/bin/gpubar)"
+	is 'gpubar could not be given CAP_PERFMON.' "$(install_here SETCAP=false | grep -v Intel)"
 }
 
 test_a_config_h_that_lacks_newer_settings_builds() {
@@ -85,9 +96,9 @@ test_lint_refuses_a_circle_a_static_and_a_stray_open() {
 needs() {
 	rm -rf bin && mkdir bin
 	for program in cat tr grep sort xargs mktemp rm echo; do ln -s "$(which $program)" bin; done
-	for program in "$1" sudo cc pkg-config umockdev-wrapper; do printf '#!/bin/sh\n' >"bin/$program"; done
+	for program in "$1" sudo cc pkg-config umockdev-wrapper script; do printf '#!/bin/sh\n' >"bin/$program"; done
 	printf '#!/bin/sh\necho 1000\n' >bin/id
-	chmod +x bin/id bin/sudo bin/cc bin/pkg-config bin/umockdev-wrapper "bin/$1"
+	chmod +x bin/id bin/sudo bin/cc bin/pkg-config bin/umockdev-wrapper bin/script "bin/$1"
 	CC=cc PATH=$scratch/bin "$top/scripts/need" "$2" 2>&1 | flat
 }
 
@@ -101,10 +112,12 @@ test_the_debian_package_passes_lintian_and_runs_once_installed() {
 	unpack
 	make -s deb >log 2>&1 || cat log
 	is "gpubar_$(sed -n 's/^VERSION = //p' config.mk)" "$(echo gpubar_*.deb | cut -d _ -f 1,2)"
-	is '0' "$(lintian --allow-root --fail-on error,warning gpubar_*.deb 2>&1; echo $?)"
+	tar -xzf gpubar-*.tar.gz && dpkg-source -b gpubar-*/ >log
+	is '0' "$(lintian --allow-root --fail-on error,warning gpubar_*.deb gpubar_*.dsc 2>&1; echo $?)"
 	[ "$(id -u)" = 0 ] || skip 'only root can install it'
 	! dpkg -s gpubar >/dev/null 2>&1 || skip 'a gpubar package is installed already'
-	dpkg -i gpubar_*.deb >log
+	has 'was given CAP_PERFMON' "$(dpkg -i gpubar_*.deb)"
+	is "/usr/bin/gpubar $marks" "$(getcap /usr/bin/gpubar)"
 	is 'GPU n/a' "$(cd / && /usr/bin/gpubar -1 -d nothing 2>/dev/null)"
 	has 'gpubar 0.' "$(/usr/bin/gpubar -v)"
 	dpkg -P gpubar >log
@@ -114,8 +127,11 @@ test_the_pkgbuild_builds() {
 	make -s -C "$top" dist && mv "$top"/gpubar-*.tar.gz . && cp "$top/contrib/PKGBUILD" . || exit
 	# makepkg does not run as root, and there is no pacman to ask.
 	[ "$(id -u)" != 0 ] || { chown -R 65534 . && set -- setpriv --reuid=65534 --regid=65534 --clear-groups; }
-	HOME=$scratch PACMAN=true PKGEXT=.pkg.tar "$@" makepkg --nodeps >made 2>&1 || cat made
-	tar -xf gpubar-*.pkg.tar usr
+	CASES=nvml HOME=$scratch PACMAN=true PKGEXT=.pkg.tar "$@" makepkg --nodeps >made 2>&1 || cat made
+	has ' passed, 0 failed' "$(cat made)"
+	has 'was given CAP_PERFMON' "$(cat made)"
+	has 'xattr.security.capability' "$(grep -ao 'xattr[.a-z]*' gpubar-*.pkg.tar)"
+	tar -xf gpubar-*.pkg.tar usr 2>/dev/null
 	is "$("$top/gpubar" -v)" "$(usr/bin/gpubar -v)"
 	is 'usr/share/zsh/site-functions/_gpubar' "$(find usr -name _gpubar)"
 }
@@ -141,7 +157,7 @@ test_each_shell_completes_options_outputs_and_devices() {
 	. "$top/tests/machine.sh"
 	machine_new "$scratch/machine"
 	gpu amdgpu 0000:03:00.0
-	make -s -C "$top" install PREFIX="$scratch/usr" BINDIR="$scratch/real"
+	make -s -C "$top" install PREFIX="$scratch/usr" BINDIR="$scratch/real" SETCAP=
 	mkdir bin
 	printf '#!/bin/sh\nUMOCKDEV_DIR=%s exec umockdev-wrapper %s "$@"\n' "$machine" "$scratch/real/gpubar" >bin/gpubar
 	chmod +x bin/gpubar

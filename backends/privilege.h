@@ -1,0 +1,13 @@
+/* CAP_PERFMON, which an installation gives gpubar for Intel's counters. */
+#pragma once
+
+#include "util.h"
+
+/* Switches it on or off, for this thread. False if gpubar does not hold it. */
+bool privilege_use(bool is_on);
+/* For good. False if gpubar may still do more than the user who runs it. */
+bool privilege_give_up(void);
+/* Whether it, or root's right, lets gpubar open any counter. */
+bool privilege_is_held(void);
+/* LD_LIBRARY_PATH, if the capability has made the loader ignore it; or NULL. */
+const char *privilege_library_path(void);

@@ -1,0 +1,172 @@
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backends/fs.h"
+#include "backends/privilege.h"
+#include "backends/stall.h"
+#include "backends/trace.h"
+#include "perf.h"
+
+#define SETCAP "sudo setcap 'cap_perfmon=p cap_wake_alarm=i'"
+
+static double
+read_paranoia(void)
+{
+	return fs_number(NULL, "/proc/sys/kernel", "perf_event_paranoid");
+}
+
+static void
+advise_setcap(struct verdict *verdict)
+{
+	char path[PATH_SIZE];
+
+	if (trace_is_on() || fs_link("/proc/self", "exe", path) < 0 ||
+	    strlen(path) >= NOTE_SIZE || strchr(path, '\''))
+		APPEND(verdict->fix, SETCAP " \"$(command -v gpubar)\"\n");
+	else
+		APPEND(verdict->fix, SETCAP " '%s'\n", path);
+}
+
+void
+perf_explain(struct verdict *verdict, int error)
+{
+	bool has_capability = privilege_is_held();
+	double paranoia;
+
+	if (error != EACCES) {
+		PRINT(verdict->why, "cannot open the counters: %s%s",
+		      strerror(error),
+		      error == EPERM ? " (a sandbox forbids perf events)" : "");
+		return;
+	}
+	PRINT(verdict->why, "permission denied: %s CAP_PERFMON",
+	      has_capability ? "gpubar has" : "gpubar lacks");
+	if (!has_capability && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) > 0)
+		APPEND(verdict->why, " (a sandbox keeps it from gaining any)");
+	if (!has_capability)
+		advise_setcap(verdict);
+	/* Above 2, Debian's and Ubuntu's kernels ignore the capability. */
+	if ((paranoia = read_paranoia()) > 2) {
+		APPEND(verdict->why,
+		       ", and kernel.perf_event_paranoid is %.0f, above 2",
+		       paranoia);
+		APPEND(verdict->fix,
+		       "sudo sysctl kernel.perf_event_paranoid=2\n"
+		       "echo kernel.perf_event_paranoid=2 | "
+		       "sudo tee /etc/sysctl.d/60-gpubar.conf\n");
+	} else if (has_capability) {
+		APPEND(verdict->why, ", which does not count in a user "
+		                     "namespace or under a security policy");
+	}
+}
+
+/* Returns the fd, or -1 and errno. */
+static int
+open_event(unsigned type, uint64_t config, int cpu, int leader)
+{
+	struct perf_event_attr attr = {
+		.type = type,
+		.size = sizeof(attr),
+		.config = config,
+		.read_format =
+			PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader,
+	                    PERF_FLAG_FD_CLOEXEC);
+}
+
+/* A service's filter may kill for the call, and only a try can tell. */
+static bool
+is_fatal(void)
+{
+	static int status; /* each death is logged, so there is only one try */
+	pid_t child;
+
+	if (!status && prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0) {
+		signal(SIGCHLD, SIG_DFL);
+		if (!(child = fork())) {
+			prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+			open_event(UINT32_MAX, 0, 0, -1);
+			_exit(1);
+		}
+		if (child > 0)
+			waitpid(child, &status, 0);
+	}
+	return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
+}
+
+bool
+perf_start(struct perf *perf, const char *dir, struct verdict *verdict)
+{
+	double type = fs_number(NULL, dir, "type");
+	char cpus[16];
+	int error = 0;
+
+	/* Only the first CPU of the mask will do; with no mask, any. */
+	fs_read(NULL, dir, "cpumask", cpus, sizeof(cpus));
+	perf->cpu = (int)strtol(cpus, NULL, 10);
+	if (!(type >= 0))
+		error = EIO;
+	else if (!privilege_is_held() && !(read_paranoia() <= 0))
+		error = EACCES;
+	else if (is_fatal())
+		error = EPERM;
+	if (error)
+		perf_explain(verdict, error);
+	else
+		perf->type = (unsigned)type;
+	return !error;
+}
+
+int
+perf_add(struct perf *perf, uint64_t config)
+{
+	char path[PATH_SIZE];
+	struct call call;
+	int fd, error;
+
+	if (perf->count == MAX_COUNTERS)
+		return E2BIG;
+	call = stall_begin(0);
+	privilege_use(true);
+	fd = open_event(perf->type, config, perf->cpu,
+	                perf->count ? perf->fds[0] : -1);
+	error = fd < 0 ? errno : 0;
+	privilege_use(false);
+	if (!error)
+		perf->fds[perf->count++] = fd;
+	stall_end(call);
+	PRINT(path, "perf/%u.%llx", perf->type, (unsigned long long)config);
+	trace_numbers(path, error, NULL, 0, 0);
+	return error;
+}
+
+int
+perf_read(struct perf *perf)
+{
+	ssize_t length = read(perf->fds[0], &perf->group, sizeof(perf->group));
+	int error = length < 0 ? errno : EIO;
+	char path[32];
+
+	if (length == (ssize_t)((2 + perf->count) * sizeof(uint64_t)))
+		error = 0;
+	if (trace_is_on()) {
+		PRINT(path, "perf/%u", perf->type);
+		trace_numbers(path, error, &perf->group, sizeof(uint64_t),
+		              2 + perf->count);
+	}
+	return error;
+}
+
+void
+perf_close(struct perf *perf)
+{
+	while (perf->count)
+		close(perf->fds[--perf->count]);
+}
