@@ -5,20 +5,23 @@ include config.mk
 # The other files that a source or an output needs.
 NEEDS_pmu = perf
 NEEDS_nvml = nvml_calls nvml_values
-NEEDS_waybar = bars/tooltip bars/rows encode
+NEEDS_waybar = bars/tooltip encode
 NEEDS_i3bar = bars/block encode
 NEEDS_i3blocks = bars/block encode
 NEEDS_i3status-rs = bars/block encode
 NEEDS_merge = bars/block bars/upstream encode
 NEEDS_report = bars/list bars/json encode
 NEEDS_json = encode
+# These outputs are only rows in outputs/table.c.
+ROWS = plain polybar lemonbar tmux xmobar
+GPUBAR_CPPFLAGS += -DOUTPUTS='" $(OUTPUTS) "'
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.
 FILES = $(sort $(wildcard *.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
 CHOSEN = $(sort backends/sources/choice.c \
 	$(foreach name,$(SOURCES),$(patsubst %,backends/sources/%.c,$(name) $(NEEDS_$(name)))) \
 	$(filter-out backends/sources/% outputs/bars/% outputs/encode.c,$(FILES)) \
-	$(foreach name,$(OUTPUTS),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))
+	$(foreach name,$(filter-out $(ROWS),$(OUTPUTS)),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))
 PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
 HEADERS = config.h $(wildcard *.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
@@ -35,8 +38,9 @@ build/%.o: %.c $(HEADERS) config.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-gpubar: $(CHOSEN:%.c=build/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
+# The table is compiled at each link, so that it follows OUTPUTS.
+gpubar: outputs/table.c $(filter-out %/table.o,$(CHOSEN:%.c=build/%.o))
+	$(COMPILE) $(LDFLAGS) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 
 install: gpubar
 	install -D -m 755 gpubar "$(DESTDIR)$(BINDIR)/gpubar"

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "arguments.h"
-#include "outputs/syntax.h"
+#include "outputs/field.h"
 
 #define SHORTEST_INTERVAL_NS (50 * MS)
 #define LONGEST_INTERVAL_NS (3600 * SECOND)

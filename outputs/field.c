@@ -1,8 +1,13 @@
+#include <strings.h>
+
 #include "field.h"
 #include "scale.h"
 
+#define MAX_DECIMALS 6
+#define QUOTED 40 /* bytes of a mistake that are quoted back */
+
 /* clang-format off */
-const struct unit units[] = {
+static const struct unit units[] = {
 	{ "MiB", BYTES, MIB, 0 }, { "GiB", BYTES, 1024 * MIB, 1 },
 	{ "MHz", CLOCK, 1,   0 }, { "GHz", CLOCK, 1000,       1 },
 	{ 0 },
@@ -14,6 +19,273 @@ unit_for_bytes(double bytes)
 {
 	return &units[bytes >= 1023.5 * MIB];
 }
+
+/* Parsing. */
+
+/* The code of a \uXXXX; UINT32_MAX if there is none there. */
+static uint32_t
+escaped_code(const char *at)
+{
+	char digits[5];
+
+	if (strncmp(at, "\\u", 2) != 0 ||
+	    strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+		return UINT32_MAX;
+	COPY_STRING(digits, at + 2);
+	return (uint32_t)strtoul(digits, NULL, 16);
+}
+
+static char *
+put_utf8(char *to, uint32_t code)
+{
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+	*to++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
+	while (more--)
+		*to++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+	return to;
+}
+
+bool
+parse_escapes(char *text, struct dialect dialect, char fault[FAULT_SIZE])
+{
+	char *to = text;
+
+	for (const char *at = text; *at;) {
+		uint32_t code = escaped_code(at), low;
+
+		if (code != UINT32_MAX) {
+			at += strlen("\\uXXXX");
+		} else if (*at == '\\' && (at[1] == 'n' || at[1] == 't')) {
+			code = at[1] == 'n' ? '\n' : '\t';
+			at += 2;
+		} else {
+			*to++ = *at++;
+			continue;
+		}
+		/* As in JSON, a pair stands for a character above U+FFFF. */
+		if (code >> 10 == 0xd800 >> 10 &&
+		    (low = escaped_code(at)) >> 10 == 0xdc00 >> 10) {
+			code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+			at += strlen("\\uXXXX");
+		}
+		if (code == '\n' && !dialect.takes_newlines)
+			return COMPLAIN(
+				"this bar shows one line, so it cannot take \\n");
+		if ((code < ' ' && code != '\n' && code != '\t') ||
+		    code >> 11 == 0xd800 >> 11)
+			return COMPLAIN(
+				"\\u%04x is a control character, or half of a pair",
+				code);
+		to = put_utf8(to, code);
+	}
+	*to = '\0';
+	return true;
+}
+
+size_t
+span_outside_braces(const char *text, const char *stops)
+{
+	size_t length = 0;
+
+	for (size_t depth = 0;
+	     text[length] && (depth || !strchr(stops, text[length]));
+	     length++) {
+		depth += text[length] == '{';
+		depth -= text[length] == '}' && depth;
+	}
+	return length;
+}
+
+/* Like strsep, but a bar's tag stays whole. */
+static char *
+cut_at(char **rest, const char *stop)
+{
+	char *start = *rest, *end = start + span_outside_braces(start, stop);
+
+	*rest = *end ? end + 1 : NULL;
+	*end = '\0';
+	return start;
+}
+
+static bool
+parse_size(const char **at, int *size)
+{
+	uint64_t number;
+
+	if (!parse_u64(at, &number) || number > MAX_WIDTH)
+		return false;
+	*size = (int)number;
+	return true;
+}
+
+/* What follows the colon: [-][width][.precision][n][F][~] */
+static bool
+parse_modifiers(struct field *field, const char *at)
+{
+	enum type type = values[field->value].type;
+	bool is_left = *at == '-';
+
+	at += is_left;
+	if (*at >= '0' && *at <= '9' && !parse_size(&at, &field->width))
+		return false;
+	if (is_left)
+		field->width = -field->width;
+	if (*at == '.' && (at++, !parse_size(&at, &field->precision)))
+		return false;
+	for (; *at && type < STRING; at++) {
+		if (*at == 'n')
+			field->bare = true;
+		else if (*at == 'F' && type == DEGREES)
+			field->fahrenheit = true;
+		else if (*at == '~' && type == LOAD)
+			field->marked = true;
+		else
+			return false;
+	}
+	return !*at &&
+	       (type == STRING ||
+	        field->precision <= (type < STRING ? MAX_DECIMALS : -1));
+}
+
+static bool
+parse_ramp(struct field *field, char *rest, struct dialect dialect, char *fault)
+{
+	char *to = rest;
+
+	field->ramp = rest;
+	for (field->size = 0; rest; field->size++) {
+		char *step = cut_at(&rest, ",");
+
+		if (!parse_escapes(step, dialect, fault))
+			return false;
+		memmove(to, step, strlen(step) + 1);
+		to += strlen(to) + 1;
+	}
+	return true;
+}
+
+/* Returns what is wrong with the filter, or NULL. */
+static const char *
+parse_shape(struct field *field, const char *name, const char *argument)
+{
+	int size = GAUGE_WIDTH;
+
+	if (field->shape)
+		return "comes after another shape";
+	if (!strcasecmp(name, "ramp")) {
+		field->shape = AS_RAMP;
+		return argument && *argument ? NULL : "needs its texts";
+	}
+	field->shape = !strcasecmp(name, "bar") ? AS_GAUGE : AS_GRAPH;
+	if (argument && (!parse_size(&argument, &size) || *argument || !size))
+		return "takes a length from 1 to 100";
+	field->size = (size_t)size;
+	return NULL;
+}
+
+/* Likewise. */
+static const char *
+apply_filter(struct field *field, const char *name, const char *argument)
+{
+	enum type type = values[field->value].type;
+	const struct unit *unit = units;
+	bool is_shape = !strcasecmp(name, "bar") ||
+	                !strcasecmp(name, "graph") || !strcasecmp(name, "ramp");
+	bool is_color =
+		!strcasecmp(name, "color") || !strcasecmp(name, "colour");
+
+	if (!strcasecmp(name, "or"))
+		return (field->otherwise = argument)
+		               ? NULL
+		               : "needs a colon and its text";
+	while (unit->name && strcasecmp(name, unit->name) != 0)
+		unit++;
+	if (!is_shape && !is_color && !unit->name)
+		return "is unknown";
+	if (type == STRING || type == TABLE)
+		return "is for numbers";
+	if (is_shape)
+		return parse_shape(field, name, argument);
+	if (argument)
+		return "takes nothing after it";
+	if (is_color) {
+		field->colored = true;
+		return NULL;
+	}
+	field->unit = unit;
+	return unit->type == type ? NULL : "is a unit of something else";
+}
+
+static bool
+parse_filter(struct field *field, char *argument, struct dialect dialect,
+             char *fault)
+{
+	char *name = trim(strsep(&argument, ":"));
+	const char *wrong = apply_filter(field, name, argument);
+
+	if (wrong)
+		return COMPLAIN(
+			"the filter '%.*s' of {%s} %s; there are color, bar:N, graph:N, ramp:A,B,C, MiB, GiB, MHz, GHz and or:TEXT",
+			QUOTED, name, values[field->value].name, wrong);
+	if (!strcasecmp(name, "ramp"))
+		return parse_ramp(field, argument, dialect, fault);
+	return !argument || parse_escapes(argument, dialect, fault);
+}
+
+static bool
+refuse_name(const char *name, struct dialect dialect, char *fault)
+{
+	print_at(fault, FAULT_SIZE, 0, "unknown placeholder {%.*s}; there are",
+	         QUOTED, name);
+	for (const struct value_row *row = values; row < values + ROW_COUNT;
+	     row++)
+		if (row->name && (row->type != TABLE || dialect.put_table))
+			print_at(fault, FAULT_SIZE, strlen(fault), " {%s}",
+			         row->name);
+	return false;
+}
+
+bool
+field_parse(struct field *field, char *text, struct dialect dialect,
+            char fault[FAULT_SIZE])
+{
+	char *modifiers = cut_at(&text, "|");
+	const char *name;
+	enum type type;
+
+	if (text)
+		modifiers = trim(modifiers);
+	name = strsep(&modifiers, ":");
+	*field = (struct field){ value_find(name, strlen(name)),
+		                 .precision = -1 };
+	if (field->value == ROW_COUNT)
+		return refuse_name(name, dialect, fault);
+	type = values[field->value].type;
+	if (type == TABLE && !(field->put_table = dialect.put_table))
+		return COMPLAIN(
+			"{%s} is a table, so it fits only in waybar's tooltip (-t)",
+			name);
+	if (modifiers && !parse_modifiers(field, modifiers))
+		return COMPLAIN(
+			"cannot use {%s:%.*s}; after the colon come a width up to %d, "
+			".N for up to %d decimals or a text's length, n for a bare "
+			"number, F for a temperature, and ~ for {busy} or another load",
+			name, QUOTED, modifiers, MAX_WIDTH, MAX_DECIMALS);
+	if (type == GRAPH || type == GAUGE) {
+		field->shape = type == GRAPH ? AS_GRAPH : AS_GAUGE;
+		field->size =
+			field->width ? (size_t)abs(field->width) : GAUGE_WIDTH;
+	}
+	while (text)
+		if (!parse_filter(field, cut_at(&text, "|"), dialect, fault))
+			return false;
+	if (type == GRAPH || type == GAUGE)
+		field->value = VALUE_BUSY;
+	return true;
+}
+
+/* Printing. */
 
 static void
 put_gauge(struct text *text, double percent, size_t width)
@@ -176,10 +448,11 @@ find_color(const struct field *field, const struct shown *shown)
 }
 
 bool
-field_render(struct text *text, struct text *room, enum markup markup,
-             const struct field *field, const struct shown *shown)
+field_render(struct text *text, enum markup markup, const struct field *field,
+             const struct shown *shown)
 {
 	enum type type = values[field->value].type;
+	struct text *room = shown->room;
 	const char *literal = NULL, *color;
 	size_t before = text->length;
 
@@ -211,4 +484,18 @@ field_render(struct text *text, struct text *room, enum markup markup,
 		                     : SIZE_MAX);
 	color_end(text, markup, color);
 	return true;
+}
+
+const char *
+field_spell(enum value value, const struct shown *shown)
+{
+	struct field field = { value, .precision = -1,
+		               .marked = values[value].type == LOAD };
+
+	text_cut(shown->room, 0);
+	if (values[value].type == STRING)
+		put_string(shown->room, value, shown->gpu);
+	else
+		put_value(shown->room, &field, shown);
+	return text_string(shown->room);
 }

@@ -5,6 +5,7 @@
 #include "view.h"
 
 #define MIB (1024.0 * 1024)
+#define COMPLAIN(...) (print_at(fault, FAULT_SIZE, 0, __VA_ARGS__), false)
 
 struct unit {
 	const char *name;
@@ -13,12 +14,18 @@ struct unit {
 	int decimals;
 };
 
-extern const struct unit units[]; /* ends with a zeroed row */
 /* MiB or GiB, whichever suits. */
 const struct unit *unit_for_bytes(double bytes);
 
 typedef void table_writer(struct text *text, const struct shown *shown,
                           enum value table);
+
+/* What a format is for. */
+struct dialect {
+	enum markup markup;
+	bool takes_newlines, takes_raw_newlines; /* as \n, and as themselves */
+	table_writer *put_table; /* NULL where there is no room for one */
+};
 
 struct field {
 	enum value value;
@@ -32,9 +39,18 @@ struct field {
 	table_writer *put_table;
 };
 
-/* Adds the field. False if it is unknown. `room` is scratch space. */
-bool field_render(struct text *text, struct text *room, enum markup markup,
+/* The length of the text up to one of `stops` that is not within braces. */
+size_t span_outside_braces(const char *text, const char *stops);
+/* Turns \n, \t and \uXXXX into their characters, in place. */
+bool parse_escapes(char *text, struct dialect dialect, char fault[FAULT_SIZE]);
+/* `text` is what stood between the braces. The field points into it. */
+bool field_parse(struct field *field, char *text, struct dialect dialect,
+                 char fault[FAULT_SIZE]);
+/* Adds the field. False if it is unknown. */
+bool field_render(struct text *text, enum markup markup,
                   const struct field *field, const struct shown *shown);
+/* The value as {value:~} gives it, or "". Valid until the next call. */
+const char *field_spell(enum value value, const struct shown *shown);
 /* The last `width` samples of a number that has a track. */
 void put_graph(struct text *text, const struct shown *shown, enum value value,
                size_t width);

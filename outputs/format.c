@@ -79,7 +79,7 @@ parse_token(struct format *format, const char **source, size_t *depth,
 	if (token->kind != FIELD)
 		return token->kind != LITERAL ||
 		       parse_escapes(token->text, dialect, fault);
-	if (!parse_field(&token->field, token->text, dialect, fault))
+	if (!field_parse(&token->field, token->text, dialect, fault))
 		return false;
 	note_field(format, &token->field);
 	return true;
@@ -107,7 +107,6 @@ static void
 start(struct format *format, enum markup markup, size_t most_tokens)
 {
 	*format = (struct format){ .markup = markup };
-	format->room = must(calloc(1, sizeof(*format->room)));
 	format->tokens = must(calloc(most_tokens, sizeof(*format->tokens)));
 }
 
@@ -139,9 +138,6 @@ format_finish(struct format *format)
 {
 	for (size_t i = 0; i < format->count; i++)
 		free(format->tokens[i].text);
-	if (format->room)
-		free(format->room->data);
-	free(format->room);
 	free(format->tokens);
 }
 
@@ -168,8 +164,8 @@ format_render(struct text *text, const struct format *format,
 			text_put(text, token->text);
 			break;
 		case FIELD:
-			if (!field_render(text, format->room, format->markup,
-			                  &token->field, shown) &&
+			if (!field_render(text, format->markup, &token->field,
+			                  shown) &&
 			    !unknown)
 				unknown = depth;
 			break;
@@ -184,17 +180,4 @@ format_render(struct text *text, const struct format *format,
 			break;
 		}
 	}
-}
-
-void
-format_render_own(struct text *text, struct format *format, const char *source,
-                  enum markup markup, const struct shown *shown)
-{
-	char fault[FAULT_SIZE];
-
-	if (!format->tokens &&
-	    !format_parse(format, source, (struct dialect){ .markup = markup },
-	                  fault))
-		die("%s", fault);
-	format_render(text, format, shown);
 }

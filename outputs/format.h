@@ -1,7 +1,7 @@
 /* A format string: checked and cut into tokens once, then filled in. */
 #pragma once
 
-#include "syntax.h"
+#include "field.h"
 
 /* Zeroed is not set, and renders nothing. */
 struct format {
@@ -12,7 +12,6 @@ struct format {
 	uint64_t tracked;      /* as in struct view */
 	uint64_t placeholders; /* a bit for each row that it uses */
 	bool has_color;
-	struct text *room;
 };
 
 /* False with what is wrong in `fault`. */
@@ -20,10 +19,6 @@ bool format_parse(struct format *format, const char *source,
                   struct dialect dialect, char fault[FAULT_SIZE]);
 /* A format that shows just this outside text. */
 void format_quote(struct format *format, const char *text, enum markup markup);
-/* Renders one of gpubar's own, which it parses into `format` the first time. */
-void format_render_own(struct text *text, struct format *format,
-                       const char *source, enum markup markup,
-                       const struct shown *shown);
 void format_render(struct text *text, const struct format *format,
                    const struct shown *shown);
 void format_finish(struct format *format);

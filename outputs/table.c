@@ -2,21 +2,52 @@
 
 #include "table.h"
 
+#define LINE_BAR (IS_BAR | COLORS_IN_LINE)
+
+/* clang-format off */
+/* These outputs are a line of text, so they need no file of their own. */
+static const struct output
+	plain    = { "plain",    .markup = PLAIN },
+	polybar  = { "polybar",  .markup = POLYBAR,  LINE_BAR },
+	lemonbar = { "lemonbar", .markup = LEMONBAR, LINE_BAR, .longest = 4000 },
+	tmux     = { "tmux",     .markup = TMUX,     LINE_BAR, .draws_every_ns = SECOND },
+	xmobar   = { "xmobar",   .markup = XMOBAR,   LINE_BAR };
+/* clang-format on */
+
 /* What config.mk leaves out of the build is NULL here. */
-extern const struct output OPTIONAL plain_output, OPTIONAL waybar_output,
-	OPTIONAL i3bar_output, OPTIONAL i3blocks_output,
-	OPTIONAL i3status_rs_output, OPTIONAL polybar_output,
-	OPTIONAL lemonbar_output, OPTIONAL tmux_output, OPTIONAL xmobar_output,
+extern const struct output OPTIONAL waybar_output, OPTIONAL i3bar_output,
+	OPTIONAL i3blocks_output, OPTIONAL i3status_rs_output,
 	OPTIONAL yambar_output, OPTIONAL json_output, OPTIONAL merge_output,
 	OPTIONAL list_output, OPTIONAL report_output;
 
 static const struct output *const rows[] = {
-	&plain_output,    &waybar_output,      &i3bar_output,
-	&i3blocks_output, &i3status_rs_output, &polybar_output,
-	&lemonbar_output, &tmux_output,        &xmobar_output,
-	&yambar_output,   &json_output,        &merge_output,
-	&list_output,     &report_output,
+	&plain,
+	&waybar_output,
+	&i3bar_output,
+	&i3blocks_output,
+	&i3status_rs_output,
+	&polybar,
+	&lemonbar,
+	&tmux,
+	&xmobar,
+	&yambar_output,
+	&json_output,
+	&merge_output,
+	&list_output,
+	&report_output,
 };
+
+/* The Makefile gives OUTPUTS as words between blanks. */
+static bool
+is_chosen(const struct output *output)
+{
+	char word[NAME_SIZE];
+
+	if (!output)
+		return false;
+	PRINT(word, " %s ", output->name);
+	return output->render || strstr(OUTPUTS, word);
+}
 
 const struct output *
 outputs_find(const char *name)
@@ -25,7 +56,7 @@ outputs_find(const char *name)
 		if (rows[i] &&
 		    (!strcasecmp(name, rows[i]->name) ||
 		     (rows[i]->alias && !strcasecmp(name, rows[i]->alias))))
-			return rows[i];
+			return is_chosen(rows[i]) ? rows[i] : NULL;
 	return NULL;
 }
 
@@ -35,7 +66,7 @@ outputs_names(const char **names, size_t most)
 	size_t count = 0;
 
 	for (size_t i = 0; i < LENGTH(rows) && count < most; i++)
-		if (rows[i] && rows[i]->name[0] != '-')
+		if (is_chosen(rows[i]) && rows[i]->name[0] != '-')
 			names[count++] = rows[i]->name;
 	return count;
 }

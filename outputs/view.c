@@ -41,6 +41,7 @@ stand_in(struct view *view)
 	view->no_gpu.at_most = UNKNOWN;
 	view->stand_in.gpu = &view->no_gpu;
 	view->stand_in.style = view->style;
+	view->stand_in.room = &view->room;
 	view->stand_in.level = LEVEL_UNKNOWN;
 	return &view->stand_in;
 }
@@ -186,6 +187,7 @@ view_update(struct view *view, const struct snapshot *snapshot,
 		view->devices[i] = shown;
 		shown->gpu = gpu;
 		shown->style = view->style;
+		shown->room = &view->room;
 		shown->level = classify(shown);
 		for (enum value each = 0; view->tracked >> each; each++)
 			if (view->tracked >> each & 1)

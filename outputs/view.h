@@ -2,6 +2,7 @@
 #pragma once
 
 #include "style.h"
+#include "text.h"
 
 #define MAX_WIDTH 100 /* of a placeholder, so also of a history */
 #define NUMBER_COUNT (SHOW_TOP_BUSY + 1)
@@ -16,7 +17,8 @@ struct track {
 struct shown {
 	const struct gpu *gpu;
 	const struct style *style;
-	unsigned serial; /* 0 in the stand-in for no device */
+	struct text *room; /* the view's scratch space */
+	unsigned serial;   /* 0 in the stand-in for no device */
 	enum level level;
 	enum level reached[VALUE_COUNT];
 	struct track *tracks[NUMBER_COUNT]; /* NULL where none is kept */
@@ -36,6 +38,7 @@ struct view {
 	unsigned pinned;         /* the serial of the device stepped to, or 0 */
 	struct shown stand_in;
 	struct gpu no_gpu;
+	struct text room;
 };
 
 void view_update(struct view *view, const struct snapshot *snapshot,

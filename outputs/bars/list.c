@@ -27,12 +27,16 @@ put_verdict(struct text *text, const struct verdict *verdict)
 }
 
 static void
-put_device(struct text *text, struct format *heading, const struct shown *shown)
+put_device(struct text *text, const struct shown *shown)
 {
+	const char *load = field_spell(VALUE_BUSY, shown);
 	const struct gpu *gpu = shown->gpu;
 
-	format_render_own(text, heading, "{label} {busy:~}  {name}", PLAIN,
-	                  shown);
+	text_put(text, gpu->is.label);
+	text_put(text, " ");
+	text_put(text, *load ? load : "n/a");
+	text_put(text, "  ");
+	escape_text(text, PLAIN, gpu->is.name);
 	put_row(text, "device", gpu->is.id);
 	text_put(text, ", ");
 	text_put(text, kind_name(gpu->is.kind));
@@ -69,18 +73,18 @@ put_device(struct text *text, struct format *heading, const struct shown *shown)
 }
 
 static void
-render(void *heading, struct text *line, const struct layout *layout)
+render(void *state, struct text *line, const struct layout *layout)
 {
+	(void)state;
 	for (size_t i = 0; i < layout->view.count; i++) {
 		text_put(line, i ? "\n\n" : "");
-		put_device(line, heading, layout->view.devices[i]);
+		put_device(line, layout->view.devices[i]);
 	}
 }
 
 const struct output list_output = {
 	.name = "--list",
 	.flags = LISTS_DEVICES,
-	.size = sizeof(struct format),
 	.samples = 1,
 	.wants = WANT_NAME | WANT_NPUS | WANT_HOLDERS | WANT_ADVICE,
 	.render = render,

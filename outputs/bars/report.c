@@ -11,14 +11,13 @@
 extern const struct output list_output, json_output;
 
 struct state {
-	void *list;
 	unsigned samples;
 	uint64_t tick_ns;
 	size_t length;
 };
 
 static void
-put_heading(struct state *state, struct text *line, const struct layout *layout)
+put_heading(struct text *line, const struct layout *layout)
 {
 	struct utsname system = { 0 };
 	char text[NOTE_SIZE];
@@ -27,9 +26,7 @@ put_heading(struct state *state, struct text *line, const struct layout *layout)
 	PRINT(text, "gpubar report 1\ngpubar " VERSION " on Linux %s %s\n\n",
 	      system.release, system.machine);
 	text_put(line, text);
-	if (!state->list)
-		state->list = must(calloc(1, list_output.size));
-	list_output.render(state->list, line, layout);
+	list_output.render(NULL, line, layout);
 	text_put(line, "\n\n");
 }
 
@@ -58,7 +55,7 @@ render(void *opaque, struct text *line, const struct layout *layout)
 	state->samples += state->tick_ns != layout->view.tick_ns;
 	state->tick_ns = layout->view.tick_ns;
 	if (state->samples == 1)
-		put_heading(state, line, layout);
+		put_heading(line, layout);
 	text_put(line, layout->view.snapshot->trace);
 	json_output.render(NULL, line, layout);
 	text_put(line, "\n");

@@ -3,12 +3,7 @@
 
 #include "outputs/line.h"
 
-/* Starts zeroed. */
-struct tooltip {
-	struct format load, reasons;
-	struct text room;
-};
-
 /* In Pango, with newlines. */
-void tooltip_render(struct tooltip *tooltip, struct text *text,
-                    const struct layout *layout);
+void tooltip_render(struct text *text, const struct layout *layout);
+/* {engines} or {processes}, for a tooltip of the user's. */
+table_writer tooltip_table;

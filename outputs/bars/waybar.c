@@ -4,7 +4,6 @@
 #include "outputs/encode.h"
 #include "outputs/protocol.h"
 #include "outputs/scale.h"
-#include "rows.h"
 #include "tooltip.h"
 
 #define MAX_CLASSES 6
@@ -19,7 +18,6 @@ struct facts {
 };
 
 struct state {
-	struct tooltip built_in;
 	struct text text, tooltip, fresh, json;
 	struct facts facts;
 	uint64_t built_ns, changed_ns; /* of the tooltip */
@@ -52,7 +50,7 @@ update_tooltip(struct state *state, const struct layout *layout)
 	state->is_due = false;
 	state->built_ns = layout->view.tick_ns;
 	text_cut(&state->fresh, 0);
-	tooltip_render(&state->built_in, &state->fresh, layout);
+	tooltip_render(&state->fresh, layout);
 	if (!text_update(&state->tooltip, &state->fresh))
 		return false;
 	state->changed_ns = layout->view.tick_ns;
@@ -134,5 +132,5 @@ const struct output waybar_output = {
 	.flags = IS_BAR | HAS_TOOLTIP,
 	.size = sizeof(struct state),
 	.render = render,
-	.put_table = rows_table,
+	.put_table = tooltip_table,
 };

@@ -85,7 +85,7 @@ test_lint_refuses_a_circle_a_static_and_a_stray_open() {
 	sed -i 's/#include "scan.h"/&\n#include "clients.h"/' backends/proc/scan.c
 	make -s config.h
 	# shellcheck disable=SC2046 # a list
-	said=$(scripts/structure -I. -D_GNU_SOURCE -DVERSION='""' $(pkg-config --cflags json-c libdrm) 2>&1)
+	said=$(scripts/structure -I. -D_GNU_SOURCE -DVERSION='""' -DOUTPUTS='""' $(pkg-config --cflags json-c libdrm) 2>&1)
 	is 1 $?
 	for words in 'in a circle' 'tsort: backends/proc/scan' 'backends/counter U open' 'backends/counter b count'; do
 		has "$words" "$said"
