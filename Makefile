@@ -13,7 +13,7 @@ NEEDS_merge = bars/block bars/upstream encode
 NEEDS_report = bars/list bars/json encode
 NEEDS_json = encode
 # These outputs are only rows in outputs/table.c.
-ROWS = plain polybar lemonbar tmux xmobar
+ROWS = plain pango polybar lemonbar tmux xmobar
 GPUBAR_CPPFLAGS += -DOUTPUTS='" $(OUTPUTS) "'
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.

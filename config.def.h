@@ -37,7 +37,12 @@
 #define SHORT_FORMAT "{busy:~}"
 #endif
 
-/* between the devices of -a */
+/* {pin}, while the wheel has pinned a device */
+#ifndef PIN_MARK
+#define PIN_MARK "*"
+#endif
+
+/* between the devices of -a (--separator) */
 #ifndef SEPARATOR
 #define SEPARATOR "  "
 #endif

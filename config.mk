@@ -6,7 +6,7 @@ VERSION = 0.2.0
 SOURCES = pmu fdinfo intel amdgpu sysfs nvml xdna devfreq
 # The names that -o takes, then the options --merge, --list and --report.
 OUTPUTS = plain waybar i3bar i3blocks i3status-rs polybar lemonbar tmux xmobar \
-	yambar json merge list report
+	yambar pango json merge list report
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

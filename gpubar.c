@@ -18,11 +18,13 @@
 #include "backends/stall.h"
 #include "options.h"
 #include "outputs/output.h"
+#include "relay.h"
 
 #define FIRST_LINE_NS (250 * MS)
-#define FAULT_NS (10 * SECOND) /* for which a bar shows a usage error */
+#define FAULT_NS (10 * SECOND)    /* for which a bar shows a usage error */
+#define UNASKED_NS (300 * SECOND) /* after which the copy of --poll ends */
 
-enum { READER, INPUT, SYSTEM_SLEEP, WAIT_COUNT };
+enum { READER, INPUT, SYSTEM_SLEEP, CALLER, WAIT_COUNT };
 
 /* All that the main loop keeps. */
 struct loop {
@@ -33,6 +35,8 @@ struct loop {
 	uint64_t tick_ns; /* 0 until a baseline has been taken */
 	uint64_t due_ns, samples;
 	bool has_waited;
+	int listener; /* in the copy of --poll; else -1 */
+	uint64_t asked_ns, sampled_boot_ns;
 };
 
 static volatile sig_atomic_t toggled, steps, interrupted, paused;
@@ -183,6 +187,7 @@ prepare_waits(struct printer *printer, struct pollfd waits[WAIT_COUNT])
 		printer_takes_input(printer) ? STDIN_FILENO : -1, POLLIN, 0
 	};
 	waits[SYSTEM_SLEEP] = (struct pollfd){ -1, POLLIN, 0 };
+	waits[CALLER] = (struct pollfd){ -1, POLLIN, 0 };
 	watch_system_sleep(&waits[SYSTEM_SLEEP].fd);
 	while (waited_ns < printer_patience_ns(printer) &&
 	       wait_for(printer, waits,
@@ -227,9 +232,12 @@ finish(int status)
 static void
 take_sample(struct loop *loop, uint64_t now_ns)
 {
-	const struct snapshot *snapshot = sampler_tick(loop->sampler, now_ns);
+	const struct snapshot *snapshot;
 	bool found;
 
+	if (loop->listener >= 0)
+		loop->sampled_boot_ns = clock_ns(CLOCK_BOOTTIME);
+	snapshot = sampler_tick(loop->sampler, now_ns);
 	/* A single run has no later line to give a rate on. */
 	if (snapshot->needs_another && !loop->has_waited) {
 		loop->has_waited = true;
@@ -273,6 +281,40 @@ wake_up(struct loop *loop)
 	}
 }
 
+/* Calls wait while the line is out of date, as after a stop or system sleep. */
+static void
+serve_callers(struct loop *loop, uint64_t now_ns)
+{
+	uint64_t interval_ns = loop->options.request.interval_ns;
+	struct pollfd *wait = &loop->waits[CALLER];
+	struct answer answer;
+	bool is_fresh = printer_answer(loop->printer, &answer) &&
+	                clock_ns(CLOCK_BOOTTIME) - loop->sampled_boot_ns <
+	                        interval_ns * 3 / 2 + 2 * SECOND;
+
+	if ((is_fresh && wait->revents &&
+	     relay_answer(loop->listener, &answer)) ||
+	    !loop->asked_ns)
+		loop->asked_ns = now_ns;
+	if (now_ns - loop->asked_ns > UNASKED_NS &&
+	    now_ns - loop->asked_ns > 3 * interval_ns)
+		finish(0);
+	*wait = (struct pollfd){ is_fresh ? loop->listener : -1, POLLIN, 0 };
+}
+
+/* Returns in the copy, or else as a single run. */
+static void
+start_copy(struct loop *loop, char **argv)
+{
+	if ((loop->listener = relay_start(argv)) < 0) {
+		complain(
+			"--poll cannot keep a copy in the background, so this is a single run");
+		return;
+	}
+	loop->options.count = 0;
+	loop->options.request.once = false;
+}
+
 /* Exits instead of returning: what main owns is left to the kernel to free. */
 static _Noreturn void
 run(void *opaque)
@@ -284,6 +326,8 @@ run(void *opaque)
 
 		wake_up(loop);
 		now_ns = clock_ns(CLOCK_MONOTONIC);
+		if (loop->listener >= 0)
+			serve_callers(loop, now_ns);
 		loop->due_ns =
 			sampler_due(loop->sampler, now_ns, loop->tick_ns);
 		if (printer_has_ended(loop->printer) ||
@@ -298,16 +342,20 @@ run(void *opaque)
 int
 main(int argc, char **argv)
 {
-	struct loop loop = { 0 };
+	struct loop loop = { .listener = -1 };
 	struct options *options = &loop.options;
 
 	privilege_use(false);
 	catch_signals();
 	fill_closed_streams();
 	options_parse(options, argc, argv);
+	if (options->polls && !options->fault[0])
+		relay_ask(argv);
 	if (options->fault[0] ||
 	    !(loop.printer = printer_create(&options->style, options->fault)))
 		refuse(options);
+	if (options->polls)
+		start_copy(&loop, argv);
 	if (options->signal) {
 		defer(options->signal, on_toggle);
 		defer(options->signal + 1, on_next);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "arguments.h"
+#include "backends/fs.h"
 #include "backends/sources/choice.h"
 #include "options.h"
 #include "outputs/table.h"
@@ -21,9 +22,12 @@ enum {
 	EVERY,
 	MERGE,
 	PERCENTAGE,
+	POLL,
 	PROC,
 	REPORT,
-	SIGNAL
+	SEPARATE,
+	SIGNAL,
+	TOTAL
 };
 
 /* clang-format off */
@@ -34,9 +38,12 @@ static const struct flag {
 	{ 'o',    "output",        "NAME",   "which bar to print for: see below" },
 	{ 'i',    "interval",      "TIME",   "between samples: 2, 0.5, 500ms, 1m" },
 	{ '1',    "once",          NULL,     "print one line and exit" },
+	{ POLL,   "poll",          NULL,     "like -1, but from a copy in the background" },
 	{ 'n',    "count",         "N",      "exit after N samples" },
-	{ 'd',    "device",        "DEVICE", "00:02.0, card1, a driver or vendor, igpu, dgpu, npu" },
+	{ 'd',    "device",        "DEVICE", "0, 00:02.0, card1, driver, vendor, igpu, dgpu, npu" },
 	{ 'a',    "all",           NULL,     "show every device, not just the busiest" },
+	{ SEPARATE, "separator",   "TEXT",   "between the devices of -a" },
+	{ TOTAL,  "total",         NULL,     "show the cards as one" },
 	{ 'f',    "format",        "FORMAT", "such as '{label} {busy}{? {temp}?}'" },
 	{ 'F',    "alt-format",    "FORMAT", "the format after a click or SIGUSR1" },
 	{ 't',    "tooltip",       "FORMAT", "waybar's tooltip, for each device" },
@@ -113,8 +120,8 @@ print_help(void)
 	print_names("-o:", outputs_names);
 	print_names("-b:", sources_names);
 	print_placeholders();
-	puts("\n\nA number takes filters, as in {temp|color}: color, bar:N, graph:N, ramp:A,B,C,\n"
-	     "MiB, GiB, MHz, GHz and or:TEXT. man gpubar has the details and examples.");
+	puts("\n\nA number takes filters, as in {temp|color}:\n" FILTERS ".\n"
+	     "man gpubar has the details and examples.");
 	finish();
 }
 
@@ -158,13 +165,17 @@ set_signal(struct options *options, const char *text, char *fault)
 }
 
 static bool
-set_proc(struct request *request, const char *path, char *fault)
+set_proc(struct options *options, const char *path, char *fault)
 {
+	struct request *request = &options->request;
 	struct stat status;
 
-	request->proc = path;
+	/* The copy that --poll starts leaves the caller's folder. */
+	request->proc = *path == '/' || !fs_resolve(path, options->proc)
+	                        ? path
+	                        : options->proc;
 	return (stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-	        strlen(path) <= PATH_SIZE / 2) ||
+	        strlen(request->proc) <= PATH_SIZE / 2) ||
 	       COMPLAIN("'%s' is not a directory with a path of up to %d bytes",
 	                path, PATH_SIZE / 2);
 }
@@ -213,11 +224,14 @@ apply(struct options *options, int code, const char *argument, char *fault)
 	case ON_SLEEP: style->formats[ASLEEP_FORMAT] = argument; break;
 	case '1':    options->count = 1; break;
 	case 'a':    style->all = true; break;
+	case SEPARATE: style->separator = argument; break;
+	case TOTAL:  style->total = true; break;
 	case EVERY:  style->every = true; break;
+	case POLL:   options->polls = true; break;
 	case MERGE:  options->merges = true; break;
 	case 'l':    return find_mode(&style->output, "--list", fault);
 	case REPORT: return find_mode(&style->output, "--report", fault);
-	case PROC:   return set_proc(&options->request, argument, fault);
+	case PROC:   return set_proc(options, argument, fault);
 	/* clang-format on */
 	case 'h':
 		print_help();
@@ -256,9 +270,12 @@ refuse(struct options *options, int code, const char *word)
 static void
 read_flags(struct options *options, int argc, char **argv)
 {
-	/* --p meant --proc before there was a --percentage. */
-	struct option long_flags[LENGTH(flags) + 2] = {
-		[LENGTH(flags)] = { "p", required_argument, NULL, PROC }
+	/* Later options must not make an older one's abbreviation ambiguous. */
+	struct option long_flags[LENGTH(flags) + 5] = {
+		[LENGTH(flags)] = { "p", required_argument, NULL, PROC },
+		{ "s", required_argument, NULL, SIGNAL },
+		{ "t", required_argument, NULL, 't' },
+		{ "to", required_argument, NULL, 't' },
 	};
 	char letters[2 * LENGTH(flags) + 2] = ":", fault[FAULT_SIZE];
 	int code;
@@ -307,13 +324,15 @@ static void
 mark_usual_formats(struct style *style, const char *const *defaults)
 {
 	static const char *const usual[][2] = {
-		[MAIN_FORMAT] = { "{label} {busy}", "{label} {busy:~}" },
+		[MAIN_FORMAT] = { "{label} {busy}",
+		                  "{?{pin}?}{label} {busy:~}" },
 		[OTHER_FORMAT] = { "{label} {?{graph} ?}{busy}",
-		                   "{label} {?{graph} ?}{busy:~}" },
+		                   "{?{pin}?}{label} {?{graph} ?}{busy:~}" },
 	};
 
 	for (size_t i = 0; i < LENGTH(usual); i++)
-		if (style->bar && style->bar->flags & IS_BAR &&
+		if (style->bar &&
+		    (style->bar->flags & IS_BAR || style->bar->markup) &&
 		    style->formats[i] == defaults[i] &&
 		    !strcmp(defaults[i], usual[i][0]))
 			style->formats[i] = usual[i][1];
@@ -366,5 +385,14 @@ options_parse(struct options *options, int argc, char **argv)
 	default_limits(style);
 	settle_output(options);
 	mark_usual_formats(style, formats);
+	if (style->all && style->total)
+		NOTE_FAULT(
+			"--all shows each device and --total shows them as one; give only one");
+	if (options->polls && (options->merges || style->output != style->bar ||
+	                       options->count > 1))
+		NOTE_FAULT(
+			"--poll prints one line, so it cannot go with -n, -l, --report or --merge");
+	options->count = options->polls ? 1 : options->count;
+	style->names_devices = options->request.selector_count;
 	options->request.once = options->count == 1;
 }

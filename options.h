@@ -8,7 +8,8 @@ struct options {
 	struct style style;     /* for the outputs */
 	uint64_t count;         /* of samples; 0 for no end */
 	int signal;             /* the first of its three; 0 for none */
-	bool merges;
+	bool merges, polls;
+	char proc[PATH_SIZE];   /* a relative --proc, made absolute */
 	char fault[FAULT_SIZE]; /* the first usage error, or "" */
 	size_t copies_length;
 	char copies[8192]; /* cut up here, so that ps shows them whole */

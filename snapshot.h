@@ -24,6 +24,9 @@
 enum kind { KIND_IGPU, KIND_DGPU, KIND_NPU, KIND_COUNT };
 enum power_state { STATE_UNKNOWN, STATE_ACTIVE, STATE_ASLEEP };
 
+/* What keeps a device from sleeping. From BY_DISPLAY on, it is no work. */
+enum keeper { NO_KEEPER, BY_WORK, BY_DISPLAY, BY_CONTROL, BY_DRIVER };
+
 /* Why the clock is held down. */
 enum throttle {
 	THROTTLE_POWER = 1 << 0,
@@ -54,6 +57,12 @@ struct process {
 	double memory[MEMORY_COUNT];
 };
 
+/* A growing list. Zeroed is empty. */
+struct processes {
+	size_t count, room;
+	struct process *each;
+};
+
 /* One of a device's sources of load, for --list. */
 struct verdict {
 	const char *source; /* or NULL */
@@ -71,9 +80,10 @@ struct identity {
 	unsigned serial; /* new each time a device appears; never 0 */
 	enum kind kind;
 	char id[64], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
-	const char *vendor;     /* or NULL */
-	const char *packed_ids; /* a gzipped list that might name it */
-	bool may_lead;          /* false for an NPU that was not asked for */
+	const char *vendor;       /* or NULL */
+	const char *render_label; /* if that class does more; or NULL */
+	const char *packed_ids;   /* a gzipped list that might name it */
+	bool may_lead;            /* false for an NPU that was not asked for */
 	char nodes[MAX_NODES][NAME_SIZE]; /* "" where there is none */
 };
 
@@ -86,10 +96,15 @@ struct gpu {
 	struct doubt doubt; /* zeroed if the load is no estimate */
 	double at_most;     /* the ceiling of an estimate, or UNKNOWN */
 	double value[VALUE_COUNT];
-	size_t engine_count, process_count, process_room;
+	bool has_package_temp; /* its temperature is the processor's */
+	size_t engine_count;
 	struct engine engines[MAX_ENGINES];
-	struct process *processes; /* busiest first */
-	char holders[NOTE_SIZE];   /* who has an idle discrete GPU open */
+	struct processes processes; /* busiest first */
+	enum keeper keeper;
+	bool can_sleep;
+	struct processes holders; /* that have it open; only pids and names */
+	struct process
+		opener; /* the last to open it since it woke; or zeroed */
 	char note[NOTE_SIZE];
 	struct verdict verdicts[MAX_VERDICTS];
 };
@@ -115,6 +130,15 @@ struct request {
 	const char *selectors[MAX_DEVICES];
 };
 
+/* NULL if it is not listed. */
+struct process *processes_find(const struct processes *list, pid_t pid);
+/* With all else unknown. The pointer is valid until the next is added. */
+struct process *processes_add(struct processes *list, pid_t pid);
+/* Puts the busiest first. */
+void processes_sort(struct processes *list);
+/* Sets the values that follow from the memory in use and the total. */
+void derive_memory(double value[VALUE_COUNT]);
+
 static inline const char *
 kind_name(enum kind kind)
 {
@@ -138,4 +162,16 @@ throttle_name(unsigned bit)
 		                             "other", NULL };
 
 	return names[bit];
+}
+
+/* What keeps a device awake; "" if that is nothing, or only its work. */
+static inline const char *
+keeper_name(enum keeper keeper)
+{
+	static const char *const names[] = {
+		"", "", "a display", "power/control, which is on",
+		"its driver, which never lets it sleep"
+	};
+
+	return names[keeper];
 }

@@ -14,6 +14,8 @@ const struct value_row values[ROW_COUNT] = {
 	[VALUE_MEM]            = { .name = "mem",           BYTES,   0,   0x1p50, "memory_used_bytes",      NULL,       0, VALUE_MEM_TOTAL },
 	[VALUE_MEM_TOTAL]      = { .name = "mem_total",     BYTES,   1,   0x1p50, "memory_total_bytes",     NULL,       0, VALUE_MEM_TOTAL },
 	[VALUE_MEM_PERCENT]    = { .name = "mem_pct",       PERCENT, 0,   100,    NULL,                     NULL,       0, 0,                    100,  { 80, 95 } },
+	[VALUE_MEM_FREE]       = { .name = "mem_free",      BYTES,   0,   0x1p50, NULL,                     NULL,       0, VALUE_MEM_TOTAL },
+	[VALUE_MEM_BUSY]       = { .name = "mem_busy",      PERCENT, 0,   100,    "memory_busy",            NULL,       0, 0,                    100 },
 	[VALUE_FREQ]           = { .name = "freq",          CLOCK,   0,   10000,  "frequency_mhz",          "Clock",    3, VALUE_FREQ_MAX },
 	[VALUE_FREQ_MAX]       = { .name = "freq_max",      CLOCK,   1,   10000,  "frequency_max_mhz",      NULL,       0, VALUE_FREQ_MAX },
 	[VALUE_MEM_FREQ]       = { .name = "mem_freq",      CLOCK,   1,   30000,  "memory_frequency_mhz",   NULL,       0, VALUE_MEM_FREQ_MAX },
@@ -32,12 +34,16 @@ const struct value_row values[ROW_COUNT] = {
 	[VALUE_FAN_PERCENT]    = { .name = NULL,            PERCENT, 0,   200,    "fan_percent",            "Fan",      5, 0,                    100 },
 	[VALUE_THROTTLE]       = { .name = "throttle",      STRING,  0,   255,    "throttle" },
 	[VALUE_PSTATE]         = { .name = "pstate",        STRING,  0,   15,     "performance_state" },
+	[VALUE_AWAKE]          = { .name = "awake",         SECONDS, 0,   1e10,   "awake_s" },
 
 	[SHOW_TOP_BUSY]        = { .name = "top_busy",      LOAD },
 	[SHOW_TOP]             = { .name = "top",           STRING },
+	[SHOW_MEM_TOP]         = { .name = "mem_top",       STRING },
+	[SHOW_HOLDERS]         = { .name = "holders",       STRING },
 	[SHOW_GRAPH]           = { .name = "graph",         GRAPH },
 	[SHOW_BAR]             = { .name = "bar",           GAUGE },
 	[SHOW_LABEL]           = { .name = "label",         STRING },
+	[SHOW_PIN]             = { .name = "pin",           STRING },
 	[SHOW_NAME]            = { .name = "name",          STRING },
 	[SHOW_VENDOR]          = { .name = "vendor",        STRING },
 	[SHOW_DRIVER]          = { .name = "driver",        STRING },
@@ -61,11 +67,13 @@ value_find(const char *name, size_t length)
 uint64_t
 value_wants(enum value value)
 {
-	if (value == SHOW_TOP || value == SHOW_TOP_BUSY)
+	if (value == SHOW_TOP || value == SHOW_TOP_BUSY ||
+	    value == SHOW_MEM_TOP)
 		return WANT_PROCESSES;
 	/* The loads and most of a device's names are always there. */
 	return values[value].most > 0 ||
-	                       WANT(value) & (WANT_NAME | WANT_PROCESSES)
+	                       WANT(value) & (WANT_NAME | WANT_PROCESSES |
+	                                      WANT_HOLDERS)
 	               ? WANT(value)
 	               : 0;
 }
@@ -73,8 +81,8 @@ value_wants(enum value value)
 const char *
 value_unit(enum value value)
 {
-	static const char *const units[] = { "%",  "%", "",   "MHz",
-		                             "°C", "W", "rpm" };
+	static const char *const units[] = { "%",  "%", "",    "MHz",
+		                             "°C", "W", "rpm", "s" };
 
 	return values[value].type < STRING ? units[values[value].type] : "";
 }

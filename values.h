@@ -16,6 +16,8 @@ enum value {
 	VALUE_MEM,
 	VALUE_MEM_TOTAL,
 	VALUE_MEM_PERCENT,
+	VALUE_MEM_FREE,
+	VALUE_MEM_BUSY,
 	VALUE_FREQ,
 	VALUE_FREQ_MAX,
 	VALUE_MEM_FREQ,
@@ -33,13 +35,17 @@ enum value {
 	VALUE_FAN_PERCENT,
 	VALUE_THROTTLE, /* a set of enum throttle */
 	VALUE_PSTATE,
+	VALUE_AWAKE, /* unknown unless the device is awake, and can sleep */
 	VALUE_COUNT,
 	/* What the outputs take from elsewhere in the snapshot. */
 	SHOW_TOP_BUSY = VALUE_COUNT,
 	SHOW_TOP,
+	SHOW_MEM_TOP,
+	SHOW_HOLDERS,
 	SHOW_GRAPH,
 	SHOW_BAR,
 	SHOW_LABEL,
+	SHOW_PIN,
 	SHOW_NAME,
 	SHOW_VENDOR,
 	SHOW_DRIVER,
@@ -57,6 +63,7 @@ enum type {
 	DEGREES,
 	WATTS,
 	RPM,
+	SECONDS,
 	STRING,
 	GRAPH,
 	GAUGE,
@@ -90,12 +97,13 @@ extern const struct value_row values[ROW_COUNT];
 #define WANT(value) (UINT64_C(1) << (value))
 #define WANT_PROCESSES WANT(SHOW_PROCESSES)
 #define WANT_NAME WANT(SHOW_NAME)
+#define WANT_HOLDERS WANT(SHOW_HOLDERS)
 #define WANT_NPUS WANT(ROW_COUNT)
-#define WANT_HOLDERS WANT(ROW_COUNT + 1)
-#define WANT_ADVICE WANT(ROW_COUNT + 2)
-#define WANT_TRACE WANT(ROW_COUNT + 3)
+#define WANT_ADVICE WANT(ROW_COUNT + 1)
+#define WANT_TRACE WANT(ROW_COUNT + 2)
 #define WANT_MEMORY                                                            \
-	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT))
+	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT) |   \
+	 WANT(VALUE_MEM_FREE))
 
 /* The placeholder of that name; ROW_COUNT if there is none. */
 enum value value_find(const char *name, size_t length);

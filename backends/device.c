@@ -201,6 +201,13 @@ matches(const struct device *dev, const char *text)
 		if (is->nodes[i][0] &&
 		    !strcasecmp(last_part(text), is->nodes[i]))
 			return true;
+	/* The only card is 0, though its label has no number. */
+	if (is->kind == KIND_DGPU || !strcmp(is->label, "GPU")) {
+		const char *digits = strchr(is->label, 'U') + 1;
+
+		if (!strcmp(text, *digits ? digits : "0"))
+			return true;
+	}
 	return !strcasecmp(text, is->id) || !strcasecmp(text, is->driver) ||
 	       !strcasecmp(text, kind_name(is->kind)) ||
 	       !strcasecmp(text, is->label) ||

@@ -20,7 +20,7 @@ static const struct driver drivers[] = {
 	                              .codec_version = "ip_discovery/die/0/UVD/0/major" },
 	{ "amdxdna*",  "AMD",         { FDINFO },               NPU_FIRMWARE, .classes = 0 },
 	{ "radeon",    "AMD",         { FDINFO }, .traits = SLEEPS_BY_DELAY },
-	{ "nvidia",    "NVIDIA",      { NVML },   .traits = WORKS_ON_PM_ERROR },
+	{ "nvidia",    "NVIDIA",      { NVML },   .traits = WORKS_ON_PM_ERROR, .render_label = "3D/CUDA" },
 	{ "nouveau",   "NVIDIA",      { FDINFO }, .traits = SLEEPS_BY_DELAY },
 	{ "gk20a",     "NVIDIA",      { FDINFO }, .classes = 0 },
 	{ "nvgpu",     "NVIDIA",      { FDINFO }, .classes = 0 },

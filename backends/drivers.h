@@ -43,7 +43,8 @@ struct driver {
 	uint64_t classes; /* of the engines that its fdinfo surely counts */
 	unsigned traits;
 	enum source_id exact;
-	const char *name; /* if sysfs gives another */
+	const char *name;         /* if sysfs gives another */
+	const char *render_label; /* if that class does more than render */
 	double noise; /* under this, its momentary figure is no sign of work */
 	const char *profiling_on; /* what switches its statistics on */
 	const char *gpu_dir;      /* where the node is a display controller's */

@@ -23,6 +23,7 @@
 #include "publish.h"
 #include "sensors/sensors.h"
 #include "sources/choice.h"
+#include "wake.h"
 
 #define LONGEST_RETRY_PAUSE_NS (300 * SECOND)
 /* At a longer interval, an open PMU is checked this often for the work's end.
@@ -48,6 +49,7 @@ struct monitor {
 	struct sensors sensors;
 	struct pm pm;
 	struct rest rest;
+	struct wake wake;
 	struct recall recall;
 	struct gpu gpu;
 
@@ -93,7 +95,7 @@ take_hints(struct input *input, const struct probe *probe)
 		source->hint(input->from->state, probe, &input->hints);
 }
 
-/* Bars rerun -1 too often for it to touch a device that seems idle. */
+/* Older configs rerun -1 too often for it to touch a device that seems idle. */
 static bool
 touches_only_for_work(const struct monitor *monitor)
 {
@@ -119,6 +121,14 @@ tell_rest_of_start(struct monitor *monitor)
 	}
 }
 
+/* Otherwise the power state only says "off", and is read only at idle. */
+static bool
+follows_power(const struct monitor *monitor)
+{
+	return monitor->needs_touches ||
+	       monitor->probe.request->wants & WANT_WAKE;
+}
+
 static void
 take_state(struct monitor *monitor)
 {
@@ -129,16 +139,15 @@ take_state(struct monitor *monitor)
 	take_hints(count, probe);
 	monitor->needs_touches = count->hints.touches || whole->from->source ||
 	                         sensors_touch(&monitor->sensors);
-	if (monitor->needs_touches)
+	if (follows_power(monitor))
 		facts = pm_facts(&monitor->pm, probe->dev, probe->now_ns);
 	probe->is_awake = facts.awake;
 	probe->can_suspend = facts.can_suspend;
 	take_hints(whole, probe);
 	if (monitor->is_measuring)
 		take_hints(&monitor->exact, probe);
-	if (facts.awake &&
-	    (monitor->is_measuring || count->hints.is_held_awake ||
-	     whole->hints.is_held_awake))
+	if (facts.awake && (monitor->is_measuring || count->hints.keeper ||
+	                    whole->hints.keeper))
 		probe->can_suspend = facts.can_suspend = false;
 
 	monitor->awake_ns += (double)facts.awake_ns -
@@ -496,9 +505,12 @@ write_values(struct monitor *monitor, const struct evidence *evidence,
 		reading_clear(&count->reading);
 	publish_load(&monitor->gpu, &count->reading,
 	             &input_of(monitor, load)->reading, load);
+	if (monitor->whole.hints.keeper == BY_WORK)
+		publish_others(&monitor->gpu, &monitor->whole.reading.processes,
+		               load);
 	sensors_read(&monitor->sensors, monitor->probe.dev, false,
 	             monitor->last_tick.ns ? ceiling : 0);
-	sensors_report(&monitor->sensors, monitor->gpu.value);
+	sensors_report(&monitor->sensors, &monitor->gpu);
 	publish_derived(&monitor->gpu);
 }
 
@@ -511,8 +523,10 @@ write_words(struct monitor *monitor, struct load load, const char *obstacle)
 	                               whole->read_ns == monitor->probe.now_ns);
 	const struct probe *probe = &monitor->probe;
 	struct gpu *gpu = &monitor->gpu;
+	bool lacks_note = !gpu->note[0];
 
 	gpu->is = probe->dev->is;
+	gpu->is.render_label = probe->dev->driver->render_label;
 	if (count->reading.name[0])
 		COPY_STRING(gpu->is.name, count->reading.name);
 	gpu->source = source ? source->name : NULL;
@@ -523,20 +537,36 @@ write_words(struct monitor *monitor, struct load load, const char *obstacle)
 
 	if (!obstacle && !whole->hints.is_needless && whole->reading.note[0])
 		obstacle = whole->reading.note;
-	if (isnan(load.busy) && (obstacle || !gpu->note[0]))
+	if (isnan(load.busy) && (obstacle || lacks_note))
 		COPY_STRING(gpu->note,
 		            obstacle ? obstacle
 		                     : "waiting for a second reading");
+	if (isnan(load.busy) && (obstacle || lacks_note) &&
+	    probe->request->once && !(probe->request->wants & WANT_ADVICE))
+		APPEND(gpu->note, "; --poll goes on measuring between runs");
 	if (load.doubt && cure)
 		gpu->doubt.cure = cure;
 	if (probe->request->wants & WANT_ADVICE)
 		choice_advise(&monitor->choice, gpu->verdicts);
+}
 
-	gpu->holders[0] = '\0';
-	if (probe->request->wants & WANT_HOLDERS && gpu->is.kind == KIND_DGPU &&
-	    gpu->state == STATE_ACTIVE && load.busy < IDLE_PERCENT)
-		clients_list_holders(probe->clients, count->reading.node,
-		                     gpu->holders, probe->now_ns);
+static void
+write_wake(struct monitor *monitor)
+{
+	const struct probe *probe = &monitor->probe;
+	enum keeper by_source = monitor->count.hints.keeper;
+	struct wake_facts facts = {
+		.now_ns = probe->now_ns,
+		.woke_ns = monitor->rest.woke_ns,
+		.keeper = monitor->pm.keeper ? monitor->pm.keeper : by_source,
+		.has_slept = monitor->slept_ns > monitor->last_tick.ns,
+		.clients = probe->request->wants & WANT_HOLDERS ? probe->clients
+		                                                : NULL,
+		.node = monitor->count.reading.node,
+	};
+
+	if (probe->request->wants & WANT_WAKE)
+		wake_describe(&monitor->wake, &monitor->gpu, &facts);
 }
 
 /* A display only decides which of several idle devices leads. */
@@ -573,10 +603,9 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 	if (monitor->is_measuring)
 		read_input(monitor, &monitor->exact);
 	read_sources(monitor, false);
-	/* With nothing to touch, the power state only says "off". */
 	if (monitor->needs_touches)
 		touch_or_let_go(monitor);
-	else
+	else if (!follows_power(monitor))
 		pm_update(&monitor->pm, probe->dev, now_ns,
 		          monitor->count.reading.value[VALUE_BUSY] > 0);
 
@@ -592,6 +621,7 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 
 	write_values(monitor, &evidence, load);
 	write_words(monitor, load, obstacle);
+	write_wake(monitor);
 	write_display(monitor);
 	monitor->last_tick.ns = now_ns;
 	monitor->last_tick.wants = probe->request->wants;
@@ -612,7 +642,9 @@ monitor_give_up(struct monitor *monitor, const char *reason)
 	if (!gpu->is.serial)
 		gpu->is = monitor->probe.dev->is;
 	gpu->state = STATE_UNKNOWN;
-	gpu->holders[0] = '\0';
+	gpu->can_sleep = false;
+	gpu->holders.count = 0;
+	gpu->opener.pid = 0;
 	return gpu;
 }
 
@@ -699,8 +731,10 @@ monitor_destroy(struct monitor *monitor)
 	clients_destroy(monitor->probe.clients);
 	sensors_finish(&monitor->sensors);
 	pm_finish(&monitor->pm);
-	free(monitor->count.reading.processes);
-	free(monitor->whole.reading.processes);
-	free(monitor->gpu.processes);
+	free(monitor->count.reading.processes.each);
+	free(monitor->whole.reading.processes.each);
+	free(monitor->gpu.processes.each);
+	free(monitor->gpu.holders.each);
+	free(monitor->wake.before.each);
 	free(monitor);
 }

@@ -136,17 +136,17 @@ drives_display(struct pm *pm, const struct device *dev)
 }
 
 /* What holds a device up is checked each time, and the rest now and then. */
-static bool
-can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns)
+static enum keeper
+find_keeper(struct pm *pm, const struct device *dev, uint64_t now_ns)
 {
 	bool is_due = now_ns >= pm->settings_due_ns;
 
 	if (pm->unsupported)
-		return false;
+		return BY_DRIVER;
 	if (is_due && !pm->is_on)
 		read_control(pm, dev);
 	if (pm->is_on || drives_display(pm, dev))
-		return false;
+		return pm->is_on ? BY_CONTROL : BY_DISPLAY;
 	if (is_due) {
 		pm->settings_due_ns = now_ns + SETTINGS_NS;
 		pm->delay_ms = read_delay(pm, dev);
@@ -154,9 +154,9 @@ can_suspend(struct pm *pm, const struct device *dev, uint64_t now_ns)
 		            dev->driver->traits & UP_WHILE_CONNECTED
 		                    ? is_connected
 		                    : is_lit))
-			return false;
+			return BY_DISPLAY;
 	}
-	return !(pm->delay_ms < 0);
+	return pm->delay_ms < 0 ? BY_DRIVER : NO_KEEPER;
 }
 
 struct rest_facts
@@ -171,7 +171,8 @@ pm_facts(struct pm *pm, const struct device *dev, uint64_t now_ns)
 	pm_update(pm, dev, now_ns, false);
 	stayed_asleep = pm->suspended_ns && pm->suspended_ns < now_ns;
 	facts.awake = pm->status == PM_AWAKE;
-	facts.can_suspend = stayed_asleep || can_suspend(pm, dev, now_ns);
+	pm->keeper = stayed_asleep ? NO_KEEPER : find_keeper(pm, dev, now_ns);
+	facts.can_suspend = !pm->keeper;
 	if (pm->delay_ms >= 0) {
 		facts.delay_ns = (uint64_t)pm->delay_ms * MS;
 		/* The kernel suspends up to a quarter later than the delay. */

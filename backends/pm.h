@@ -10,6 +10,7 @@ enum pm_status { PM_UNKNOWN, PM_AWAKE, PM_SUSPENDED, PM_CHANGING };
 struct pm {
 	enum pm_status status;
 	uint64_t suspended_ns; /* it has been suspended ever since; or 0 */
+	enum keeper keeper;    /* at the last pm_facts */
 	/* The rest is for pm.c alone. */
 	int status_fd, active_fd, suspended_fd, control_fd, delay_fd;
 	int display_fd, dpms_fd;

@@ -49,21 +49,23 @@ credit_engine(struct gpu *gpu, size_t place, double busy)
 }
 
 /* ROCm says who uses the device but not how much, so one alone gets it all. */
-static void
-credit_processes(struct gpu *gpu, const struct reading *whole, double busy)
+void
+publish_others(struct gpu *gpu, const struct processes *others,
+               struct load load)
 {
-	for (size_t i = 0; i < whole->process_count; i++) {
-		struct process *process = gpu->processes,
-			       *end = process + gpu->process_count;
+	for (size_t i = 0; i < others->count; i++) {
+		const struct process *other = &others->each[i];
+		struct process *process =
+			processes_find(&gpu->processes, other->pid);
 
-		while (process < end && process->pid != whole->processes[i].pid)
-			process++;
-		if (process == end)
-			gpu->processes[gpu->process_count++] =
-				whole->processes[i];
-		if (whole->process_count == 1)
-			process->busy = busy;
-		else if (process->busy == 0)
+		if (!process)
+			*(process = processes_add(&gpu->processes, 0)) = *other;
+		process->memory[MEMORY_RESIDENT] =
+			known_max(process->memory[MEMORY_RESIDENT],
+		                  other->memory[MEMORY_RESIDENT]);
+		if (load.basis == GUESSED && others->count == 1)
+			process->busy = load.busy;
+		else if (load.basis == GUESSED && process->busy == 0)
 			process->busy = UNKNOWN;
 	}
 }
@@ -92,14 +94,12 @@ publish_load(struct gpu *gpu, const struct reading *count,
 		gpu->engines[i].busy =
 			fit_engine(parts->engines[i].busy, count, load);
 	}
-	gpu->process_count = count->process_count;
-	gpu->processes = reserve(gpu->processes, &gpu->process_room,
-	                         count->process_count + whole->process_count,
-	                         sizeof(struct process));
-	for (size_t i = 0; i < count->process_count; i++) {
-		gpu->processes[i] = count->processes[i];
-		gpu->processes[i].busy =
-			fit(count->processes[i].busy, count, load);
+	gpu->processes.count = 0;
+	for (size_t i = 0; i < count->processes.count; i++) {
+		struct process *process = processes_add(&gpu->processes, 0);
+
+		*process = count->processes.each[i];
+		process->busy = fit(process->busy, count, load);
 	}
 
 	if (load.basis == CARRIED && late_engine < (double)gpu->engine_count)
@@ -107,23 +107,11 @@ publish_load(struct gpu *gpu, const struct reading *count,
 	if (load.basis == GUESSED && whole->engine_count) {
 		gpu->engines[gpu->engine_count] = whole->engines[0];
 		credit_engine(gpu, gpu->engine_count++, load.busy);
-		credit_processes(gpu, whole, load.busy);
 	}
 	gpu->at_most = load.at_most;
 	gpu->doubt = load.doubt ? *load.doubt : (struct doubt){ 0 };
 	gpu->partial = is_counted && count->partial;
 	COPY_STRING(gpu->note, is_counted ? count->note : "");
-}
-
-static int
-busiest_first(const void *first, const void *second)
-{
-	const struct process *a = first, *b = second;
-	/* In tenths, as printed, or noise would reorder equals each time. */
-	int a_busy = isnan(a->busy) ? -1 : (int)(a->busy * 10 + 0.5);
-	int b_busy = isnan(b->busy) ? -1 : (int)(b->busy * 10 + 0.5);
-
-	return a_busy != b_busy ? b_busy - a_busy : a->pid - b->pid;
 }
 
 void
@@ -141,9 +129,6 @@ publish_derived(struct gpu *gpu)
 			value[values[each].top] = value[each];
 	if (value[VALUE_THROTTLE] > 0 && value[VALUE_BUSY] < THROTTLE_PERCENT)
 		value[VALUE_THROTTLE] = 0;
-	value[VALUE_MEM_PERCENT] =
-		at_most(100, 100 * value[VALUE_MEM] / value[VALUE_MEM_TOTAL]);
-	if (gpu->process_count > 1)
-		qsort(gpu->processes, gpu->process_count,
-		      sizeof(struct process), busiest_first);
+	derive_memory(value);
+	processes_sort(&gpu->processes);
 }

@@ -15,7 +15,7 @@ reading_clear(struct reading *reading)
 {
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		reading->value[i] = UNKNOWN;
-	reading->engine_count = reading->process_count = 0;
+	reading->engine_count = reading->processes.count = 0;
 	reading->doubt = NULL;
 	reading->partial = reading->has_counters = reading->wants_another =
 		false;
@@ -36,27 +36,4 @@ reading_add_engine(struct reading *reading, struct engine engine)
 	value[VALUE_BUSY] = known_max(value[VALUE_BUSY], engine.busy);
 	if (reading->engine_count < MAX_ENGINES)
 		reading->engines[reading->engine_count++] = engine;
-}
-
-struct process *
-reading_find_process(const struct reading *reading, pid_t pid)
-{
-	for (size_t i = 0; i < reading->process_count; i++)
-		if (reading->processes[i].pid == pid)
-			return &reading->processes[i];
-	return NULL;
-}
-
-struct process *
-reading_add_process(struct reading *reading, pid_t pid)
-{
-	reading->processes =
-		reserve(reading->processes, &reading->process_room,
-	                reading->process_count + 1, sizeof(struct process));
-	reading->processes[reading->process_count] = (struct process){
-		.pid = pid,
-		.busy = UNKNOWN,
-		.memory = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN },
-	};
-	return &reading->processes[reading->process_count++];
 }

@@ -11,9 +11,9 @@ struct reading {
 	double booked; /* fdinfo's busiest engine, which may be above 100 */
 	struct whole whole;
 	double value[VALUE_COUNT];
-	size_t engine_count, process_count, process_room;
+	size_t engine_count;
 	struct engine engines[MAX_ENGINES];
-	struct process *processes;
+	struct processes processes;
 	char note[NOTE_SIZE];
 	/* What a source knows better than sysfs. reading_clear leaves these. */
 	char name[PRODUCT_SIZE];
@@ -30,7 +30,3 @@ uint64_t reading_needs(uint64_t wants);
 void reading_clear(struct reading *reading);
 /* Also raises the loads of its class, its direction and the device. */
 void reading_add_engine(struct reading *reading, struct engine engine);
-/* NULL if it is not listed. */
-struct process *reading_find_process(const struct reading *reading, pid_t pid);
-/* The pointer is valid until the next process is added. */
-struct process *reading_add_process(struct reading *reading, pid_t pid);

@@ -4,6 +4,7 @@
 #include "scale.h"
 
 #define MAX_DECIMALS 6
+#define LAST_CODE 0x10ffff
 #define QUOTED 40 /* bytes of a mistake that are quoted back */
 
 /* clang-format off */
@@ -22,17 +23,21 @@ unit_for_bytes(double bytes)
 
 /* Parsing. */
 
-/* The code of a \uXXXX; UINT32_MAX if there is none there. */
+/* Moves past a \uXXXX or \UXXXXXXXX and gives its code; or else UINT32_MAX. */
 static uint32_t
-escaped_code(const char *at)
+take_code(const char **at)
 {
-	char digits[5];
+	char digits[9];
+	size_t length;
 
-	if (strncmp(at, "\\u", 2) != 0 ||
-	    strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+	if (**at != '\\' || ((*at)[1] != 'u' && (*at)[1] != 'U') ||
+	    (length = strspn(*at + 2, "0123456789abcdefABCDEF")) < 4)
 		return UINT32_MAX;
-	COPY_STRING(digits, at + 2);
-	return (uint32_t)strtoul(digits, NULL, 16);
+	length = (size_t)at_most((*at)[1] == 'u' ? 4 : 8, (double)length);
+	copy_string(digits, length + 1, *at + 2);
+	*at += 2 + length;
+	return (uint32_t)at_most(LAST_CODE + 1,
+	                         (double)strtoul(digits, NULL, 16));
 }
 
 static char *
@@ -52,23 +57,23 @@ parse_escapes(char *text, struct dialect dialect, char fault[FAULT_SIZE])
 	char *to = text;
 
 	for (const char *at = text; *at;) {
-		uint32_t code = escaped_code(at), low;
+		uint32_t code = take_code(&at), low;
 
-		if (code != UINT32_MAX) {
-			at += strlen("\\uXXXX");
-		} else if (*at == '\\' && (at[1] == 'n' || at[1] == 't')) {
+		if (code == UINT32_MAX && *at == '\\' &&
+		    (at[1] == 'n' || at[1] == 't')) {
 			code = at[1] == 'n' ? '\n' : '\t';
 			at += 2;
-		} else {
+		} else if (code == UINT32_MAX) {
 			*to++ = *at++;
 			continue;
 		}
 		/* As in JSON, a pair stands for a character above U+FFFF. */
 		if (code >> 10 == 0xd800 >> 10 &&
-		    (low = escaped_code(at)) >> 10 == 0xdc00 >> 10) {
+		    (low = take_code(&at)) >> 10 == 0xdc00 >> 10)
 			code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-			at += strlen("\\uXXXX");
-		}
+		if (code > LAST_CODE)
+			return COMPLAIN(
+				"there is no character above \\U0010ffff");
 		if (code == '\n' && !dialect.takes_newlines)
 			return COMPLAIN(
 				"this bar shows one line, so it cannot take \\n");
@@ -119,7 +124,7 @@ parse_size(const char **at, int *size)
 	return true;
 }
 
-/* What follows the colon: [-][width][.precision][n][F][~] */
+/* What follows the colon: [-][0][width][.precision][n][F][~] */
 static bool
 parse_modifiers(struct field *field, const char *at)
 {
@@ -127,6 +132,7 @@ parse_modifiers(struct field *field, const char *at)
 	bool is_left = *at == '-';
 
 	at += is_left;
+	field->zeros = *at == '0' && !is_left && type < STRING;
 	if (*at >= '0' && *at <= '9' && !parse_size(&at, &field->width))
 		return false;
 	if (is_left)
@@ -149,11 +155,12 @@ parse_modifiers(struct field *field, const char *at)
 }
 
 static bool
-parse_ramp(struct field *field, char *rest, struct dialect dialect, char *fault)
+parse_texts(struct field *field, char *rest, struct dialect dialect,
+            char *fault)
 {
 	char *to = rest;
 
-	field->ramp = rest;
+	field->texts = rest;
 	for (field->size = 0; rest; field->size++) {
 		char *step = cut_at(&rest, ",");
 
@@ -165,19 +172,43 @@ parse_ramp(struct field *field, char *rest, struct dialect dialect, char *fault)
 	return true;
 }
 
+/* AS_TEXT if the filter is no shape. */
+static enum shape
+find_shape(const char *name)
+{
+	static const char *const names[] = { [AS_GAUGE] = "bar",
+		                             [AS_GRAPH] = "graph",
+		                             [AS_RAMP] = "ramp",
+		                             [AS_STEPS] = "steps" };
+	enum shape shape = AS_STEPS;
+
+	while (shape && strcasecmp(name, names[shape]) != 0)
+		shape--;
+	return shape;
+}
+
+/* The last row if there is none of that name. */
+static const struct unit *
+find_unit(const char *name)
+{
+	const struct unit *unit = units;
+
+	while (unit->name && strcasecmp(name, unit->name) != 0)
+		unit++;
+	return unit;
+}
+
 /* Returns what is wrong with the filter, or NULL. */
 static const char *
-parse_shape(struct field *field, const char *name, const char *argument)
+parse_shape(struct field *field, enum shape shape, const char *argument)
 {
 	int size = GAUGE_WIDTH;
 
 	if (field->shape)
 		return "comes after another shape";
-	if (!strcasecmp(name, "ramp")) {
-		field->shape = AS_RAMP;
+	field->shape = shape;
+	if (shape >= AS_RAMP)
 		return argument && *argument ? NULL : "needs its texts";
-	}
-	field->shape = !strcasecmp(name, "bar") ? AS_GAUGE : AS_GRAPH;
 	if (argument && (!parse_size(&argument, &size) || *argument || !size))
 		return "takes a length from 1 to 100";
 	field->size = (size_t)size;
@@ -189,9 +220,7 @@ static const char *
 apply_filter(struct field *field, const char *name, const char *argument)
 {
 	enum type type = values[field->value].type;
-	const struct unit *unit = units;
-	bool is_shape = !strcasecmp(name, "bar") ||
-	                !strcasecmp(name, "graph") || !strcasecmp(name, "ramp");
+	const struct unit *unit = find_unit(name);
 	bool is_color =
 		!strcasecmp(name, "color") || !strcasecmp(name, "colour");
 
@@ -199,14 +228,12 @@ apply_filter(struct field *field, const char *name, const char *argument)
 		return (field->otherwise = argument)
 		               ? NULL
 		               : "needs a colon and its text";
-	while (unit->name && strcasecmp(name, unit->name) != 0)
-		unit++;
-	if (!is_shape && !is_color && !unit->name)
+	if (!find_shape(name) && !is_color && !unit->name)
 		return "is unknown";
 	if (type == STRING || type == TABLE)
 		return "is for numbers";
-	if (is_shape)
-		return parse_shape(field, name, argument);
+	if (find_shape(name))
+		return parse_shape(field, find_shape(name), argument);
 	if (argument)
 		return "takes nothing after it";
 	if (is_color) {
@@ -226,11 +253,70 @@ parse_filter(struct field *field, char *argument, struct dialect dialect,
 
 	if (wrong)
 		return COMPLAIN(
-			"the filter '%.*s' of {%s} %s; there are color, bar:N, graph:N, ramp:A,B,C, MiB, GiB, MHz, GHz and or:TEXT",
+			"the filter '%.*s' of {%s} %s; there are " FILTERS,
 			QUOTED, name, values[field->value].name, wrong);
-	if (!strcasecmp(name, "ramp"))
-		return parse_ramp(field, argument, dialect, fault);
+	if (find_shape(name) >= AS_RAMP)
+		return parse_texts(field, argument, dialect, fault);
 	return !argument || parse_escapes(argument, dialect, fault);
+}
+
+static const char *
+next_text(const char *text)
+{
+	return text + strlen(text) + 1;
+}
+
+/*
+ * The least value that is printed as this number of a step, which is in the
+ * field's unit unless it names another. UNKNOWN if it is no such number.
+ */
+static double
+step_start(const struct field *field, const char *text)
+{
+	const struct unit *unit = field->unit;
+	enum type type = values[field->value].type;
+	char *end, name[NAME_SIZE];
+	double number = strtod(text, &end), slack = 0.5;
+	const char *own = field->fahrenheit ? "°F" : value_unit(field->value),
+		   *given;
+
+	COPY_STRING(name, end);
+	given = trim(name);
+	if (find_unit(given)->name && find_unit(given)->type == type)
+		unit = find_unit(given);
+	else if (*given && !strcasestr(own, given))
+		return UNKNOWN;
+	if (end == text || !(fabs(number) < 1e15))
+		return UNKNOWN;
+	if (!unit && type == BYTES)
+		unit = unit_for_bytes(0);
+	for (int i = field->precision >= 0 ? field->precision
+	             : unit                ? unit->decimals
+	                                   : 0;
+	     i > 0; i--)
+		slack /= 10;
+	number -= strchr(text, '.') ? 0 : slack;
+	return field->fahrenheit ? (number - 32) * 5 / 9
+	                         : number * (unit ? unit->size : 1);
+}
+
+static bool
+check_steps(const struct field *field, char *fault)
+{
+	const char *text = next_text(field->texts);
+	double last = -INFINITY;
+
+	for (size_t i = 1; i < field->size; i += 2) {
+		double start = step_start(field, text);
+
+		if (!(start > last) || i + 1 == field->size)
+			return COMPLAIN(
+				"the steps of {%s} go wrong at '%.*s'; they are texts with rising numbers between them, as in steps:cool,45,warm,80,hot",
+				values[field->value].name, QUOTED, text);
+		last = start;
+		text = next_text(next_text(text));
+	}
+	return true;
 }
 
 static bool
@@ -282,7 +368,7 @@ field_parse(struct field *field, char *text, struct dialect dialect,
 			return false;
 	if (type == GRAPH || type == GAUGE)
 		field->value = VALUE_BUSY;
-	return true;
+	return field->shape != AS_STEPS || check_steps(field, fault);
 }
 
 /* Printing. */
@@ -330,47 +416,89 @@ put_graph(struct text *text, const struct shown *shown, enum value value,
 		text_put(text, glyph(100 * history[i] / highest));
 }
 
+static struct unit
+unit_for_seconds(double seconds)
+{
+	if (seconds < 60)
+		return (struct unit){ "s", SECONDS, 1, 0 };
+	return seconds < 3600 ? (struct unit){ "m", SECONDS, 60, 0 }
+	                      : (struct unit){ "h", SECONDS, 3600, 0 };
+}
+
 static void
 put_number(struct text *text, const struct field *field, double number,
            enum value value)
 {
 	struct unit unit = { value_unit(value), .size = 1 };
+	char room[NUMBER_ROOM];
+	const char *digits;
 
 	if (field->unit)
 		unit = *field->unit;
-	else if (values[value].type ==
-	         BYTES) /* a bare number is always in MiB */
+	else if (values[value].type == BYTES)
 		unit = *unit_for_bytes(field->bare ? 0 : number);
+	else if (values[value].type == SECONDS && !field->bare)
+		unit = unit_for_seconds(number);
 	if (field->fahrenheit) {
 		number = number * 9 / 5 + 32;
 		unit.name = "°F";
 	}
-	text_number(text, number / unit.size,
-	            field->precision < 0 ? unit.decimals : field->precision);
-	text_put(text, field->bare ? "" : unit.name);
+	number /= unit.size;
+	/* A time is cut short, as on a clock. */
+	if (unit.type == SECONDS && field->precision <= 0)
+		number = (double)(uint64_t)number;
+	if (field->bare)
+		unit.name = "";
+	digits = spell_number(room, number,
+	                      field->precision < 0 ? unit.decimals
+	                                           : field->precision);
+	if (field->zeros)
+		text_repeat(
+			text, "0",
+			(size_t)known_max(
+				0,
+				field->width -
+					(double)(text->length + strlen(digits) +
+		                                 utf8_columns(unit.name))));
+	text_put(text, digits);
+	text_put(text, unit.name);
 }
 
-/* Adds the value, not escaped, or returns the text of its ramp. */
+static const char *
+choose_text(const struct field *field, double number, double percent)
+{
+	const char *text = field->texts;
+
+	if (field->shape == AS_RAMP)
+		for (size_t i = 1;
+		     i < field->size &&
+		     percent * (double)field->size + 1e-9 >= 100 * (double)i;
+		     i++)
+			text = next_text(text);
+	else
+		for (size_t i = 1; i < field->size &&
+		                   number >= step_start(field, next_text(text));
+		     i += 2)
+			text = next_text(next_text(text));
+	return text;
+}
+
+/* Adds the value, not escaped, or returns the text that stands for it. */
 static const char *
 put_value(struct text *text, const struct field *field,
           const struct shown *shown)
 {
 	const struct gpu *gpu = shown->gpu;
-	const char *step = field->ramp;
 	enum value value = field->value;
 	double number = find_number(gpu, &value);
-	double percent = field->shape ? scale_percent(gpu, value, number) : 0;
+	double percent = field->shape == AS_GAUGE || field->shape == AS_RAMP
+	                         ? scale_percent(gpu, value, number)
+	                         : 0;
 
-	if (isnan(number) || (isnan(percent) && field->shape != AS_GRAPH))
+	if (isnan(number) || isnan(percent))
 		return NULL;
-	if (field->shape == AS_RAMP) {
-		for (size_t i = 1;
-		     i < field->size &&
-		     percent * (double)field->size + 1e-9 >= 100 * (double)i;
-		     i++)
-			step += strlen(step) + 1;
-		return step;
-	}
+	if (field->shape >= AS_RAMP)
+		return choose_text(field, number, percent);
 	if (field->marked && gpu->doubt.why)
 		text_put(text, "~");
 	if (field->shape == AS_GRAPH)
@@ -383,6 +511,23 @@ put_value(struct text *text, const struct field *field,
 	else
 		put_number(text, field, number, value);
 	return NULL;
+}
+
+static void
+put_name(struct text *text, const struct process *process)
+{
+	text_put(text, process ? process->name : "");
+}
+
+static void
+put_holders(struct text *text, const struct gpu *gpu)
+{
+	const char *name;
+
+	for (size_t at = 0; (name = next_holder(gpu, &at));) {
+		text_put(text, text->length ? ", " : "");
+		text_put(text, name);
+	}
 }
 
 static void
@@ -401,8 +546,9 @@ put_reasons(struct text *text, double reasons)
 
 /* Adds the string, not escaped; nothing when it is unknown. */
 static void
-put_string(struct text *text, enum value value, const struct gpu *gpu)
+put_string(struct text *text, enum value value, const struct shown *shown)
 {
+	const struct gpu *gpu = shown->gpu;
 	double number = value < VALUE_COUNT ? gpu->value[value] : 0;
 
 	if (isnan(number))
@@ -415,7 +561,10 @@ put_string(struct text *text, enum value value, const struct gpu *gpu)
 	/* clang-format off */
 	case VALUE_ENGINE:   text_put(text, gpu->engines[(size_t)number].name); break;
 	case VALUE_THROTTLE: put_reasons(text, number); break;
-	case SHOW_TOP:       text_put(text, top_process(gpu) ? gpu->processes->name : ""); break;
+	case SHOW_TOP:       put_name(text, top_process(gpu)); break;
+	case SHOW_MEM_TOP:   put_name(text, largest_process(gpu)); break;
+	case SHOW_HOLDERS:   put_holders(text, gpu); break;
+	case SHOW_PIN:       text_put(text, shown->is_pinned ? PIN_MARK : ""); break;
 	case SHOW_LABEL:     text_put(text, gpu->is.label); break;
 	case SHOW_NAME:      text_put(text, gpu->is.name); break;
 	case SHOW_VENDOR:    text_put(text, gpu->is.vendor ? gpu->is.vendor : ""); break;
@@ -460,7 +609,7 @@ field_render(struct text *text, enum markup markup, const struct field *field,
 	if (type == TABLE)
 		field->put_table(text, shown, field->value);
 	else if (type == STRING)
-		put_string(room, field->value, shown->gpu);
+		put_string(room, field->value, shown);
 	else
 		literal = put_value(room, field, shown);
 	if (text->length > before)
@@ -494,8 +643,27 @@ field_spell(enum value value, const struct shown *shown)
 
 	text_cut(shown->room, 0);
 	if (values[value].type == STRING)
-		put_string(shown->room, value, shown->gpu);
+		put_string(shown->room, value, shown);
 	else
 		put_value(shown->room, &field, shown);
+	return text_string(shown->room);
+}
+
+const char *
+spell_holders(const struct shown *shown)
+{
+	const struct processes *holders = &shown->gpu->holders;
+	char entry[PROGRAM_SIZE + 20];
+
+	text_cut(shown->room, 0);
+	for (size_t i = 0; i < holders->count; i++) {
+		if (shown->room->length > NOTE_SIZE) {
+			text_put(shown->room, ", …");
+			break;
+		}
+		PRINT(entry, "%s%s (%d)", i ? ", " : "", holders->each[i].name,
+		      holders->each[i].pid);
+		text_put(shown->room, entry);
+	}
 	return text_string(shown->room);
 }

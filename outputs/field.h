@@ -5,6 +5,8 @@
 #include "view.h"
 
 #define MIB (1024.0 * 1024)
+#define FILTERS                                                                \
+	"color, bar:N, graph:N, ramp:A,B,C, steps:A,N,B, MiB, GiB, MHz, GHz and or:TEXT"
 #define COMPLAIN(...) (print_at(fault, FAULT_SIZE, 0, __VA_ARGS__), false)
 
 struct unit {
@@ -30,18 +32,18 @@ struct dialect {
 struct field {
 	enum value value;
 	int width, precision; /* 0 and -1 if not given */
-	bool bare, fahrenheit, marked, colored;
+	bool zeros, bare, fahrenheit, marked, colored;
 	const struct unit *unit; /* or NULL */
-	enum { AS_TEXT, AS_GAUGE, AS_GRAPH, AS_RAMP } shape;
-	size_t size;           /* of the shape: its cells, or its texts */
-	const char *ramp;      /* the texts, each after the other's NUL */
+	enum shape { AS_TEXT, AS_GAUGE, AS_GRAPH, AS_RAMP, AS_STEPS } shape;
+	size_t size;       /* of the shape: its cells, or its texts */
+	const char *texts; /* of a ramp or steps, each after the other's NUL */
 	const char *otherwise; /* or NULL */
 	table_writer *put_table;
 };
 
 /* The length of the text up to one of `stops` that is not within braces. */
 size_t span_outside_braces(const char *text, const char *stops);
-/* Turns \n, \t and \uXXXX into their characters, in place. */
+/* Turns \n, \t, \uXXXX and \UXXXXXXXX into characters, in place. */
 bool parse_escapes(char *text, struct dialect dialect, char fault[FAULT_SIZE]);
 /* `text` is what stood between the braces. The field points into it. */
 bool field_parse(struct field *field, char *text, struct dialect dialect,
@@ -51,6 +53,8 @@ bool field_render(struct text *text, enum markup markup,
                   const struct field *field, const struct shown *shown);
 /* The value as {value:~} gives it, or "". Valid until the next call. */
 const char *field_spell(enum value value, const struct shown *shown);
+/* Who has the device open, with their pids. It is valid for as long. */
+const char *spell_holders(const struct shown *shown);
 /* The last `width` samples of a number that has a track. */
 void put_graph(struct text *text, const struct shown *shown, enum value value,
                size_t width);

@@ -126,11 +126,22 @@ format_parse(struct format *format, const char *source, struct dialect dialect,
 }
 
 void
-format_quote(struct format *format, const char *text, enum markup markup)
+format_quote(struct format *format, const char *text, enum markup markup,
+             bool is_markup)
 {
 	start(format, markup, 1);
 	format->tokens[format->count++] =
-		(struct token){ TEXT, .text = must(strdup(text)) };
+		(struct token){ is_markup ? LITERAL : TEXT,
+		                .text = must(strdup(text)) };
+}
+
+bool
+format_parse_text(struct format *format, const char *source,
+                  struct dialect dialect, char fault[FAULT_SIZE])
+{
+	format_quote(format, source, dialect.markup, true);
+	return check_characters(source, dialect.takes_raw_newlines, fault) &&
+	       parse_escapes(format->tokens->text, dialect, fault);
 }
 
 void

@@ -17,8 +17,12 @@ struct format {
 /* False with what is wrong in `fault`. */
 bool format_parse(struct format *format, const char *source,
                   struct dialect dialect, char fault[FAULT_SIZE]);
-/* A format that shows just this outside text. */
-void format_quote(struct format *format, const char *text, enum markup markup);
+/* The same for a text of the user's, in which a brace is only a brace. */
+bool format_parse_text(struct format *format, const char *source,
+                       struct dialect dialect, char fault[FAULT_SIZE]);
+/* A format that shows just this text: as markup, or else escaped. */
+void format_quote(struct format *format, const char *text, enum markup markup,
+                  bool is_markup);
 void format_render(struct text *text, const struct format *format,
                    const struct shown *shown);
 void format_finish(struct format *format);

@@ -53,7 +53,7 @@ line_render(struct text *text, const struct layout *layout, unsigned flags)
 		size_t before = text->length, content;
 
 		if (before > start)
-			escape_literal(text, markup, SEPARATOR);
+			format_render(text, &layout->separator, shown);
 		color_start(text, markup, color);
 		content = text->length;
 		line_segment(text, layout, shown);

@@ -6,6 +6,7 @@
 struct layout {
 	struct view view;
 	struct format formats[FORMAT_COUNT];
+	struct format separator;
 	bool toggled;
 };
 

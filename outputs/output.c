@@ -16,6 +16,8 @@ struct printer {
 	struct layout *fault; /* shown in its place, once there has been one */
 	uint64_t wants[2];    /* before a toggle, and after */
 	int status;           /* to exit with when the reader has gone */
+	int steps;            /* that wait for the next snapshot */
+	bool has_stepped;     /* so the NPUs are read, as stops for the wheel */
 	bool has_snapshot, input_is_over, has_explained;
 	struct text line, last, header, last_note;
 	uint64_t repeat_ns;
@@ -50,7 +52,7 @@ tooltip_wants(void)
 {
 	uint64_t wants = WANT_MEMORY | WANT(VALUE_POWER) |
 	                 WANT(VALUE_THROTTLE) | WANT_PROCESSES | WANT_NAME |
-	                 WANT_NPUS | WANT_HOLDERS;
+	                 WANT_NPUS | WANT_HOLDERS | WANT(VALUE_AWAKE);
 
 	for (enum value each = 0; each < VALUE_COUNT; each++) {
 		wants |= values[each].place ? WANT(each) : 0;
@@ -109,29 +111,44 @@ find_dialect(const struct output *bar, enum format_role role)
 		                 !is_bar, NULL };
 }
 
-struct printer *
-printer_create(const struct style *style, char fault[FAULT_SIZE])
+static bool
+parse_formats(struct layout *layout, const struct style *style, char *fault)
 {
 	static const char *const flags[FORMAT_COUNT] = {
 		"--format",        "--alt-format", "--format-idle",
 		"--format-asleep", "SHORT_FORMAT", "--tooltip",
 	};
-	struct format formats[FORMAT_COUNT] = { 0 };
-	struct printer *printer;
 	char cause[FAULT_SIZE];
 
-	for (enum format_role i = 0; i < FORMAT_COUNT; i++) {
-		if (!style->formats[i] ||
-		    format_parse(&formats[i], style->formats[i],
-		                 find_dialect(style->bar, i), cause))
-			continue;
-		print_at(fault, FAULT_SIZE, 0, "%s: %s", flags[i], cause);
-		for (size_t j = 0; j <= i; j++)
-			format_finish(&formats[j]);
+	for (enum format_role i = 0; i < FORMAT_COUNT; i++)
+		if (style->formats[i] &&
+		    !format_parse(&layout->formats[i], style->formats[i],
+		                  find_dialect(style->bar, i), cause))
+			return COMPLAIN("%s: %s", flags[i], cause);
+	if (!style->separator)
+		format_quote(&layout->separator, SEPARATOR, style->bar->markup,
+		             true);
+	else if (!format_parse_text(&layout->separator, style->separator,
+	                            find_dialect(style->bar, MAIN_FORMAT),
+	                            cause))
+		return COMPLAIN("--separator: %s", cause);
+	return true;
+}
+
+struct printer *
+printer_create(const struct style *style, char fault[FAULT_SIZE])
+{
+	struct printer *printer = allocate(style);
+	struct format *formats = printer->layout.formats;
+
+	if (!parse_formats(&printer->layout, style, fault)) {
+		for (size_t i = 0; i < FORMAT_COUNT; i++)
+			format_finish(&formats[i]);
+		format_finish(&printer->layout.separator);
+		free(printer->state);
+		free(printer);
 		return NULL;
 	}
-	printer = allocate(style);
-	memcpy(printer->layout.formats, formats, sizeof(formats));
 	for (size_t i = 0; i < FORMAT_COUNT; i++)
 		printer->layout.view.tracked |= formats[i].tracked;
 	if (style->output->flags & HAS_TOOLTIP &&
@@ -156,9 +173,10 @@ lay_out_fault(const struct style *style, const char *fault)
 	PRINT(line, "gpubar: %s", fault);
 	if (strstr(line, "; "))
 		*strstr(line, "; ") = '\0';
-	format_quote(&layout->formats[MAIN_FORMAT], line, style->bar->markup);
+	format_quote(&layout->formats[MAIN_FORMAT], line, style->bar->markup,
+	             false);
 	format_quote(&layout->formats[NARROW_FORMAT], "gpubar: error",
-	             style->bar->markup);
+	             style->bar->markup, false);
 	layout->view.style = style;
 	view_update(&layout->view, snapshot, 0);
 	layout->view.lead->level = LEVEL_CRITICAL;
@@ -181,9 +199,8 @@ printer_of_fault(const struct style *style, const char *fault)
 uint64_t
 printer_wants(const struct printer *printer)
 {
-	/* So that the steps lead to them too. */
 	return printer->wants[printer->layout.toggled] |
-	       (printer->layout.view.pinned ? WANT_NPUS : 0);
+	       (printer->has_stepped ? WANT_NPUS : 0);
 }
 
 static void
@@ -269,16 +286,26 @@ print(struct printer *printer, bool at_tick)
 }
 
 /* What is no bar has no place for the reason why there is no load. */
+static const char *
+find_note(const struct printer *printer, bool with_leads)
+{
+	const struct view *view = &printer->layout.view;
+	unsigned flags = printer->output->flags;
+
+	if (flags & IS_BAR)
+		return "";
+	return with_leads && !view->snapshot->note[0] &&
+	                       !(flags & LISTS_DEVICES) &&
+	                       view->lead->level == LEVEL_UNKNOWN
+	               ? view->lead->gpu->note
+	               : view->snapshot->note;
+}
+
 static void
 explain(struct printer *printer)
 {
-	const struct view *view = &printer->layout.view;
-	const char *note = view->snapshot->note;
+	const char *note = find_note(printer, !printer->has_explained);
 
-	if (!printer->has_explained && !note[0] &&
-	    !(printer->output->flags & LISTS_DEVICES) &&
-	    view->lead->level == LEVEL_UNKNOWN)
-		note = view->lead->gpu->note;
 	printer->has_explained = true;
 	if (!note[0] || !strcmp(note, text_string(&printer->last_note)))
 		return;
@@ -288,26 +315,44 @@ explain(struct printer *printer)
 }
 
 bool
+printer_answer(const struct printer *printer, struct answer *answer)
+{
+	if (printer->has_snapshot)
+		*answer = (struct answer){ text_string(&printer->header),
+			                   text_string(&printer->line),
+			                   find_note(printer, true),
+			                   !(printer->output->flags & IS_BAR ||
+			                     printer->layout.view.count) };
+	return printer->has_snapshot;
+}
+
+bool
 printer_sample(struct printer *printer, const struct snapshot *snapshot,
                uint64_t tick_ns)
 {
 	unsigned flags = printer->output->flags;
 
 	view_update(&printer->layout.view, snapshot, tick_ns);
+	if (printer->steps)
+		view_step(&printer->layout.view, printer->steps);
+	printer->steps = 0;
 	printer->has_snapshot = true;
 	if (snapshot->count || !(flags & LISTS_DEVICES))
 		print(printer, true);
-	if (!(flags & IS_BAR))
-		explain(printer);
+	explain(printer);
 	return flags & IS_BAR || snapshot->count;
 }
 
 void
 printer_switch(struct printer *printer, bool toggles, int steps)
 {
-	printer->layout.toggled ^= toggles;
-	if (steps && printer->layout.view.lead)
+	if (printer->has_snapshot && !printer->steps &&
+	    printer_wants(printer) & WANT_NPUS)
 		view_step(&printer->layout.view, steps);
+	else
+		printer->steps += steps;
+	printer->has_stepped |= steps != 0;
+	printer->layout.toggled ^= toggles;
 	print(printer, false);
 }
 

@@ -5,6 +5,12 @@
 
 struct printer;
 
+/* What a single run would print, and exit with. */
+struct answer {
+	const char *header, *line, *note;
+	int status;
+};
+
 /* NULL if a format is wrong. The style must last until the program ends. */
 struct printer *printer_create(const struct style *style,
                                char fault[FAULT_SIZE]);
@@ -19,6 +25,8 @@ bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
 void printer_switch(struct printer *printer, bool toggles, int steps);
 /* The snapshot is no longer valid: print nothing until the next. */
 void printer_restart(struct printer *printer);
+/* The newest line; false if there is none. Valid until the next call here. */
+bool printer_answer(const struct printer *printer, struct answer *answer);
 
 bool printer_takes_input(const struct printer *printer);
 /* How long after the start the first sample should wait for more input. */

@@ -62,7 +62,7 @@ scale_own_level(const struct style *style, const struct gpu *gpu,
 {
 	struct limits limits, usual = { WARNING_PERCENT, CRITICAL_PERCENT };
 
-	if (value == VALUE_MEM) {
+	if (value == VALUE_MEM || value == VALUE_MEM_FREE) {
 		value = VALUE_MEM_PERCENT;
 		number = gpu->value[value];
 	}

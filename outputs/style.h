@@ -38,6 +38,8 @@ struct style {
 	const char *formats[FORMAT_COUNT]; /* NULL where none is set */
 	struct limits limits[VALUE_COUNT]; /* they decide the line's class */
 	char colors[LEVEL_NONE + 1][COLOR_SIZE];
+	const char *separator; /* from --separator, or NULL */
 	enum value percentage; /* what waybar's follows */
-	bool all, every;
+	bool all, total, every;
+	bool names_devices; /* -d was given */
 };

@@ -8,6 +8,7 @@
 /* These outputs are a line of text, so they need no file of their own. */
 static const struct output
 	plain    = { "plain",    .markup = PLAIN },
+	pango    = { "pango",    .markup = PANGO },
 	polybar  = { "polybar",  .markup = POLYBAR,  LINE_BAR },
 	lemonbar = { "lemonbar", .markup = LEMONBAR, LINE_BAR, .longest = 4000 },
 	tmux     = { "tmux",     .markup = TMUX,     LINE_BAR, .draws_every_ns = SECOND },
@@ -30,6 +31,7 @@ static const struct output *const rows[] = {
 	&lemonbar,
 	&tmux,
 	&xmobar,
+	&pango,
 	&yambar_output,
 	&json_output,
 	&merge_output,

@@ -1,23 +1,59 @@
 #include "view.h"
 #include "scale.h"
+#include "total.h"
 
 /* Another device takes the line when it leads by so much, or for so long. */
 #define LEAD_POINTS 10
 #define LEAD_SAMPLES 3
+#define ALARM_POINTS 200 /* more than any load */
 
 const struct process *
 top_process(const struct gpu *gpu)
 {
 	double load = gpu->value[VALUE_BUSY], visible = 0;
 
-	if (!gpu->process_count || !(gpu->processes->busy > 0))
+	if (!gpu->processes.count || !(gpu->processes.each->busy > 0))
 		return NULL;
-	if (!(gpu->processes->busy < load / 4))
-		return gpu->processes;
+	if (!(gpu->processes.each->busy < load / 4))
+		return gpu->processes.each;
 	/* A small share will do where many share the load, all in sight. */
-	for (size_t i = 0; i < gpu->process_count; i++)
-		visible = known_sum(visible, gpu->processes[i].busy);
-	return !gpu->doubt.why && visible >= load / 2 ? gpu->processes : NULL;
+	for (size_t i = 0; i < gpu->processes.count; i++)
+		visible = known_sum(visible, gpu->processes.each[i].busy);
+	return !gpu->doubt.why && visible >= load / 2 ? gpu->processes.each
+	                                              : NULL;
+}
+
+const struct process *
+largest_process(const struct gpu *gpu)
+{
+	const struct process *largest = NULL;
+
+	for (size_t i = 0; i < gpu->processes.count; i++)
+		if (gpu->processes.each[i].memory[MEMORY_RESIDENT] >
+		    (largest ? largest->memory[MEMORY_RESIDENT] : 0))
+			largest = &gpu->processes.each[i];
+	return largest;
+}
+
+const char *
+next_holder(const struct gpu *gpu, size_t *at)
+{
+	const struct process *each = gpu->holders.each;
+
+	if (!gpu->can_sleep)
+		return NULL;
+	if (!gpu->holders.count)
+		return gpu->opener.pid && !(*at)++ ? gpu->opener.name : NULL;
+	/* A program of several processes is named once. */
+	for (; *at < gpu->holders.count; ++*at) {
+		size_t first = 0;
+
+		while (strcmp(each[first].name, each[*at].name) != 0)
+			first++;
+		if (first == *at)
+			return each[(*at)++].name;
+	}
+	return NULL;
 }
 
 double
@@ -25,7 +61,7 @@ find_number(const struct gpu *gpu, enum value *value)
 {
 	if (*value == SHOW_TOP_BUSY) {
 		*value = VALUE_BUSY;
-		return top_process(gpu) ? gpu->processes->busy : UNKNOWN;
+		return top_process(gpu) ? gpu->processes.each->busy : UNKNOWN;
 	}
 	if (*value == VALUE_FAN && isnan(gpu->value[VALUE_FAN]))
 		*value = VALUE_FAN_PERCENT;
@@ -58,9 +94,7 @@ carry_over(struct shown **before, size_t count, unsigned serial)
 			return shown;
 		}
 	}
-	shown = must(calloc(1, sizeof(*shown)));
-	shown->serial = serial;
-	return shown;
+	return must(calloc(1, sizeof(*shown)));
 }
 
 static void
@@ -99,6 +133,7 @@ classify(struct shown *shown)
 	if (!(gpu->value[VALUE_BUSY] >= IDLE_PERCENT))
 		level = isnan(gpu->value[VALUE_BUSY]) ? LEVEL_UNKNOWN
 		                                      : LEVEL_IDLE;
+	shown->alarm = LEVEL_NORMAL;
 	for (size_t i = 0; i < VALUE_COUNT; i++) {
 		enum level *reached = &shown->reached[i];
 
@@ -108,16 +143,23 @@ classify(struct shown *shown)
 		                                 gpu->value[i], *reached);
 		if (*reached > LEVEL_NORMAL && *reached > level)
 			level = *reached;
+		/* A hot processor is no reason to turn from the card in use. */
+		if (*reached > shown->alarm && i != VALUE_BUSY &&
+		    !(i == VALUE_TEMP && gpu->has_package_temp))
+			shown->alarm = *reached;
 	}
 	return gpu->state == STATE_ASLEEP ? LEVEL_ASLEEP : level;
 }
 
-/* Work comes first, then idle with a display, idle, unknown, and sleep. */
+/* The order is: an alarm, work, idle with a display, idle, unknown, sleep. */
 static double
 claim(const struct shown *shown)
 {
 	if (shown->gpu->state == STATE_ASLEEP)
 		return -2 * LEAD_POINTS - 1;
+	if (shown->alarm > LEVEL_NORMAL)
+		return ALARM_POINTS * (double)(shown->alarm - LEVEL_NORMAL) +
+		       known_max(0, shown->gpu->value[VALUE_BUSY]);
 	if (shown->gpu->value[VALUE_BUSY] < IDLE_PERCENT)
 		return shown->gpu->has_display ? 0 : -1;
 	return known_max(shown->gpu->value[VALUE_BUSY], -LEAD_POINTS - 1);
@@ -136,35 +178,97 @@ choose_busiest(struct view *view)
 			continue;
 		if (!best || claim(shown) > claim(best))
 			best = shown;
-		if (shown == view->busiest)
+		if (shown == view->choice)
 			current = shown;
 	}
 	margin = best && current ? claim(best) - claim(current) : LEAD_POINTS;
 	view->samples_behind = margin >= 1 ? view->samples_behind + 1 : 0;
 	if (margin >= LEAD_POINTS || view->samples_behind >= LEAD_SAMPLES) {
-		view->busiest = best ? best : stand_in(view);
+		view->choice = best ? best : stand_in(view);
 		view->samples_behind = 0;
 	}
 }
 
+static void
+follow(struct view *view, struct shown *shown, const struct gpu *gpu)
+{
+	shown->gpu = gpu;
+	shown->serial = gpu->is.serial;
+	shown->style = view->style;
+	shown->room = &view->room;
+	shown->level = classify(shown);
+	for (enum value each = 0; view->tracked >> each; each++)
+		if (view->tracked >> each & 1)
+			track(shown, each);
+}
+
+/* Unless -d says which, the cards leave an integrated GPU out of the total. */
+static void
+choose_total(struct view *view)
+{
+	const struct gpu *members[MAX_DEVICES];
+	bool cards_only = false;
+	size_t count = 0;
+
+	for (size_t i = 0; i < view->count; i++)
+		cards_only |= !view->style->names_devices &&
+		              view->devices[i]->gpu->is.kind == KIND_DGPU;
+	view->choice = stand_in(view);
+	for (size_t i = 0; i < view->count; i++) {
+		const struct gpu *gpu = view->devices[i]->gpu;
+
+		if (cards_only ? gpu->is.kind == KIND_DGPU : gpu->is.may_lead) {
+			members[count++] = gpu;
+			view->choice = view->devices[i];
+		}
+	}
+	if (count < 2)
+		return;
+	total_of(&view->sum, members, count);
+	follow(view, view->choice = &view->total, &view->sum);
+}
+
+static bool
+is_stop(const struct shown *shown)
+{
+	return shown->gpu->is.may_lead || shown->gpu->state != STATE_ASLEEP;
+}
+
+/*
+ * The automatic choice takes the stop of the device that it shows, so that each
+ * step shows another. If it shows several devices, it has a stop of its own.
+ */
 void
 view_step(struct view *view, int steps)
 {
-	int places = (int)view->count + 1, place = 0; /* 0 is the busiest */
+	struct shown *stops[MAX_DEVICES + 1];
+	bool shows_all = view->style->all && view->count > 1;
+	int count = 0, place = -1, home = 0;
 
-	for (int i = 1; i < places; i++)
-		if (view->devices[i - 1]->serial == view->pinned)
-			place = i;
-	place = (place + steps % places + places) % places;
-	view->lead = place ? view->devices[place - 1] : view->busiest;
-	view->pinned = place ? view->lead->serial : 0;
-	view->segments[0] = view->lead;
-	view->segment_count = 1;
-	if (place || !view->style->all || !view->count)
-		return;
-	view->segment_count = view->count;
-	for (size_t i = 0; i < view->count; i++)
-		view->segments[i] = view->devices[i];
+	if (shows_all || !view->choice->serial || view->choice == &view->total)
+		stops[count++] = NULL;
+	for (size_t i = 0; i < view->count; i++) {
+		struct shown *shown = view->devices[i];
+
+		shown->is_pinned = false;
+		home = shown == view->choice && !shows_all ? count : home;
+		if (!is_stop(shown) && (shown != view->choice || shows_all))
+			continue;
+		place = shown->serial == view->pinned ? count : place;
+		stops[count++] = shown;
+	}
+	if (steps && count) {
+		place = ((place < 0 ? home : place) + steps % count + count) %
+		        count;
+		place = place == home ? -1 : place;
+	}
+	view->lead = view->segments[0] =
+		place < 0 ? view->choice : stops[place];
+	view->lead->is_pinned = place >= 0;
+	view->pinned = place < 0 ? 0 : view->lead->serial;
+	view->segment_count = place < 0 && shows_all ? view->count : 1;
+	if (view->segment_count > 1)
+		memcpy(view->segments, view->devices, sizeof(view->segments));
 }
 
 void
@@ -181,19 +285,15 @@ view_update(struct view *view, const struct snapshot *snapshot,
 	view->count = snapshot->count;
 	for (size_t i = 0; i < snapshot->count; i++) {
 		const struct gpu *gpu = snapshot->gpus[i];
-		struct shown *shown =
-			carry_over(before, before_count, gpu->is.serial);
 
-		view->devices[i] = shown;
-		shown->gpu = gpu;
-		shown->style = view->style;
-		shown->room = &view->room;
-		shown->level = classify(shown);
-		for (enum value each = 0; view->tracked >> each; each++)
-			if (view->tracked >> each & 1)
-				track(shown, each);
+		view->devices[i] =
+			carry_over(before, before_count, gpu->is.serial);
+		follow(view, view->devices[i], gpu);
 	}
-	choose_busiest(view);
+	if (view->style->total)
+		choose_total(view);
+	else
+		choose_busiest(view);
 	for (size_t i = 0; i < before_count; i++)
 		forget(before[i]);
 	view_step(view, 0);

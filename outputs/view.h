@@ -19,7 +19,9 @@ struct shown {
 	const struct style *style;
 	struct text *room; /* the view's scratch space */
 	unsigned serial;   /* 0 in the stand-in for no device */
+	bool is_pinned;
 	enum level level;
+	enum level alarm; /* by its own heat, memory or power */
 	enum level reached[VALUE_COUNT];
 	struct track *tracks[NUMBER_COUNT]; /* NULL where none is kept */
 };
@@ -32,20 +34,25 @@ struct view {
 	uint64_t tick_ns;
 	size_t count, segment_count;
 	struct shown *devices[MAX_DEVICES];
-	struct shown *busiest, *lead;        /* either may be the stand-in */
+	/* Either may be the total, or the stand-in for no device. */
+	struct shown *choice, *lead;
 	struct shown *segments[MAX_DEVICES]; /* what the line shows */
-	unsigned samples_behind; /* for which the busiest has trailed */
+	unsigned samples_behind; /* for which the choice has trailed */
 	unsigned pinned;         /* the serial of the device stepped to, or 0 */
-	struct shown stand_in;
-	struct gpu no_gpu;
+	struct shown stand_in, total;
+	struct gpu no_gpu, sum;
 	struct text room;
 };
 
 void view_update(struct view *view, const struct snapshot *snapshot,
                  uint64_t tick_ns);
-/* Goes round the devices, with the busiest as one of the steps. */
+/* Pins the next device, or goes back to the automatic choice. */
 void view_step(struct view *view, int steps);
 /* NULL rather than one that explains little of the load. */
 const struct process *top_process(const struct gpu *gpu);
+/* The one that holds the most memory, or NULL. */
+const struct process *largest_process(const struct gpu *gpu);
+/* Each name of {holders} in turn, with *at starting as 0; then NULL. */
+const char *next_holder(const struct gpu *gpu, size_t *at);
 /* A value or SHOW_TOP_BUSY. `*value` becomes the one whose unit it has. */
 double find_number(const struct gpu *gpu, enum value *value);

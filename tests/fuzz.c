@@ -81,8 +81,7 @@ fuzz_format(const char *text, size_t size)
 		.is = { .serial = 1, .may_lead = true },
 		.value = { 99.5,
 		           UNKNOWN, [VALUE_MEM] = 1e18, [VALUE_TEMP] = -4 },
-		.process_count = 1,
-		.processes = &process
+		.processes = { 1, 1, &process }
 	};
 	static const struct style style = { .colors[LEVEL_CRITICAL] =
 		                                    "#ff000080" };

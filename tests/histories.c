@@ -164,9 +164,9 @@ tick(void)
 	CHECK_EQ(gpu->value[VALUE_BUSY],
 	         at_most(100, known_max(load[0], load[1])));
 	CHECK_EQ(known_sum(gpu->value[VALUE_MEM], 0), memory);
-	for (size_t i = 0; i < gpu->process_count; i++)
-		CHECK_EQ(gpu->processes[i].busy < 0 ||
-		                 gpu->processes[i].busy >
+	for (size_t i = 0; i < gpu->processes.count; i++)
+		CHECK_EQ(gpu->processes.each[i].busy < 0 ||
+		                 gpu->processes.each[i].busy >
 		                         gpu->value[VALUE_BUSY] + 1e-6,
 		         false);
 }

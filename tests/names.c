@@ -175,8 +175,7 @@ any_name_in_any_format_stays_text_in_every_bar(void)
 	static struct process process = { .busy = 5 };
 	static struct gpu gpu = { .is = { .serial = 1, .may_lead = true },
 		                  .value = { 95, [VALUE_TEMP] = UNKNOWN },
-		                  .process_count = 1,
-		                  .processes = &process };
+		                  .processes = { 1, 1, &process } };
 	static const struct snapshot snapshot = { .count = 1,
 		                                  .gpus = { &gpu } };
 

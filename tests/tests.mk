@@ -65,6 +65,10 @@ test-bars:
 	@$(MAKE) -s gpubar
 	@tests/bars/run $(CASES)
 
+test-newer:
+	@scripts/need chroot
+	@tests/newer
+
 test-package:
 	@scripts/need build demo deb package
 	@$(MAKE) -s gpubar
@@ -91,5 +95,5 @@ lint:
 	@$(MAKE) -s config.h
 	@scripts/lint $(GPUBAR_CPPFLAGS) -std=c11 $(WARNINGS)
 
-.PHONY: check test test-vm test-bars test-package bench fuzz coverage lint \
+.PHONY: check test test-vm test-bars test-newer test-package bench fuzz coverage lint \
 	$(FUZZERS)

@@ -200,8 +200,7 @@ rendered(const char *source, enum markup markup, const char *name)
 	static struct process process = { .busy = 30.4 };
 	static struct gpu gpu = {
 		.is = { .serial = 1, .label = "GPU", .may_lead = true },
-		.process_count = 1,
-		.processes = &process,
+		.processes = { 1, 1, &process },
 		.value = { [VALUE_ENGINE] = UNKNOWN,
 		           [VALUE_MEM] = 512 << 20,
 		           [VALUE_MEM_TOTAL] = 3 << 29,
@@ -220,7 +219,8 @@ rendered(const char *source, enum markup markup, const char *name)
 		           [VALUE_FAN] = UNKNOWN,
 		           [VALUE_FAN_PERCENT] = 35,
 		           [VALUE_THROTTLE] = THROTTLE_POWER | THROTTLE_CURRENT,
-		           [VALUE_PSTATE] = 8 },
+		           [VALUE_PSTATE] = 8,
+		           [VALUE_AWAKE] = 119 },
 	};
 	static struct style style = { .colors = { [LEVEL_WARNING] = "#aabbcc",
 		                                  [LEVEL_CRITICAL] =
@@ -284,6 +284,16 @@ placeholders_take_widths_precisions_and_units(void)
 		{ "{power:n|or:0}{?/{power|or:}!?}", "0/!" },
 		{ "{power|ramp:a|or:-}{engine|or:x}", "-x" },
 		{ "{temp_mem|color} {top_busy|bar:3}", "96°C █░░" },
+		{ "{temp|steps:cool,45,warm,80,hot}", "warm" },
+		{ "{temp|steps:a,46,b}{temp|steps:a}", "aa" },
+		{ "{busy|steps:,1,a,42%,b,42.5,c}", "b" },
+		{ "{temp:F|steps:a, 113 °F,b,114,c}", "b" },
+		{ "{temp|steps:a,45C,b}{power|steps:a,1,b}", "bn/a" },
+		{ "{mem|steps:a,512,b,1GiB,c}{mem|steps:a,0.5,b|GiB}", "bb" },
+		{ "{busy:03} {busy:05} {busy:04n}", "42% 0042% 0042" },
+		{ "{temp:06} {power:04} [{busy:-05}]", "0045°C  n/a [42%  ]" },
+		{ "{awake} {awake:n} {awake:.1}",   "1m 119 2.0m" },
+		{ "\\U000f08ae1\\Uf08ae \\Users",   "\U000f08ae1\U000f08ae \\Users" },
 		{ "a\\n\\t\\u007b\\ud83d\\ude00",   "a\n\t{😀" },
 		{ "C:\\users \\ \\u12",             "C:\\users \\ \\u12" },
 	};

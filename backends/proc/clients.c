@@ -777,14 +777,14 @@ add_to_process(const struct clients *clients, struct reading *reading,
 	struct process *process;
 
 	/* A process's holders are adjacent. */
-	if (!reading->process_count ||
-	    reading->processes[reading->process_count - 1].pid != pid) {
-		COPY_STRING(reading_add_process(reading, pid)->name,
+	if (!reading->processes.count ||
+	    reading->processes.each[reading->processes.count - 1].pid != pid) {
+		COPY_STRING(processes_add(&reading->processes, pid)->name,
 		            holder_name(clients->census, client->owner,
 		                        client->ran_ns));
 		memset(load, 0, clients->engine_count * sizeof(*load));
 	}
-	process = &reading->processes[reading->process_count - 1];
+	process = &reading->processes.each[reading->processes.count - 1];
 	if (!isnan(client->busiest))
 		process->busy = known_max(process->busy, 0);
 	for (size_t i = 0; i < clients->engine_count; i++) {
@@ -910,8 +910,8 @@ clients_may_exist(const struct clients *clients)
 }
 
 bool
-clients_list_holders(struct clients *clients, dev_t node, char list[NOTE_SIZE],
-                     uint64_t now_ns)
+clients_list_holders(struct clients *clients, dev_t node,
+                     struct processes *list, uint64_t now_ns)
 {
 	struct census *census = clients->census;
 	bool has_other = false;
@@ -925,26 +925,20 @@ clients_list_holders(struct clients *clients, dev_t node, char list[NOTE_SIZE],
 		scan_search(census->scan, &clients->search);
 	}
 	clients->has_unlisted = false;
-	list[0] = '\0';
 	EACH_HOLDER (holder, census) {
 		bool is_on_it = node && major(holder->at.number) == NVIDIA_MAJOR
 		                        ? holder->at.number == node
 		                        : device_has_number(clients->dev,
 		                                            holder->at.number);
-		size_t length = strlen(list);
 
 		if (holder->process.pid == last || !is_on_it ||
 		    !is_still_open(census, holder))
 			continue;
 		last = holder->process.pid;
 		has_other |= !holder->process.is_gpubar;
-		if (length + strlen(holder_name(census, holder, 0)) + 24 >
-		    NOTE_SIZE) {
-			print_at(list, NOTE_SIZE, length, ", …");
-			return true;
-		}
-		print_at(list, NOTE_SIZE, length, "%s%s (%d)",
-		         length ? ", " : "", holder->name, last);
+		if (list && !holder->process.is_gpubar)
+			COPY_STRING(processes_add(list, last)->name,
+			            holder_name(census, holder, 0));
 	}
 	return has_other;
 }

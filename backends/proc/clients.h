@@ -45,10 +45,11 @@ struct tally clients_read(struct clients *clients, struct reading *reading,
                           bool has_slept);
 
 /*
- * Who has the device open, from no fdinfo; `node`, unless 0, is its
- * /dev/nvidiaN. Returns whether any is other than a copy of gpubar.
+ * Whether another program than gpubar has the device open. Those that do are
+ * added to `list`, unless it is NULL. No fdinfo is read. `node`, unless 0, is
+ * the device's /dev/nvidiaN.
  */
 bool clients_list_holders(struct clients *clients, dev_t node,
-                          char list[NOTE_SIZE], uint64_t now_ns);
+                          struct processes *list, uint64_t now_ns);
 /* Names a process that a driver has listed. */
 void clients_name(struct clients *clients, struct process *process);

@@ -25,10 +25,11 @@ enum sensor_flag {
 	IS_REASON = 1 << 7, /* read only if the status above says so */
 	WAKES_GT = 1 << 8,  /* of an integrated GPU before Gen12 */
 	IN_CGROUP = 1 << 9,
+	OF_PACKAGE = 1 << 10, /* the processor's, under /sys/class */
 };
 
 struct sensor_row {
-	const char *driver;
+	const char *driver;  /* or a vendor */
 	const char *pattern; /* under the device */
 	double scale;
 	enum value value;
@@ -55,6 +56,7 @@ static const struct sensor_row sensor_rows[] = {
 	{ "amdgpu",    "mem_info_gtt_total",        1,                VALUE_MEM_TOTAL,      STEADY | ON_IGPU | ADDS | IN_RAM, NULL },
 	{ "xe",        "dmem.current",              1,                VALUE_MEM,            IN_CGROUP, dmem_vram },
 	{ "xe",        "dmem.capacity",             1,                VALUE_MEM_TOTAL,      IN_CGROUP | STEADY, dmem_vram },
+	{ "amdgpu",    "mem_busy_percent",          1,                VALUE_MEM_BUSY,       TOUCHES, NULL },
 	{ "intel_vpu", "npu_memory_utilization",    1,                VALUE_MEM,            0, NULL },
 
 	{ "i915",      "drm/card*/gt_act_freq_mhz", 1,                VALUE_FREQ,           WAKES_GT, NULL },
@@ -74,8 +76,11 @@ static const struct sensor_row sensor_rows[] = {
 	{ "xe",        HW "temp2_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
 	{ "*",         HW "temp1_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
 	{ "*",         "thermal/*/temp",            1e-3,             VALUE_TEMP,           IS_ZONE, NULL },
+	{ "Intel",     HW "temp1_input",            1e-3,             VALUE_TEMP,           OF_PACKAGE, NULL },
+	{ "Intel",     "thermal/*/temp",            1e-3,             VALUE_TEMP,           OF_PACKAGE, NULL },
 	{ "xe",        HW "temp2_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
 	{ "*",         HW "temp1_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
+	{ "Intel",     HW "temp1_crit",             1e-3,             VALUE_TEMP_LIMIT,     OF_PACKAGE | STEADY, NULL },
 	{ "amdgpu",    HW "temp2_input",            1e-3,             VALUE_JUNCTION,       TOUCHES, NULL },
 	{ "amdgpu",    HW "temp2_crit",             1e-3,             VALUE_JUNCTION_LIMIT, TOUCHES | STEADY, NULL },
 	{ "amdgpu",    HW "temp3_input",            1e-3,             VALUE_MEM_TEMP,       TOUCHES, NULL },
@@ -132,7 +137,7 @@ folder(const struct sensor_row *row, const struct device *dev)
 {
 	if (row->flags & IN_CGROUP)
 		return "/sys/fs/cgroup";
-	return row->flags & IS_ZONE ? "/sys/class" : dev->dir;
+	return row->flags & (IS_ZONE | OF_PACKAGE) ? "/sys/class" : dev->dir;
 }
 
 static bool
@@ -140,11 +145,12 @@ is_wanted(const struct sensor_row *row, const struct device *dev,
           uint64_t wants)
 {
 	return wants & WANT(row->value) &&
-	       (!(row->flags & (ON_IGPU | IS_ZONE)) ||
+	       (!(row->flags & (ON_IGPU | IS_ZONE | OF_PACKAGE)) ||
 	        dev->is.kind == KIND_IGPU) &&
 	       (!(row->flags & IS_ZONE) || !device_is_pci(dev)) &&
 	       (!(row->flags & IN_CGROUP) || dev->is.kind == KIND_DGPU) &&
-	       fnmatch(row->driver, dev->is.driver, 0) == 0;
+	       (fnmatch(row->driver, dev->is.driver, 0) == 0 ||
+	        (dev->is.vendor && !strcmp(row->driver, dev->is.vendor)));
 }
 
 /* i915 has a hwmon for each of its parts, and an SoC a zone for each of its. */
@@ -154,12 +160,15 @@ is_of_whole_gpu(const struct sensor_row *row, const char *path)
 	char dir[PATH_SIZE], name[NAME_SIZE] = "";
 
 	copy_string(dir, (size_t)(last_part(path) - path), path);
-	if (row->flags & IS_ZONE) {
-		fs_read(NULL, dir, "type", name, sizeof(name));
-		return !strncasecmp(name, "gpu", strlen("gpu"));
-	}
 	if (strstr(row->pattern, "hwmon"))
 		fs_read(NULL, dir, "name", name, sizeof(name));
+	else if (row->flags & (IS_ZONE | OF_PACKAGE))
+		fs_read(NULL, dir, "type", name, sizeof(name));
+	if (row->flags & OF_PACKAGE)
+		return !strcmp(name, "coretemp") ||
+		       !strcmp(name, "x86_pkg_temp");
+	if (row->flags & IS_ZONE)
+		return !strncasecmp(name, "gpu", strlen("gpu"));
 	return !strstr(name, "_gt");
 }
 
@@ -422,17 +431,22 @@ hold_clock(struct sensors *sensors, double *freq, double load)
 }
 
 void
-sensors_report(struct sensors *sensors, double value[VALUE_COUNT])
+sensors_report(struct sensors *sensors, struct gpu *gpu)
 {
-	double *throttle = &value[VALUE_THROTTLE];
+	double *value = gpu->value, *throttle = &value[VALUE_THROTTLE];
 	double of_clients = value[VALUE_MEM];
 
 	for (size_t i = 0; i < sensors->count; i++)
 		value[sensors->each[i].row->value] = UNKNOWN;
+	gpu->has_package_temp = false;
 	for (size_t i = 0; i < sensors->count; i++) {
-		double *sum = &value[sensors->each[i].row->value];
+		const struct sensor *sensor = &sensors->each[i];
+		double *sum = &value[sensor->row->value];
 
-		*sum = combine(sensors, &sensors->each[i], *sum);
+		*sum = combine(sensors, sensor, *sum);
+		gpu->has_package_temp |= sensor->row->flags & OF_PACKAGE &&
+		                         sensor->row->value == VALUE_TEMP &&
+		                         !isnan(sensor->reading);
 	}
 	if (isnan(value[VALUE_MEM]))
 		value[VALUE_MEM] = of_clients;

@@ -26,5 +26,5 @@ void sensors_read(struct sensors *sensors, const struct device *dev,
                   bool touching, double load);
 /* What was read before a sleep says nothing of the time after it. */
 void sensors_forget(struct sensors *sensors);
-void sensors_report(struct sensors *sensors, double value[VALUE_COUNT]);
+void sensors_report(struct sensors *sensors, struct gpu *gpu);
 void sensors_finish(struct sensors *sensors);

@@ -95,7 +95,7 @@ hint(void *opaque, const struct probe *probe, struct hints *hints)
 	state->has_rocm =
 		probe->is_awake && state->rocm_files[0] &&
 		fs_find(path, KFD "/proc", state->rocm_files, holds_memory);
-	hints->is_held_awake = state->has_rocm;
+	hints->keeper = state->has_rocm ? BY_WORK : NO_KEEPER;
 	hints->is_needless = !state->has_rocm && !count->partial &&
 	                     count->has_counters && !probe->uses.closes;
 	if (hints->is_needless)
@@ -116,8 +116,8 @@ list_rocm(const struct state *state, const struct probe *probe,
 
 		if (bytes == 0)
 			continue;
-		process = reading_add_process(
-			reading,
+		process = processes_add(
+			&reading->processes,
 			(pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10));
 		process->memory[MEMORY_RESIDENT] = bytes;
 		clients_name(probe->clients, process);
@@ -137,6 +137,8 @@ read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 	double before = probe->since_ns ? state->percent : UNKNOWN;
 	double now = state->percent = read_percent(state, probe->dev);
 
+	if (state->has_rocm && probe->request->wants & WANT_PROCESSES)
+		list_rocm(state, probe, reading);
 	state->is_trusted |= now < 100;
 	if (isnan(now) || (!state->is_trusted && probe->count->has_counters &&
 	                   !state->has_rocm))
@@ -150,8 +152,6 @@ read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 		(struct engine){ "shader",
 	                         state->has_rocm ? VALUE_COMPUTE : VALUE_BUSY,
 	                         .busy = UNKNOWN });
-	if (state->has_rocm && probe->request->wants & WANT_PROCESSES)
-		list_rocm(state, probe, reading);
 	return true;
 }
 

@@ -18,7 +18,7 @@
 
 struct state {
 	struct nvml nvml;
-	struct reading list; /* only its processes are used */
+	struct processes list;
 	struct nvml_values values;
 	struct retry retry;
 	int error; /* of the last try to attach */
@@ -90,10 +90,14 @@ users_grew(struct state *state)
 	return state->users > before;
 }
 
-static bool
-is_held_awake(const struct state *state)
+static enum keeper
+find_keeper(const struct state *state)
 {
-	return state->never_sleeps || state->has_display || state->has_compute;
+	if (state->never_sleeps)
+		return BY_DRIVER;
+	if (state->has_display)
+		return BY_DISPLAY;
+	return state->has_compute ? BY_WORK : NO_KEEPER;
 }
 
 static void
@@ -108,7 +112,7 @@ detach(struct state *state, const struct probe *probe)
 static void
 release(void *state, const struct probe *probe)
 {
-	if (!is_held_awake(state))
+	if (!find_keeper(state))
 		detach(state, probe);
 }
 
@@ -118,7 +122,7 @@ hint(void *opaque, const struct probe *probe, struct hints *hints)
 	struct state *state = opaque;
 
 	(void)probe;
-	hints->is_held_awake = is_held_awake(state);
+	hints->keeper = find_keeper(state);
 	/* While the library is attached, the opens may be its own. */
 	hints->was_opened = !state->nvml.is_started &&
 	                    (users_grew(state) || hints->was_opened);
@@ -237,6 +241,8 @@ read_shaders(struct state *state, const struct probe *probe,
 	state->read_ns = probe->now_ns;
 	if (error)
 		return error;
+	reading->value[VALUE_MEM_BUSY] =
+		value_if_possible(VALUE_MEM_BUSY, rates[1]);
 	if (interval_ns > SHORTEST_WINDOW_NS)
 		mean = mean_load(state, span_ns);
 	/* After a rest, the samples are of more than this line's interval. */
@@ -268,7 +274,7 @@ read_codecs(struct state *state, struct reading *reading)
 
 /* The _v3 calls of some drivers write entries of another size. */
 static int
-read_running(struct reading *list, struct nvml *nvml, const char *function)
+read_running(struct processes *list, struct nvml *nvml, const char *function)
 {
 	void *items;
 	unsigned count;
@@ -278,10 +284,10 @@ read_running(struct reading *list, struct nvml *nvml, const char *function)
 
 	for (const struct running *each = items; count--; each++) {
 		struct process *process =
-			reading_find_process(list, (pid_t)each->pid);
+			processes_find(list, (pid_t)each->pid);
 
 		if (!process)
-			process = reading_add_process(list, (pid_t)each->pid);
+			process = processes_add(list, (pid_t)each->pid);
 		if (each->bytes != UINT64_MAX)
 			process->memory[MEMORY_RESIDENT] = (double)each->bytes;
 	}
@@ -294,21 +300,21 @@ read_activity(struct state *state)
 {
 	struct nvml_call call = { "ProcessUtilization", NVML_LIST_COUNT_SINCE,
 		                  0, state->newest_activity_us };
-	struct reading *list = &state->list;
+	struct processes *list = &state->list;
 	void *items;
 	unsigned count;
 	int error = nvml_list(&state->nvml, call, &items, &count,
 	                      sizeof(struct activity));
 
 	/* A process with no sample was idle. */
-	for (size_t i = 0; i < list->process_count; i++)
+	for (size_t i = 0; i < list->count; i++)
 		if (!error || error == NVML_NOT_FOUND)
-			list->processes[i].busy = 0;
+			list->each[i].busy = 0;
 	for (const struct activity *each = items; count--; each++) {
 		double busy = known_max(
 			each->shader, known_max(each->encoder, each->decoder));
 		struct process *process =
-			reading_find_process(list, (pid_t)each->pid);
+			processes_find(list, (pid_t)each->pid);
 
 		if (!process || each->time_us <= call.since_us || busy > 100)
 			continue;
@@ -320,14 +326,14 @@ read_activity(struct state *state)
 
 /* Gives the last lists, with no process busier than the device is now. */
 static void
-report_processes(const struct reading *list, struct reading *reading)
+report_processes(const struct processes *list, struct reading *reading)
 {
 	double bytes = UNKNOWN;
 
-	for (size_t i = 0; i < list->process_count; i++) {
-		struct process *process = reading_add_process(reading, 0);
+	for (size_t i = 0; i < list->count; i++) {
+		struct process *process = processes_add(&reading->processes, 0);
 
-		*process = list->processes[i];
+		*process = list->each[i];
 		process->busy =
 			at_most(reading->value[VALUE_BUSY], process->busy);
 		bytes = known_sum(bytes, process->memory[MEMORY_RESIDENT]);
@@ -341,22 +347,22 @@ static bool
 list_processes(struct state *state, const struct probe *probe,
                bool with_graphics)
 {
-	struct reading *list = &state->list;
+	struct processes *list = &state->list;
 	bool has_failed;
 
-	list->process_count = 0;
+	list->count = 0;
 	has_failed =
 		read_running(list, &state->nvml, "ComputeRunningProcesses_v2");
-	state->has_compute = list->process_count;
+	state->has_compute = list->count;
 	has_failed |=
 		!with_graphics ||
 		read_running(list, &state->nvml, "GraphicsRunningProcesses_v2");
-	if (probe->request->wants & WANT_PROCESSES && list->process_count) {
-		for (size_t i = 0; i < list->process_count; i++)
-			clients_name(probe->clients, &list->processes[i]);
+	if (probe->request->wants & WANT_PROCESSES && list->count) {
+		for (size_t i = 0; i < list->count; i++)
+			clients_name(probe->clients, &list->each[i]);
 		read_activity(state);
 	}
-	return !has_failed && !list->process_count;
+	return !has_failed && !list->count;
 }
 
 /* Where the GPU shares the machine's memory, only processes have a figure. */
@@ -375,7 +381,6 @@ read_users(struct state *state, const struct probe *probe,
 {
 	bool wants_list = needs_processes(probe, reading), may_be_unused,
 	     is_empty;
-	char holders[NOTE_SIZE];
 	unsigned display = 0;
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
@@ -397,7 +402,7 @@ read_users(struct state *state, const struct probe *probe,
 	                   (state->is_unused ||
 	                    probe->now_ns - state->attached_ns >= LISTS_NS) &&
 	                   !clients_list_holders(probe->clients, reading->node,
-	                                         holders, probe->now_ns);
+	                                         NULL, probe->now_ns);
 }
 
 static void
@@ -465,7 +470,7 @@ finish(void *opaque)
 	nvml_detach(&state->nvml);
 	fs_close(&state->users_fd);
 	free(state->nvml.items);
-	free(state->list.processes);
+	free(state->list.each);
 }
 
 const struct source nvml_source = {

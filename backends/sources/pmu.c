@@ -225,7 +225,7 @@ hint_xe(void *opaque, const struct probe *probe, struct hints *hints)
 	struct state *state = opaque;
 
 	(void)probe;
-	if (!(hints->is_held_awake = state->perf.count))
+	if (!state->perf.count)
 		return;
 	state->error = perf_read(&state->perf);
 	for (size_t i = 0; !state->error && i < state->perf.count / 2; i++)

@@ -22,7 +22,7 @@ struct hints {
 	bool touches;       /* a read would restart the autosuspend timer */
 	bool was_opened;    /* by another program */
 	bool is_needless;   /* a read would add nothing to the count */
-	bool is_held_awake; /* so resting would save nothing */
+	enum keeper keeper; /* with one, resting would save nothing */
 	double activity;    /* above 0 if it is in use just now; or UNKNOWN */
 };
 

@@ -32,8 +32,8 @@ add_engines(struct json_object *list, const struct gpu *gpu)
 static void
 add_processes(struct json_object *list, const struct gpu *gpu)
 {
-	for (size_t i = 0; i < gpu->process_count; i++) {
-		const struct process *process = &gpu->processes[i];
+	for (size_t i = 0; i < gpu->processes.count; i++) {
+		const struct process *process = &gpu->processes.each[i];
 		struct json_object *entry =
 			encode_add(list, NULL, encode_object());
 
@@ -61,6 +61,15 @@ add_clock_state(struct json_object *device, const struct gpu *gpu)
 	if (!isnan(gpu->value[VALUE_PSTATE]))
 		PRINT(state, "P%d", (int)gpu->value[VALUE_PSTATE]);
 	encode_text(device, values[VALUE_PSTATE].key, state);
+}
+
+static void
+add_holders(struct json_object *list, const struct gpu *gpu)
+{
+	const char *name;
+
+	for (size_t at = 0; (name = next_holder(gpu, &at));)
+		encode_text(list, NULL, name);
 }
 
 static void
@@ -97,6 +106,9 @@ add_device(struct json_object *list, const struct gpu *gpu)
 	}
 	add_clock_state(device, gpu);
 	add_processes(encode_add(device, "processes", encode_array()), gpu);
+	add_holders(encode_add(device, "holders",
+	                       gpu->can_sleep ? encode_array() : NULL),
+	            gpu);
 	encode_text(device, "note", gpu->note);
 }
 
@@ -111,6 +123,7 @@ render(void *state, struct text *line, const struct layout *layout)
 	encode_number(root, "time", snapshot->time, 3);
 	encode_number(root, "interval", snapshot->interval, 3);
 	encode_number(root, "busy", view->lead->gpu->value[VALUE_BUSY], 1);
+	encode_text(root, "device", view->lead->gpu->is.id);
 	list = encode_add(root, "devices", encode_array());
 	for (size_t i = 0; i < snapshot->count; i++)
 		add_device(list, snapshot->gpus[i]);

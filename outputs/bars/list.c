@@ -60,8 +60,12 @@ put_device(struct text *text, const struct shown *shown)
 			put_row(text, "engines", "");
 		escape_text(text, PLAIN, gpu->engines[i].name);
 	}
-	if (gpu->holders[0])
-		put_row(text, "held by", gpu->holders);
+	if (gpu->state == STATE_ACTIVE && *keeper_name(gpu->keeper)) {
+		put_row(text, "state", "kept awake by ");
+		text_put(text, keeper_name(gpu->keeper));
+	}
+	if (gpu->state == STATE_ACTIVE && gpu->holders.count)
+		put_row(text, "held by", spell_holders(shown));
 	if (gpu->note[0])
 		put_row(text, "note", gpu->note);
 	if (gpu->doubt.why) {

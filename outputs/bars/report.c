@@ -68,6 +68,6 @@ const struct output report_output = {
 	.name = "--report",
 	.size = sizeof(struct state),
 	.samples = SAMPLES,
-	.wants = WANT_EVERYTHING | WANT_HOLDERS | WANT_ADVICE | WANT_TRACE,
+	.wants = WANT_EVERYTHING | WANT_ADVICE | WANT_TRACE,
 	.render = render,
 };

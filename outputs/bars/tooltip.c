@@ -1,6 +1,7 @@
 /* The built-in tooltip is a grid of text. Each row starts with a newline. */
 #include "tooltip.h"
 #include "outputs/scale.h"
+#include "outputs/total.h"
 
 #define DIM "<span alpha='62%'>"
 #define FAINT "<span alpha='18%'>"
@@ -14,7 +15,7 @@
 #define PAIR_COLUMNS 22 /* of the left one of two sensors */
 #define NAME_COLUMNS 29
 #define LOAD_COLUMNS 5
-#define COMPACT_PROCESSES 2
+#define COMPACT_PROCESSES 3
 #define VISIBLE_PERCENT 0.5
 
 /* A short text that is made of numbers and units, and needs no escaping. */
@@ -118,7 +119,12 @@ put_engines(struct text *text, const struct gpu *gpu)
 		*most = known_max(*most, engine->busy);
 	}
 	for (size_t i = 0; i < LENGTH(classes); i++)
-		put_engine(text, classes[i].label, busiest[classes[i].value]);
+		put_engine(text,
+		           classes[i].value == VALUE_RENDER &&
+		                           gpu->is.render_label
+		                   ? gpu->is.render_label
+		                   : classes[i].label,
+		           busiest[classes[i].value]);
 	for (size_t i = 0; i < gpu->engine_count; i++) {
 		char label[NAME_SIZE];
 
@@ -195,9 +201,9 @@ sensor_at(unsigned place)
 	return value;
 }
 
-/* Temperatures, clocks and the fan, two to a row. */
+/* Temperatures, and in full also clocks and the fan, two to a row. */
 static void
-put_sensors(struct text *text, const struct shown *shown)
+put_sensors(struct text *text, const struct shown *shown, bool in_full)
 {
 	size_t left = 0; /* the columns that the row has so far */
 	enum value value;
@@ -208,7 +214,7 @@ put_sensors(struct text *text, const struct shown *shown)
 			spell("", shown->gpu->value[value], 0,
 		              type == DEGREES || type == PERCENT ? "" : " ");
 
-		if (!figure.length)
+		if (!figure.length || (!in_full && type != DEGREES))
 			continue;
 		add_words(&figure, value_unit(value));
 		if (left)
@@ -242,15 +248,38 @@ put_process(struct text *text, const struct process *process)
 	text_put(text, END);
 }
 
-/* In full, it has a heading and idle processes too. */
+/* Fills `found` with up to `most` processes, and returns how many. */
+static size_t
+find_largest(const struct processes *list, const struct process **found,
+             size_t most)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct process *each = &list->each[i];
+		double bytes = each->memory[MEMORY_RESIDENT];
+		size_t at = count;
+
+		for (; at && bytes > found[at - 1]->memory[MEMORY_RESIDENT];
+		     at--)
+			found[at] = found[at - 1];
+		found[at] = each;
+		count += bytes > 0 && count < most;
+	}
+	return count;
+}
+
+/* Half the rows, rounded up, are kept for the largest holders of memory. */
 static void
 put_processes(struct text *text, const struct gpu *gpu, bool in_full)
 {
-	size_t most = TOOLTIP_PROCESSES;
+	const struct process *largest[TOOLTIP_PROCESSES + 1];
+	const struct processes *list = &gpu->processes;
+	size_t most = TOOLTIP_PROCESSES, found;
 
 	if (!in_full && most > COMPACT_PROCESSES)
 		most = COMPACT_PROCESSES;
-	if (in_full && most && gpu->process_count) {
+	if (in_full && most && gpu->processes.count) {
 		text_put(text, "\n" DIM);
 		escape_value(text, PANGO, "Process", -NAME_COLUMNS, SIZE_MAX);
 		escape_value(text, PANGO, "Load", LOAD_COLUMNS, SIZE_MAX);
@@ -258,9 +287,20 @@ put_processes(struct text *text, const struct gpu *gpu, bool in_full)
 		             COLUMNS - NAME_COLUMNS - LOAD_COLUMNS, SIZE_MAX);
 		text_put(text, END);
 	}
-	for (size_t i = 0; i < gpu->process_count && i < most; i++)
-		if (in_full || gpu->processes[i].busy >= VISIBLE_PERCENT)
-			put_process(text, &gpu->processes[i]);
+	found = find_largest(list, largest, (most + 1) / 2);
+	most -= found;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct process *process = &list->each[i];
+		size_t at = 0;
+
+		while (at < found && largest[at] != process)
+			at++;
+		if (at < found ||
+		    (most && (in_full || process->busy >= VISIBLE_PERCENT))) {
+			put_process(text, process);
+			most -= at == found;
+		}
+	}
 }
 
 void
@@ -313,7 +353,9 @@ put_heading(struct text *text, const struct shown *shown)
 {
 	const struct identity *is = &shown->gpu->is;
 	bool is_asleep = shown->gpu->state == STATE_ASLEEP;
-	const char *label = strstr(is->name, is->label) ? "" : is->label;
+	const char *label = shown->serial == TOTAL_SERIAL ? "total"
+	                    : strstr(is->name, is->label) ? ""
+	                                                  : is->label;
 	const char *load =
 		is_asleep ? "asleep" : field_spell(VALUE_BUSY, shown);
 	size_t room, used;
@@ -360,13 +402,41 @@ next_section(struct text *text, size_t before, bool is_last)
 	return before;
 }
 
+/* What keeps a card up matters while it has little to do. */
+static void
+put_wake(struct text *text, const struct shown *shown)
+{
+	const struct gpu *gpu = shown->gpu;
+	const struct process *opener = &gpu->opener;
+	bool has_left = !processes_find(&gpu->holders, opener->pid);
+	char words[PROGRAM_SIZE + 48];
+
+	if (gpu->is.kind == KIND_IGPU)
+		return;
+	put_remark(text, "Awake for ", field_spell(VALUE_AWAKE, shown));
+	if (opener->pid && (has_left || gpu->holders.count > 1 ||
+	                    gpu->value[VALUE_BUSY] >= QUIET_PERCENT)) {
+		PRINT(words, "%s (%d)%s", opener->name, opener->pid,
+		      has_left ? ", which has gone" : "");
+		put_remark(text, "Last opened by ", words);
+	}
+	if (gpu->value[VALUE_BUSY] >= QUIET_PERCENT)
+		return;
+	put_remark(text, "Held open by ", spell_holders(shown));
+	if (gpu->keeper != BY_DRIVER)
+		put_remark(text, "Kept awake by ", keeper_name(gpu->keeper));
+}
+
 static void
 put_remarks(struct text *text, const struct shown *shown, bool in_full)
 {
 	const struct gpu *gpu = shown->gpu;
 
 	put_remark(text, "Throttled: ", field_spell(VALUE_THROTTLE, shown));
-	put_remark(text, "Held open by ", gpu->holders);
+	if (gpu->has_package_temp)
+		put_remark(text, "",
+		           "The temperature is the processor package's");
+	put_wake(text, shown);
 	put_remark(text, "", gpu->note);
 	if (gpu->doubt.why) {
 		char lead[NAME_SIZE + 8] = "An estimate: ";
@@ -392,7 +462,7 @@ put_lead(struct text *text, const struct shown *shown)
 	put_usage(text, shown, VALUE_MEM);
 	put_usage(text, shown, VALUE_POWER);
 	section = next_section(text, section, false);
-	put_sensors(text, shown);
+	put_sensors(text, shown, true);
 	section = next_section(text, section, false);
 	put_processes(text, shown->gpu, true);
 	section = next_section(text, section, false);
@@ -411,11 +481,21 @@ put_device(struct text *text, const struct shown *shown, bool is_lead)
 	put_heading(text, shown);
 	if (shown->gpu->state == STATE_ASLEEP)
 		return;
-	if (is_lead) {
+	if (is_lead && shown->serial != TOTAL_SERIAL) {
 		put_lead(text, shown);
 		return;
 	}
-	put_engines(text, shown->gpu);
+	if (is_lead) {
+		put_history(text, shown);
+		text_put(text, GAP);
+	} else {
+		put_engines(text, shown->gpu);
+	}
+	put_usage(text, shown, VALUE_MEM);
+	put_usage(text, shown, VALUE_POWER);
+	if (is_lead)
+		return;
+	put_sensors(text, shown, false);
 	put_processes(text, shown->gpu, false);
 	put_remarks(text, shown, false);
 }
@@ -423,14 +503,18 @@ put_device(struct text *text, const struct shown *shown, bool is_lead)
 static void
 put_built_in(struct text *text, const struct view *view)
 {
+	static const enum kind order[] = { KIND_DGPU, KIND_IGPU, KIND_NPU };
+
 	text_put(text, "<tt>");
 	if (view->lead->serial)
 		put_device(text, view->lead, true);
 	else if (!view->count)
 		text_put(text, "<b>gpubar</b>");
-	for (size_t i = 0; i < view->count; i++)
-		if (view->devices[i] != view->lead)
-			put_device(text, view->devices[i], false);
+	for (size_t k = 0; k < LENGTH(order); k++)
+		for (size_t i = 0; i < view->count; i++)
+			if (view->devices[i] != view->lead &&
+			    view->devices[i]->gpu->is.kind == order[k])
+				put_device(text, view->devices[i], false);
 	put_remark(text, "", view->snapshot->note);
 	text_put(text, "</tt>");
 }

@@ -6,8 +6,7 @@
 #include "outputs/scale.h"
 #include "tooltip.h"
 
-#define MAX_CLASSES 6
-#define QUIET_PERCENT 10
+#define MAX_CLASSES 7
 #define OLDEST_TOOLTIP_NS (10 * SECOND)
 
 /* All of an update but its two texts. */
@@ -73,6 +72,7 @@ find_facts(const struct layout *layout, enum level level)
 			gpu->doubt.why ? "estimated" : NULL,
 			line_colors_values(layout, lead) ? "colored" : NULL,
 			gpu->is.vendor,
+			lead->is_pinned ? "pinned" : NULL,
 		},
 		(int)known_max(-1, scale_percent(gpu, value, number) + 0.5),
 		lead->serial,

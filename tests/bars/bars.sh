@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154,SC2034 # desktop.sh shares its variables
 
 font='DejaVu Sans Mono 15'
+white='-evaluate-sequence min -level 15%,100% -negate' # the ink of white text on a colour
 
 # start_sway [LINE...]: in a window that fills the X screen, so that it has a pointer
 start_sway() {
@@ -35,10 +36,11 @@ kill_bar() {
 # start_waybar [MODULES [STYLE]]: their config, less the bar's own keys
 start_waybar() {
 	start_sway
+	[ -n "${tile:-}" ] || ink=${ink:-$white}
 	modules=${1:-$(cat "$top/contrib/waybar.jsonc")}
 	printf '{ "height": 34, "modules-left": [%s],\n%s\n}\n' \
 		"$(echo "$modules" | grep -o '^"custom/[a-z0-9]*"' | paste -sd ,)" "$modules" >config
-	cat - "$top/contrib/waybar.css" >style.css <<-END
+	cat "${tile:-$top/contrib/waybar.css}" - >style.css <<-END
 		* { font-family: "DejaVu Sans Mono", FontAwesome; font-size: 20px; }
 		window#waybar { background: #000000; color: #ffffff; }
 		${2:-}
@@ -52,7 +54,7 @@ hover() {
 
 test_waybar() {
 	start_waybar
-	follows_the_load waybar
+	warns_of_heat waybar '#F1C40F' '#EB4D4B'
 	toggles click 50
 	steps 50
 
@@ -64,8 +66,52 @@ test_waybar() {
 	xdotool mousemove 500 700
 
 	leaves_none_behind kill_bar waybar USR2
-	shows 'GPU +42%'
+	shows 42%
 	leaves_none_behind kill_bar waybar
+}
+
+# The width of what has the tile's colour, in pixels.
+tile_width() {
+	convert shot.png -crop "x1+0+2" +repage -depth 8 txt: | grep -c '#16A085'
+}
+
+test_gallery_tile_is_steady_in_waybars_stock_style() {
+	start_sway
+	area=480x30+544+0 ink=$white
+	{
+		sed 's/"modules-left.*/"modules-left": [],/; s/"modules-center.*//; /^}/d
+			s/"modules-right.*/"modules-right": ["cpu", "memory", "custom\/gpu", "clock"],/' /etc/xdg/waybar/config*
+		echo , && cat "$top/contrib/waybar.jsonc" && echo '}'
+	} >config
+	cat /etc/xdg/waybar/style.css "$top/contrib/waybar.css" >style.css
+	spawn env WAYLAND_DISPLAY=wayland-1 GDK_BACKEND=wayland dbus-run-session waybar -c config -s style.css
+	for load in 12 100 42; do
+		echo $load >laptop/load
+		shows "$load% +51"
+		tile_width >>widths
+		keep "stock-$load"
+	done
+	keep gallery-tile
+	click 850 5
+	shows 'dGPU +off'
+	keep stock-pinned
+	click 850 5
+	echo 97 >laptop/game
+	shows '97% +67'
+	tile_width >>widths
+	keep stock-game
+	between 120 220 "$(uniq widths)"
+	is 1 "$(uniq widths | wc -l)"
+	click 850
+	shows Cyberpunk
+	keep stock-click
+}
+
+test_waybar_with_an_interval() {
+	start_waybar "$(cat "$top/contrib/waybar-interval.jsonc")"
+	shows 'GPU +42%'
+	echo 60 >laptop/load
+	shows 'GPU +60%'
 }
 
 test_waybar_marks_an_estimate() {
@@ -78,7 +124,7 @@ test_waybar_marks_an_estimate() {
 	echo 2 >laptop/load
 	rm -r laptop/proc/1
 	start_waybar
-	shows 'GPU +[~-]100%'
+	shows '[~-]100%'
 	area=640x600+0+0
 	hover
 	shows 'An estimate, at most 100%: the device.*For an exact figure'
@@ -88,20 +134,20 @@ test_waybar_marks_an_estimate() {
 test_waybar_gives_each_module_its_own_clicks() {
 	snippet=$(cat "$top/contrib/waybar.jsonc")
 	start_waybar "$snippet,
-$(echo "$snippet" | sed "s/custom.gpu/&2/; s/11/14/; s/12/15/; s/13/16/; s/{label} {busy:4~}{[^']*/second/")"
-	shows 'GPU +42%.*GPU +42%'
-	click 180
-	shows 'GPU +42% +second'
+$(echo "$snippet" | sed "s/custom.gpu/&2/; s/11/14/; s/12/15/; s/13/16/; s/-F '[^']*/-F 'second/")"
+	shows '42%.*42%'
+	click 340
+	shows '42%.*second'
 	click 50 4
-	shows 'dGPU +off +second'
-	click 180
-	shows 'dGPU +off +iGPU +42%'
+	shows 'dGPU +off.*second'
+	click 340
+	shows 'dGPU +off.*42%'
 }
 
 test_waybar_shows_a_typo() {
 	start_waybar "$(sed 's/{busy/{bussy/' "$top/contrib/waybar.jsonc")"
 	shows 'unknown placeholder .bussy'
-	is '#E5484D' "$(colors)"
+	is '#EB4D4B' "$(colors)"
 }
 
 # looks THEME BACKGROUND TEXT: with a history, if the picture is kept
@@ -115,7 +161,7 @@ looks() {
 		sleep 2
 	done
 	echo 62 >laptop/game
-	area=420x445+0+0
+	area=420x540+0+0
 	hover
 	shows 'Radeon.*62%.*23%.*6.2.*88.*67.C.*1450 rpm.*Cyberpunk2077.*Iris.*mpv'
 	has '#C77700' "$(colors)"
@@ -139,25 +185,62 @@ example() {
 
 # exhibit N NAME PATTERN
 exhibit() {
-	area=480x34+0+0
-	start_waybar "$(example "$1")"
+	area=480x34+0+0 tile=/dev/null
+	start_waybar "$(example "$1")" '#custom-gpu { padding: 0 10px; }'
 	shows "$3"
 	keep "gallery-$2"
 }
 
-test_gallery_minimal() {
-	exhibit 1 minimal 'GPU 42%'
+# with_tooltip N
+with_tooltip() {
+	tile=/dev/null
+	start_waybar "$(example "$1")" '#custom-gpu { padding: 0 10px; } * { font-size: 14px; text-shadow: none; } tooltip label { padding: 4px; }
+		window#waybar, tooltip { background: #1e1e2e; }'
+	area=420x34+0+0
+}
+
+test_gallery_who_holds_my_memory() {
+	echo firefox >laptop/proc/812/comm
+	: >laptop/models
+	eventually test -e laptop/proc/1500/fdinfo/5
+	with_tooltip 1
+	shows '46% +12.2GiB free.*ama-server'
+	area=420x600+0+0
+	hover
+	shows 'total.*35.8.*ama-server +92% +21.6.*comfyui +0% +14.0'
+	keep gallery-models
+}
+
+test_gallery_what_woke_my_card() {
+	# shellcheck source=tests/machine.sh
+	. "$top/tests/machine.sh"
+	machine=$scratch/laptop node=/dev/dri/renderD128
+	card=$machine/sys/devices/pci/0000:03:00.0
+	put "$card" mem_info_vram_used=$((30 << 20)) gpu_busy_percent=0
+	put "$card/hwmon/hwmon0" power1_average=14000000 temp1_input=41000 temp2_input=43000 freq1_input=500000000 fan1_input=0
+	with_tooltip 2
+	area=120x34+0+0
+	shows 'dGPU +off'
+	process 903 discord && holds 903 5 && fdinfo 903 5 9 'engine-gfx:5 ns' && opened
+	put "$card" power/runtime_status=active
+	area=260x34+0+0
+	shows 'awake.*discord'
+	rm -r laptop/proc/903 && exec 7<&-
+	area=420x290+0+0
+	hover
+	shows 'Awake for.*Last opened by discord'
+	keep gallery-woke
 }
 
 test_gallery_icon() {
 	echo 62 >laptop/game
-	exhibit 2 icon '67.C 2.3/2.4GHz 88/100W'
+	exhibit 3 icon '67.C 2.3/2.4GHz 88/100W'
 }
 
 test_gallery_colors() {
 	echo 95 >laptop/game
 	area=480x34+0+0
-	start_polybar "$(example 3)"
+	start_polybar "$(example 4)"
 	shows '95% 67.C 96.C'
 	is '#C77700 #E5484D' "$(colors)"
 	keep gallery-colors
@@ -165,12 +248,12 @@ test_gallery_colors() {
 
 test_gallery_memory() {
 	echo 62 >laptop/game
-	exhibit 4 memory 'VRAM.*6.2/8.?GiB'
+	exhibit 5 memory 'VRAM.*6.2/8.?GiB'
 }
 
 test_gallery_awake() {
-	area=480x34+0+0
-	start_waybar "$(example 5)"
+	area=480x34+0+0 tile=/dev/null
+	start_waybar "$(example 6)" '#custom-gpu { padding: 0 10px; }'
 	shows 'iGPU +42%$'
 	echo 62 >laptop/game
 	shows 'iGPU +42% +dGPU +62%'
@@ -179,7 +262,7 @@ test_gallery_awake() {
 
 test_gallery_format_icons() {
 	echo 62 >laptop/game
-	exhibit 6 icons '62% high'
+	exhibit 7 icons '62% high'
 }
 
 test_swaybar() {
@@ -213,16 +296,18 @@ test_i3status_merged() {
 
 test_i3blocks() {
 	start_i3 "status_command exec i3blocks -c $top/contrib/i3blocks.conf"
-	follows_the_load i3blocks
+	warns_of_heat i3blocks '#C77700' '#E5484D'
 	# Debian's 1.4 gives a persistent block no clicks.
 	toggles signal_gpubar
 	leaves_none_behind kill_bar i3blocks
 }
 
-test_i3blocks_one_shot() {
-	sed 's/exec gpubar/& -1/; s/persist/2/' "$top/contrib/i3blocks.conf" >blocks.conf
+test_i3blocks_polled() {
+	sed 's/exec gpubar/& --poll/; s/persist/2/' "$top/contrib/i3blocks.conf" >blocks.conf
 	start_i3 "status_command exec i3blocks -c $scratch/blocks.conf"
-	follows_the_load i3blocks
+	shows 'GPU +42%'
+	echo 60 >laptop/load
+	shows 'GPU +60%'
 }
 
 start_polybar() {
@@ -241,7 +326,7 @@ start_polybar() {
 
 test_polybar() {
 	start_polybar "$(cat "$top/contrib/polybar.ini")"
-	follows_the_load polybar
+	warns_of_heat polybar '#C77700' '#E5484D'
 	toggles click 50
 	steps 50
 	leaves_none_behind kill_bar polybar USR1
@@ -302,4 +387,78 @@ test_dwm() {
 		shows "GPU +$load%"
 	done
 	keep dwm
+}
+
+test_conky() {
+	cat - "$top/contrib/conky.conf" >conky.conf <<-END
+		conky.config = { own_window = true, alignment = 'top_left', gap_x = 8, gap_y = 8, use_xft = true,
+		    font = '${font% *}:size=15', default_color = 'white', minimum_width = 900, update_interval = 1 }
+	END
+	spawn conky -q -c conky.conf
+	shows 'GPU +42% 51.C <b>&'
+	keep conky
+	echo 60 >laptop/load
+	shows 'GPU +60%'
+}
+
+test_tint2() {
+	cat - "$top/contrib/tint2rc" >tint2rc <<-END
+		rounded = 0
+		background_color = #000000 100
+		panel_items = E
+		panel_size = 100% 34
+		panel_position = top left horizontal
+		panel_background_id = 1
+	END
+	printf '%s\n' "execp_font = $font" 'execp_font_color = #ffffff 100' 'execp_padding = 8 0' >>tint2rc
+	# Without a window manager that counts desktops, tint2 waits for 15 s.
+	echo '# i3 config file (v4)' >i3.conf
+	spawn i3 -c i3.conf
+	area=1024x34+0+0
+	spawn tint2 -c tint2rc
+	follows_the_load tint2
+	toggles click 50
+	steps 50
+	leaves_none_behind kill_bar tint2
+}
+
+test_genmon() {
+	mkdir -p xfce4/panel xfce4/xfconf/xfce-perchannel-xml gtk-3.0
+	printf '%s\n' "Command=$top/contrib/genmon.sh" UseLabel=0 UpdatePeriod=2000 "Font=$font" >xfce4/panel/genmon-1.rc
+	echo '* { background: #000000; color: #ffffff; }' >gtk-3.0/gtk.css
+	property() { echo "<property name='$1' type='$2' value='$3'/>"; }
+	list() { echo "<property name='$1' type='array'><value type='int' value='1'/>${2:-}</property>"; }
+	# Version 4.1 reads the file above, and later ones these properties.
+	cat >xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml <<-END
+		<channel name="xfce4-panel" version="1.0">$(property configver int 2)
+		$(list panels "<property name='panel-1' type='empty'>$(property position string 'p=6;x=0;y=0')
+			$(property length uint 100) $(property size uint 34) $(list plugin-ids)</property>")
+		<property name="plugins" type="empty"><property name="plugin-1" type="string" value="genmon">
+			$(property command string "$top/contrib/genmon.sh") $(property use-label bool false)
+			$(property update-period int 2000) $(property font string "$font")
+		</property></property></channel>
+	END
+	spawn dbus-run-session xfce4-panel --disable-wm-check --sm-client-disable
+	follows_the_load genmon
+	shows '42% <b>&'
+}
+
+test_quickshell() {
+	command -v quickshell >/dev/null || skip 'Quickshell is not installed; make test-newer has it'
+	start_sway
+	cp "$top/contrib/Gpu.qml" .
+	cat >shell.qml <<-END
+		import Quickshell
+		PanelWindow {
+		    anchors { top: true; left: true; right: true }
+		    implicitHeight: 34
+		    color: "black"
+		    Gpu { x: 8; y: 4; font.family: "${font% *}"; font.pixelSize: 20; renderType: 1 }
+		}
+	END
+	spawn env WAYLAND_DISPLAY=wayland-1 QT_QPA_PLATFORM=wayland QT_QUICK_BACKEND=software quickshell -p shell.qml
+	follows_the_load quickshell
+	toggles click 50
+	steps 50
+	leaves_none_behind kill_bar quickshell
 }

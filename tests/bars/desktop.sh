@@ -10,7 +10,7 @@ spawn() {
 
 # eventually COMMAND...
 eventually() {
-	deadline=$(($(date +%s) + 40))
+	deadline=$(($(date +%s) + ${PATIENCE:-40}))
 	until "$@"; do
 		[ "$(date +%s)" -lt $deadline ] || return 1
 		sleep 0.3
@@ -44,9 +44,15 @@ set_up() {
 tear_down() {
 	[ ! -e "$scratch/failed" ] || keep "failed-$test_name" 1024x768+0+0
 	for pid in $started; do
-		kill "$pid" 2>/dev/null
+		# dbus-run-session does not pass a signal on.
+		# shellcheck disable=SC2046 # a list
+		kill "$pid" $(pgrep -P "$pid") 2>/dev/null
 	done
 	wait
+	# A copy that --poll has left is no child of the test's.
+	for pid in $(pgrep -x gpubar); do
+		! grep -qsF "$scratch/laptop" "/proc/$pid/cmdline" || kill "$pid"
+	done
 }
 
 # keep NAME [AREA]
@@ -70,11 +76,12 @@ reads() {
 shows() {
 	eventually reads "$1" && seen=$1
 	is "$1" "$seen"
+	[ "$1" = "$seen" ] || exit
 }
 
 # The colours of the last look that a class, or the awkward name, could bring.
 colors() {
-	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000)' | sort -u | xargs
+	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000|F1C40F|EB4D4B)' | sort -u | xargs
 }
 
 follows_the_load() {
@@ -86,11 +93,29 @@ follows_the_load() {
 	done
 }
 
+# warns_of_heat NAME AMBER RED: and of no load
+warns_of_heat() {
+	for step in 42:51: 95:51: "95:88:$2" "42:97:$3" 42:51:; do
+		echo "${step%%:*}" >laptop/load
+		celsius=${step#*:}
+		echo "${celsius%:*}000" >laptop/sys/class/hwmon/hwmon0/temp1_input
+		[ -n "${step##*:}" ] || shows "${step%%:*}% +51.C +0.5GiB"
+		eventually has_colors "${step##*:}"
+		is "${step##*:}" "$(colors)"
+		[ "$step" != 95:51: ] || keep "$1"
+	done
+}
+
+has_colors() {
+	import -window root -crop "$area" +repage shot.png
+	[ "$(colors)" = "$1" ]
+}
+
 # toggles COMMAND...: the other format has the top process, which must be text
 toggles() {
 	"$@"
 	# The % is often misread; a bar that took the tag would not show the rest.
-	shows '42% <b>&.{1,3}F ?#f[0O@o]{2}'
+	shows '42% (51.C )?<b>&.{1,3}F ?#f[0O@o]{2}'
 	keep "${test_name#test_}-name"
 	is '' "$(colors)"
 	"$@"
@@ -105,9 +130,9 @@ click() {
 	xdotool mousemove "$1" 14 sleep 0.2 mousemove "$1" 15 click "${2:-1}" sleep 0.2 mousemove 500 700
 }
 
-# steps X: the wheel leads from the busiest to each device, and back
+# steps X: the wheel leads to the card and back, past the NPU that sleeps
 steps() {
-	for step in '5:iGPU +42%' 5:NPU '5:dGPU +off' 4:NPU '5:dGPU +off' '5:iGPU +42%'; do
+	for step in '5:dGPU +off' 5:42% '4:dGPU +off' 4:42%; do
 		click "$1" "${step%%:*}"
 		shows "${step#*:}"
 	done

@@ -19,7 +19,7 @@ field() {
 # bound WHAT VALUE OPERATOR LIMIT
 bound() {
 	if awk "BEGIN { exit !($2 $3 $4) }"; then verdict=met; else verdict=MISSED missed=1; fi
-	awk "BEGIN { printf \"  %-46s %9.1f %s %s: $verdict\n\", \"$1\", $2, \"$3\", \"$4\" }"
+	awk "BEGIN { printf \"  %-46s %9.2f %s %s: $verdict\n\", \"$1\", $2, \"$3\", \"$4\" }"
 }
 
 # measure NAME COST_ARGUMENT...: in the background, beside the others
@@ -33,7 +33,7 @@ measure() {
 # table HEADING NAME...: waits for the measurements
 table() {
 	# shellcheck disable=SC2086 # a list
-	wait $measuring
+	[ -z "$measuring" ] || wait $measuring
 	measuring=
 	printf '\n%s\n' "$1"
 	shift
@@ -121,6 +121,18 @@ once() {
 	start_desktop
 	measure once --rerun 30 as-user gpubar -1
 	table 'A run of gpubar -1 on the desktop' once
+}
+
+poll() {
+	start_desktop
+	as-user gpubar --poll >/dev/null
+	copy_ns() { awk '{ sum += $1 } END { printf "%.0f", sum }' "/proc/$(pidof gpubar)"/task/*/schedstat; }
+	as-user cost --rerun 120 /test/cat /proc/loadavg >/tmp/cat
+	before=$(copy_ns)
+	as-user cost --rerun 120 gpubar --poll >/tmp/poll
+	awk "BEGIN { printf \"cpu_ms_per_s=%.4f\", ($(copy_ns) - $before) / 120e6 }" >/tmp/copy
+	table 'A call each second, and the copy that --poll keeps' cat poll copy
+	bound 'times the CPU of cat, a call of --poll' "$(cpu poll) / $(cpu cat)" '<=' 1.5
 }
 
 memory() {

@@ -281,7 +281,7 @@ test_holders_are_found_without_a_scan_per_sample() {
 	nvidia 0
 	process 100 python
 	holds 100 5
-	has 'Held open by python (100)' "$(gpubar -n 25 -o waybar | jq -r .tooltip | tail -n 1)"
+	has 'Held open by python (100)' "$(tooltip -n 25)"
 	between 1 3 "$(reads_in '100/(comm|fd)$' 0)"
 	: >"$machine/reads"
 	gpubar -n 25 >/dev/null

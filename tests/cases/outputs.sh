@@ -18,6 +18,7 @@ test_each_bar_gets_its_own_protocol() {
 	is '%{F#e5484d}GPU 95%%{F-}' "$(gpubar -1 -o polybar)"
 	is '%{F#e5484d}GPU 95%%%{F-}' "$(gpubar -1 -o lemonbar)"
 	is '#[fg=#e5484d]GPU 95%#[default]' "$(gpubar -1 -o tmux)"
+	is "GPU 95%|a &amp; <b>95%</b>" "$({ gpubar -1 -o pango && gpubar -1 -o pango -f 'a & <b>{busy}</b>'; } | flat)"
 	is '<fc=#e5484d>GPU 95%</fc>' "$(gpubar -1 -o xmobar)"
 	is 'text|string|95% n/a 512MiB/class|string|critical/estimated|bool|false/pid|int|N/busy|range:0-100|95/mem|int|512/temp|int|0//' \
 		"$(gpubar -1 -o yambar -f '{busy} {temp} {mem}' | sed 's/^\(pid|int|\)[0-9][0-9]*$/\1N/' | tr '\n' /)"
@@ -25,7 +26,7 @@ test_each_bar_gets_its_own_protocol() {
 
 test_json_has_every_key() {
 	steady 40
-	is '{"interval":0.25,"busy":40,"devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"note":null}],"note":null}' \
+	is '{"interval":0.25,"busy":40,"device":"0000:00:02.0","devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"memory_busy":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"awake_s":null,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"holders":null,"note":null}],"note":null}' \
 		"$(gpubar -1 -o json | jq -c 'select(.time > 1e9 and .devices[0].name) | del(.time, .devices[0].name) | walk(if type == "number" then . + 0 else . end)')"
 }
 
@@ -66,11 +67,6 @@ test_tmux_gets_its_repeat_in_a_later_second() {
 test_the_tooltip_changes_at_most_once_a_second() {
 	steady 1 2 3 4 5 6
 	is '1 1 1 1 5 5' "$(gpubar -i 0.25 -n 6 -o waybar -t '{busy:n}' | jq -r .tooltip | xargs)"
-}
-
-# tooltip OPTION...: as it reads, less its gaps and with its blanks squeezed
-tooltip() {
-	gpubar -o waybar "$@" | tail -n 1 | jq -r .tooltip | sed 's/<[^>]*>//g; s/━//g; s/▁//g; s/─.*/-/' | tr -s ' ' | grep -v '^ *$' | flat
 }
 
 test_the_default_tooltip_leaves_out_what_is_unknown() {
@@ -140,21 +136,39 @@ test_a_high_warning_puts_the_default_critical_aside() {
 	is 'normal warning' "$(classes -n 2 -w 95)"
 }
 
-test_the_wheel_steps_through_the_devices_and_the_busiest() {
-	npu intel_vpu 0000:00:0b.0
-	gpu amdgpu 0000:03:00.0
-	steady 40
-	mkfifo "$scratch/clicks"
+# wheel TURN... -- OPTION...: a turn every two seconds; 5 is down and 4 is up
+wheel() {
+	turns=
+	while [ "$1" != -- ]; do turns="$turns$1" && shift; done
+	shift
+	[ -p "$scratch/clicks" ] || mkfifo "$scratch/clicks"
 	exec 6<>"$scratch/clicks"
 	input=$scratch/clicks
 	at() {
 		fdinfo 100 5 7 "engine-render:$(busy 40 "$1")"
 		second=$(($1 / 1000))
-		[ "$second" = "${last:-0}" ] || case $second in 1 | 3 | 5 | 7) echo 5 ;; 9) echo 4 ;; esac >&6
+		[ "$second" = "${last:-0}" ] || [ $((second % 2)) = 0 ] || echo "$turns" | cut -c $((second / 2 + 1)) >&6
 		last=$second
 	}
-	is 'iGPU NPU dGPU iGPU dGPU' \
-		"$(BLOCK_INTERVAL=persist gpubar -n 14 -o i3blocks -f '{label}' | jq -r .full_text | uniq | xargs)"
+	BLOCK_INTERVAL=persist gpubar -n $((2 * ${#turns} + 3)) -o i3blocks -f '{?{pin}?}{label}' "$@" | jq -r .full_text | uniq | flat
+}
+
+test_each_turn_of_the_wheel_shows_another_device() {
+	npu intel_vpu 0000:00:0b.0
+	accelerator=$dev
+	gpu amdgpu 0000:03:00.0
+	steady 40
+	is 'iGPU|*NPU|*dGPU|iGPU|*dGPU' "$(wheel 5 5 5 4 --)"
+	dev=$accelerator
+	may_suspend suspended
+	is 'iGPU|*dGPU|iGPU|*dGPU' "$(wheel 5 5 5 --)"
+	is 'iGPU  NPU  dGPU|*iGPU|*dGPU|iGPU  NPU  dGPU' "$(wheel 5 5 5 -- -a)"
+	is 'GPU|*dGPU|*iGPU|GPU' "$(wheel 4 4 4 -- --total -d igpu,dgpu)"
+}
+
+test_the_wheel_pins_nothing_where_there_is_one_device() {
+	steady 40
+	is GPU "$(wheel 5 4 --)"
 }
 
 test_each_copy_answers_only_its_own_signals() {

@@ -91,6 +91,7 @@ test_once_touches_no_idle_card() {
 	may_suspend active 5000
 	rm -r "$machine/proc/1"
 	put "$dev" gpu_busy_percent=99
+	has '; --poll goes on' "$(gpubar -1 2>&1)"
 	has 'n/a n/a|gpubar: no work is visible' "$(gpubar -1 -f '{busy} {temp}' 2>&1 | flat)"
 	is '' "$(reads 'temp1|busy_percent')"
 	at() { fdinfo 100 5 1 "engine-gfx:$(busy 50 "$1")"; }

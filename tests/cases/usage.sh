@@ -7,7 +7,7 @@ refused() {
 	shift
 	said=$(gpubar "$@" 2>&1 | grep -v "^%{F")
 	has "$words" "$said"
-	is '2 exit 2' "$(echo "$said" | wc -l) $(echo "$said" | tail -n 1)"
+	is '2 exit 2' "$(printf '%s\n' "$said" | wc -l) $(echo "$said" | tail -n 1)"
 }
 
 test_bad_usage_is_one_line_that_names_the_cause() {
@@ -30,6 +30,15 @@ test_bad_usage_is_one_line_that_names_the_cause() {
 	refused "'label' is not one of busy, render" --percentage label
 	refused "'99' is not a whole number from 0 to" --signal 99
 	refused "the filter 'colr' of {temp} is unknown; there are color, bar:N" -f '{temp|colr}'
+	refused "the steps of {temp} go wrong at '45'" -f '{temp|steps:cool,80,warm,45,hot}'
+	refused "go wrong at 'cool'" -f '{temp|steps:0,cool,45,warm}'
+	refused "go wrong at '45'" -f '{temp|steps:cool,45}'
+	refused "go wrong at '4GiB'" -f '{temp|steps:cool,4GiB,hot}'
+	refused 'no character above' -f '\Uffffffff'
+	refused 'cannot go with -n, -l' --poll -l
+	refused 'cannot go with -n, -l' --poll -n 2
+	refused 'give only one' -a --total
+	refused '--separator: this bar shows one line' -1 -o polybar --separator '\n'
 	refused 'only in waybar' -f '{processes}'
 	refused "'hot' is not one of" --color hot=#f00
 	refused 'is not CLASS=#rrggbb' --color '#f00'
@@ -56,10 +65,10 @@ test_help_and_version_exit_0_and_the_manual_has_every_option() {
 	has 'gpubar 0.' "$(gpubar -v | tail -n 1)"
 	has 'man gpubar' "$(gpubar -h | tail -n 1)"
 	for option in $(gpubar -h | grep -o -- '--[a-z-]*'); do
-		has "Fl ${option#-}" "$(cat "$tests/../gpubar.1")"
+		is "Fl ${option#-}" "$(grep -om 1 "Fl ${option#-}" "$tests/../gpubar.1" | uniq)"
 	done
 	for placeholder in $(gpubar -h | grep -o '{[a-z_]*}'); do
-		has "$placeholder" "$(cat "$tests/../gpubar.1")"
+		is "$placeholder" "$(grep -om 1 "$placeholder" "$tests/../gpubar.1" | uniq)"
 	done
 }
 

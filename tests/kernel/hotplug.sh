@@ -28,10 +28,13 @@ test_twenty_rebinds_under_load_leak_nothing_and_cause_no_spike() {
 		sleep 2.5
 		is '37 670 37  37 670 37|37 670 37  37 670 37' "$(tail -qn 1 "$scratch/root" "$scratch/user" | flat)"
 	done
+	sleep 10 # until root's copy has closed xe's PMU
 	is "$before" "$(fds $root) $(fds $user)"
 	figure "fds: $before"
 	kill $root $user
-	is '' "$(cat "$scratch/root" "$scratch/user" | awk '$1 + 0 > 38 || $4 + 0 > 38')"
+	is '' "$(awk '$1 + 0 > 38 || $4 + 0 > 38' "$scratch/root")"
+	# That PMU keeps xe awake, so the user's copy may guess too high before it has a client.
+	is '' "$(awk '$1 + 0 > 38 || ($4 + 0 > 38 && $6 != "n/a")' "$scratch/user")"
 }
 
 test_it_may_start_before_the_driver() {

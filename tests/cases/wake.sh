@@ -1,0 +1,73 @@
+# shellcheck shell=sh
+# Since when a card is awake, and for whom.
+
+hybrid() {
+	gpu i915 0000:00:02.0
+	gpu amdgpu 0000:03:00.0
+	put "$dev" vbnv=Radeon gpu_busy_percent=0 hwmon/hwmon0/power1_input=14000000
+	may_suspend "$1" 5000
+}
+
+# A program opens the card at 2 s and ends at 5 s; the card sleeps from 8 s to 10 s.
+visit() {
+	case $1 in
+	0) rm -rf "$machine/proc/903" && may_suspend suspended 5000 ;;
+	2250) process 903 discord && holds 903 5 && opened && put "$dev/power" runtime_status=active runtime_active_time=1200 ;;
+	5250) rm -r "$machine/proc/903" && exec 7<&- ;;
+	8250) put "$dev/power" runtime_status=suspended ;;
+	10250) put "$dev/power" runtime_status=active runtime_active_time=1300 ;;
+	esac
+}
+
+test_the_opener_is_named_after_it_has_gone_until_the_card_sleeps() {
+	hybrid suspended
+	at() { visit "$1"; }
+	is '-/- -/- 0s/discord 1s/discord 2s/discord 3s/discord 4s/discord 5s/discord 0s/- -/- 0s/-' \
+		"$(gpubar -n 11 -d dgpu -f '{awake|or:-}/{holders|or:-}' | xargs)"
+	is '[null,[]]|[0,["discord"]]' "$(json '[.awake_s, .holders]' -n 3 -d dgpu | cut -d '|' -f 2-)"
+	has 'Power 14 W|Awake for 4s|Last opened by discord (903), which has gone' "$(tooltip -n 7 -w power=1 -f '{awake}')"
+}
+
+test_the_opener_is_told_from_a_compositor_that_always_holds_the_card() {
+	hybrid suspended
+	process 100 sway
+	holds 100 5
+	fdinfo 100 5 1 "engine-gfx:5 ns"
+	at() { visit "$1"; }
+	is 'sway|sway, discord|sway' "$(gpubar -n 7 -d dgpu -f '{holders}' | uniq | flat)"
+	has 'Last opened by discord (903)|Held open by sway (100), discord (903)' "$(tooltip -n 4 -d dgpu -f '{awake}')"
+}
+
+test_the_time_counts_from_the_start_in_the_largest_unit() {
+	hybrid active
+	is '0s 24m 54m 1h 1h' "$(gpubar -n 5 -i 30m -d dgpu -f '{awake}' | xargs)"
+	is '0 1 2' "$(gpubar -n 3 -d dgpu -f '{awake:n}' | xargs)"
+}
+
+test_a_setting_or_a_display_that_keeps_a_card_up_is_named() {
+	hybrid active
+	process 100 sway
+	holds 100 5
+	is '' "$(gpubar -l -d dgpu | grep kept)"
+	put "$dev/drm/card1/card1-HDMI-A-1" status=connected enabled=enabled
+	has 'state    kept awake by a display' "$(gpubar -l -d dgpu)"
+	has 'Kept awake by a display' "$(tooltip -1)"
+	put "$dev" power/control=on
+	has 'kept awake by power/control, which is on' "$(gpubar -l -d dgpu)"
+	has 'Kept awake by power/control' "$(tooltip -1)"
+	is '[null,null]' "$(json '[.awake_s, .holders]' -1 -d dgpu)"
+}
+
+test_asking_adds_no_touch() {
+	nvidia 0
+	may_suspend active
+	hybrid active
+	process 100 sway
+	holds 100 5
+	touches() {
+		: >"$machine/reads" && : >"$machine/nvml/calls"
+		gpubar -n 30 -a -f "$1" >/dev/null
+		echo "$(reads 'busy_percent|hwmon|fdinfo/') $(wc -l <"$machine/nvml/calls")"
+	}
+	is "$(touches '{busy}')" "$(touches '{busy}{awake}{holders}')"
+}
