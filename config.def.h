@@ -15,7 +15,8 @@
 
 /*
  * the line (-f), and the line after a click or SIGUSR1 (-F). While one is left
- * as it is here, bars mark an estimate in it, as if it had {busy:~}.
+ * as it is here, bars mark an estimate in it, as if it had {busy:~}, and a
+ * pinned device.
  */
 #ifndef FORMAT
 #define FORMAT "{label} {busy}"

@@ -1,3 +1,23 @@
+/*
+ * Some reads touch a device: they restart its autosuspend timer. xe's fdinfo,
+ * all of NVML, gpu_busy_percent, Intel's residency and most sensors do. Nothing
+ * tells another copy's touch from work. So a touch must be paid for by work
+ * that is known to have happened, and is timed from that work, not from the
+ * tick that noticed it. Any number of copies then stop at the same moment.
+ * The first row that matches holds:
+ *
+ *   asleep   Never touch, nor while it is on its way in or out.
+ *   free     It cannot suspend anyway: touch.
+ *   earned   Touch while it works, and then for 3/4 of the time that it
+ *            worked, 5 s at most.
+ *   owed     A wake, or a read that showed work, is owed one more read; an open
+ *            or gpubar's start is owed two. They must come within a delay of
+ *            what was earned, or within 0.4 of one if work filled under a fifth
+ *            of the time awake. A read that left a question open is followed by
+ *            one at the next tick.
+ *   resting  Touch only once it has outlasted all that, and then on a multiple
+ *            of the rest's length, so that all copies touch at once.
+ */
 #include "rest.h"
 
 /* With a second for each second, copies could keep it up over twice as long. */

@@ -1,22 +1,4 @@
-/*
- * May hardware be read now? A state machine with no I/O and no clock.
- *
- * A read that touches a device restarts its autosuspend timer, and nothing
- * tells another copy's touch from work. So a touch must be paid for by work
- * that is known to have happened, and is timed from that work, not from the
- * tick that noticed it. Any number of copies then stop at the same moment.
- * The first row that matches holds:
- *
- *   asleep   never touch
- *   free     it cannot suspend: touch
- *   earned   work earns time after it, in proportion: touch
- *   owed     after a wake, an open or a read that showed work: touch, if no
- *            more than a delay has passed beyond what was earned, or less than
- *            half of one after light work; a read that left a question open
- *            is followed by one at the next tick
- *   resting  touch only once it has outlasted all that, and then on a multiple
- *            of the rest's length, so that all copies touch at once
- */
+/* May hardware be read now? A state machine with no I/O and no clock. */
 #pragma once
 
 #include "util.h"

@@ -9,7 +9,7 @@ _gpubar() {
 		words=$("$1" -1 -o plain "$prev" '?' 2>&1 | sed -nE 's/.*(one of|can name) //p' | tr -d ',()')
 		;;
 	--proc) _filedir -d && return ;;
-	-[infFtwc] | --interval | --count | --*format* | --tooltip | --warning | --critical | --color | --signal) return ;;
+	-[infFtwc] | --interval | --count | --*format* | --tooltip | --warning | --critical | --color | --separator | --signal) return ;;
 	*) words=$("$1" -h | grep -oE -- '--[a-z-]+') ;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$cur")

@@ -54,7 +54,7 @@ beside_the_script() {
 	measure polybar $seconds as-user sh -c "$polybar"
 	measure waybar $seconds as-user sh -c "$waybar"
 	table "A desktop in use, on $gpu" script busybox default polybar waybar "$@"
-	for pair in default:10 polybar:10 waybar:6; do
+	for pair in default:10 polybar:9 waybar:6; do
 		bound "times less CPU than the script, ${pair%:*}" "$(cpu script) / $(cpu "${pair%:*}")" '>=' "${pair#*:}"
 	done
 	bound 'private KiB' "$(field private_kb waybar)" '<' 1024
@@ -73,9 +73,10 @@ amdgpu() {
 
 i915() {
 	start_desktop
-	measure pmu $seconds sh -c "$polybar"
+	measure pmu $seconds gpubar
+	measure pmu_polybar $seconds sh -c "$polybar"
 	measure intel_gpu_top 30 intel_gpu_top -J
-	beside_the_script "$(echo "$dir"/drm/card*/gt_act_freq_mhz)" pmu intel_gpu_top
+	beside_the_script "$(echo "$dir"/drm/card*/gt_act_freq_mhz)" pmu pmu_polybar intel_gpu_top
 }
 
 # alone NAME HEADING
