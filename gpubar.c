@@ -117,7 +117,7 @@ catch_signals(void)
 	defer(SIGCONT, on_continue);
 }
 
-/* So that no file of ours is taken for a standard stream. */
+/* A closed standard stream is opened, or one of our files would become it. */
 static void
 fill_closed_streams(void)
 {
@@ -175,7 +175,7 @@ next_tick(uint64_t line_ns, uint64_t interval_ns)
 	return earliest_ns - earliest_ns % interval_ns + interval_ns;
 }
 
-/* Also gives a merged stream the time to start. */
+/* Sets up what the loop waits on, and gives a merged stream time to start. */
 static void
 prepare_waits(struct printer *printer, struct pollfd waits[WAIT_COUNT])
 {

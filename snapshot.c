@@ -26,7 +26,7 @@ static int
 busiest_first(const void *first, const void *second)
 {
 	const struct process *a = first, *b = second;
-	/* In tenths, as printed, or noise would reorder equals each time. */
+	/* Loads are compared as printed, or noise would reorder equals. */
 	int a_busy = isnan(a->busy) ? -1 : (int)(a->busy * 10 + 0.5);
 	int b_busy = isnan(b->busy) ? -1 : (int)(b->busy * 10 + 0.5);
 

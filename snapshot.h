@@ -24,7 +24,7 @@
 enum kind { KIND_IGPU, KIND_DGPU, KIND_NPU, KIND_COUNT };
 enum power_state { STATE_UNKNOWN, STATE_ACTIVE, STATE_ASLEEP };
 
-/* What keeps a device from sleeping. From BY_DISPLAY on, it is no work. */
+/* What keeps a device awake. From BY_DISPLAY on, idling will not end that. */
 enum keeper { NO_KEEPER, BY_WORK, BY_DISPLAY, BY_CONTROL, BY_DRIVER };
 
 /* Why the clock is held down. */
@@ -147,14 +147,14 @@ kind_name(enum kind kind)
 	return names[kind];
 }
 
-/* Of an engine's class or direction; NULL if it has none. */
+/* The name of an engine's class or direction; NULL if it has none. */
 static inline const char *
 class_name(enum value of)
 {
 	return of ? values[of].name : NULL;
 }
 
-/* Of the throttle reason 1 << bit; NULL past the last. */
+/* The name of the throttle reason 1 << bit; NULL past the last. */
 static inline const char *
 throttle_name(unsigned bit)
 {

@@ -11,6 +11,6 @@ struct counter {
 /*
  * Moves `last` on to `now` and returns the load between them in percent, not
  * clamped. UNKNOWN if `last` was zeroed or no time went by. A total that steps
- * back, however far, is held at its highest: it always returns.
+ * back is held at its highest, since a driver's total always catches up again.
  */
 double counter_advance(struct counter *last, struct counter now);

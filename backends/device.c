@@ -297,7 +297,7 @@ find_or_create(struct devices *devices, const char *dir, const char *presence,
 	return dev;
 }
 
-/* The same for the device that a link in sysfs leads to. */
+/* Finds or adds the device that a link in sysfs leads to. */
 static struct device *
 find_or_add(struct devices *devices, const char *link, const char *presence)
 {
@@ -305,8 +305,7 @@ find_or_add(struct devices *devices, const char *link, const char *presence)
 
 	if (!fs_resolve(link, dir))
 		return NULL;
-	/* A driver may hang its node on a made-up device, which then names it.
-	 */
+	/* A made-up parent of a node has no driver, but is named for one. */
 	if (fs_link(dir, "driver", driver) < 0) {
 		if (fs_check(dir, "driver") != -ENOENT ||
 		    strchr(last_part(dir), ':'))

@@ -26,8 +26,7 @@
 #include "wake.h"
 
 #define LONGEST_RETRY_PAUSE_NS (300 * SECOND)
-/* At a longer interval, an open PMU is checked this often for the work's end.
- */
+/* At a longer interval, an open PMU is checked this often for idleness. */
 #define MEASURE_CHECK_NS (2 * SECOND)
 
 /* What is known from one of the sources. */
@@ -121,7 +120,7 @@ tell_rest_of_start(struct monitor *monitor)
 	}
 }
 
-/* Otherwise the power state only says "off", and is read only at idle. */
+/* If not, the power state is needed only to say "off", and read at idle. */
 static bool
 follows_power(const struct monitor *monitor)
 {
@@ -558,7 +557,9 @@ write_wake(struct monitor *monitor)
 	struct wake_facts facts = {
 		.now_ns = probe->now_ns,
 		.woke_ns = monitor->rest.woke_ns,
-		.keeper = monitor->pm.keeper ? monitor->pm.keeper : by_source,
+		.keeper = monitor->pm.keeper > by_source ? monitor->pm.keeper
+		                                         : by_source,
+		.is_awake = probe->is_awake,
 		.has_slept = monitor->slept_ns > monitor->last_tick.ns,
 		.clients = probe->request->wants & WANT_HOLDERS ? probe->clients
 		                                                : NULL,
@@ -719,7 +720,7 @@ monitor_create(struct machine *machine, const struct device *dev,
 	monitor->rest.interval_ns = machine->request->interval_ns;
 	reading_clear(&monitor->count.reading);
 	reading_clear(&monitor->whole.reading);
-	/* Now, since CAP_PERFMON can be given up only before the first tick. */
+	/* Sources start here, while CAP_PERFMON can still be given up. */
 	find_what_to_read(monitor);
 	return monitor;
 }

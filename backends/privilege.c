@@ -96,7 +96,7 @@ privilege_is_held(void)
 	return sets.permitted & PERFMON || sets.effective & SYS_ADMIN;
 }
 
-/* The loader takes it out of `environ`, but leaves the text where it was. */
+/* The loader takes the variable out of `environ`, but leaves its text. */
 const char *
 privilege_library_path(void)
 {

@@ -5,7 +5,7 @@
 
 /* Switches it on or off, for this thread. False if gpubar does not hold it. */
 bool privilege_use(bool is_on);
-/* For good. False if gpubar may still do more than the user who runs it. */
+/* Drops it for good. False if gpubar may still do more than its user. */
 bool privilege_give_up(void);
 /* Whether it, or root's right, lets gpubar open any counter. */
 bool privilege_is_held(void);

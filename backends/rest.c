@@ -20,7 +20,7 @@
  */
 #include "rest.h"
 
-/* With a second for each second, copies could keep it up over twice as long. */
+/* If work earned its whole length, a card could be up over twice as long. */
 #define EARNED_SHARE 0.75
 #define MOST_EARNED_NS (5 * SECOND)
 #define LIGHT_PERCENT 20     /* of the time awake */
@@ -117,12 +117,12 @@ rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
 
 	rest->unread_ns = 0;
 	if (!(percent > 0)) {
-		/* The work that woke it was over so soon. */
+		/* Work that woke the device and is over already was light. */
 		rest->was_light |= percent >= 0 && !rest->seen_ns &&
 		                   rest->facts.has_slept && rest->facts.awake;
 		return;
 	}
-	/* It may have slept, and worked before that, since the last read. */
+	/* The mean may span a sleep, so it is scaled to the time awake. */
 	if (!is_momentary && unread_ns)
 		percent *= (double)(now_ns - since_ns) / (double)unread_ns;
 	busy_ns = part(at_most(100, percent) / 100,
@@ -160,7 +160,7 @@ is_due(const struct rest *rest, uint64_t at_ns)
 	       (rest->owed && at_ns <= later(owed_until, rest->follow_ns));
 }
 
-/* In whole seconds, so that it ends on a tick of the usual interval. */
+/* A rest is whole seconds, so that it ends on a tick of the usual interval. */
 static uint64_t
 rest_length(const struct rest *rest)
 {

@@ -42,7 +42,7 @@ color_end(struct text *text, enum markup markup, const char *color)
 static bool
 is_control(uint32_t code)
 {
-	/* Also line breaks, and what would reverse the rest of the line. */
+	/* Unicode's line breaks count too, and marks that reverse the text. */
 	return code < ' ' || (code >= 0x7f && code < 0xa0) ||
 	       (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
@@ -69,7 +69,7 @@ escaped(const struct text *text, enum markup markup, uint32_t code)
 	case BARE_PANGO:
 		return code <= '\\' ? entities[code] : NULL;
 	case POLYBAR:
-		/* It has no escape, but an empty tag can part the two signs. */
+		/* polybar has no escape, but an empty tag can part % and {. */
 		return code == '{' && text->length &&
 		                       text->data[text->length - 1] == '%'
 		               ? "%{O0}{"

@@ -215,7 +215,7 @@ parse_shape(struct field *field, enum shape shape, const char *argument)
 	return NULL;
 }
 
-/* Likewise. */
+/* Returns what is wrong with the filter, or NULL. */
 static const char *
 apply_filter(struct field *field, const char *name, const char *argument)
 {

@@ -53,7 +53,7 @@ bool field_render(struct text *text, enum markup markup,
                   const struct field *field, const struct shown *shown);
 /* The value as {value:~} gives it, or "". Valid until the next call. */
 const char *field_spell(enum value value, const struct shown *shown);
-/* Who has the device open, with their pids. It is valid for as long. */
+/* Who has the device open, with their pids. Valid until the next call. */
 const char *spell_holders(const struct shown *shown);
 /* The last `width` samples of a number that has a track. */
 void put_graph(struct text *text, const struct shown *shown, enum value value,

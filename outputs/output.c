@@ -161,7 +161,7 @@ printer_create(const struct style *style, char fault[FAULT_SIZE])
 	return printer;
 }
 
-/* The bar gets its first clause, and a tooltip all of it. */
+/* The bar shows the fault's first clause, and a tooltip the whole fault. */
 static struct layout *
 lay_out_fault(const struct style *style, const char *fault)
 {
@@ -248,7 +248,7 @@ render(struct printer *printer)
 
 	render_layout(printer,
 	              printer->status ? printer->fault : &printer->layout);
-	/* The bar would cut it, perhaps inside a character or a tag. */
+	/* The bar would cut a longer line, perhaps in a character or a tag. */
 	if (!longest || printer->line.length <= longest)
 		return;
 	PRINT(fault, "the line is over %zu bytes", longest);
@@ -285,7 +285,7 @@ print(struct printer *printer, bool at_tick)
 	write_all(printer, &printer->line);
 }
 
-/* What is no bar has no place for the reason why there is no load. */
+/* An output that is no bar has no tooltip, so its reasons go to stderr. */
 static const char *
 find_note(const struct printer *printer, bool with_leads)
 {

@@ -118,7 +118,7 @@ check_line(const struct output *output, char *line, const char *plain)
 	if (output == outputs_find("json")) {
 		CHECK_EQ(root != NULL, true);
 		text = plain;
-	} else if (output->markup == PANGO || output->markup == BARE_PANGO) {
+	} else if (output->render && output->markup) {
 		if (output == outputs_find("i3bar"))
 			block = json_object_array_get_idx(root, 0);
 		text = member(block, "text") ? member(block, "text")

@@ -43,7 +43,7 @@ struct holder {
 	uint64_t cpu_ns; /* of its process, when that was last asked */
 	int file;        /* its fdinfo, if that is kept open */
 	uint64_t inode;  /* as its fdinfo gives it */
-	/* Its client. They name nothing once the slot is reused. */
+	/* The client's slot. A later generation means that it is gone. */
 	const struct clients *table;
 	uint32_t slot, generation;
 	unsigned round; /* in which it was read; 0 if only sighted */
@@ -479,7 +479,7 @@ advance(struct clients *clients, struct client *client,
 	client->read_ns = read_ns;
 }
 
-/* One sample may be of a job that has ended, so it takes two. */
+/* One unexplained sample may be of a job that has ended, so two are needed. */
 static bool
 is_unexplained(const struct clients *clients)
 {

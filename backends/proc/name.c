@@ -22,7 +22,7 @@ static const char *const launchers[] = {
 	"ld-musl*", "ld.so", "box86", "box64", "FEX", "FEXInterpreter", "FEXLoader",
 	"qemu-*-static", NULL,
 };
-/* Their options that take the next word, and those after which code follows. */
+/* A launcher's options that take the next word, and those that take code. */
 static const char *const options_with_value[] = {
 	"-[WXrp]", "-cp", "-classpath", "--class-path", "--module-path", "--add-*s",
 	"--require", "--import", "--library-path", "--preload", "--argv0", NULL,
@@ -38,7 +38,7 @@ static const char *const nameless[] = {
 static const char *const endings[] = {
 	" (deleted)", "-wrapped", "-unwrapped", "-real", ".real", "-bin", ".bin", NULL,
 };
-/* They open devices for others. */
+/* Programs that open devices for others. */
 static const char *const brokers[] = {
 	"systemd", "systemd-logind", "elogind", "elogind-daemon", "seatd", NULL,
 };
@@ -68,7 +68,7 @@ unwrap(char *name)
 	        strlen(name + strspn(name, ".-")) + 1);
 }
 
-/* Of a path of Linux or of Windows. */
+/* Gives the name in a path of Linux or of Windows. */
 static void
 name_file(char name[PROGRAM_SIZE], const char *path)
 {

@@ -142,46 +142,21 @@ take_fd(struct scan *scan, struct task *task, int folder, const char *link,
 	return 0;
 }
 
-/* Most fds have no gap before them, and to list one costs a fifth more. */
-static int
-take_unbroken_run(struct scan *scan, struct task *task, int folder)
-{
-	char link[16];
-
-	for (int fd = 0;; fd++) {
-		/* Not printf: this runs for each fd of each process. */
-		char *digit = link + sizeof(link) - 1;
-
-		*digit = '\0';
-		for (int rest = fd; rest || !*digit; rest /= 10)
-			*--digit = (char)('0' + rest % 10);
-		if (take_fd(scan, task, folder, digit, fd))
-			return fd;
-	}
-}
-
 /* Returns 0 or an errno. */
 static int
 read_folder(struct scan *scan, struct task *task, const char *path)
 {
 	DIR *dir = fs_folder(scan->proc, path);
-	struct stat status = { 0 };
-	int error = 0, run, fd = 0;
+	int error = 0, fd = 0;
 	const char *link;
 
 	task->fd_count = task->free_fd = 0;
 	scan->sighting.count = 0;
 	if (!dir)
 		return errno;
-	run = take_unbroken_run(scan, task, dirfd(dir));
-	/* The folder's size is its count of fds, and 0 before Linux 6.2. */
-	fs_status(dirfd(dir), "", &status, AT_EMPTY_PATH);
-	if (!run || status.st_size != run)
-		while (!error && (fd = fs_next_number(dir, &link)) >= 0)
-			if (fd >= run &&
-			    is_gone(error = take_fd(scan, task, dirfd(dir),
-			                            link, fd)))
-				error = 0;
+	while (!error && (fd = fs_next_number(dir, &link)) >= 0)
+		if (is_gone(error = take_fd(scan, task, dirfd(dir), link, fd)))
+			error = 0;
 	error = fd < 0 ? errno : error;
 	closedir(dir);
 	return error;
@@ -247,7 +222,7 @@ read_task(struct scan *scan, struct task *task, struct search *search)
 {
 	struct sighting *sighting = &scan->sighting;
 
-	/* First, so that what the process does meanwhile shows next time. */
+	/* The clock is read first, so that a change meanwhile shows later. */
 	task->cpu_ns = task->clock ? clock_ns(task->clock) : 0;
 	task->read_ns = scan->now_ns;
 	task->has_run = false;
@@ -359,7 +334,7 @@ check_task(struct scan *scan, struct task *task, struct search *search)
 	if (!task->error)
 		change = check_fds(scan, task, &cost);
 	task->has_run = true;
-	/* Those that have run also take turns, at one fd a second in all. */
+	/* Processes that have run are also read in turn, at one fd a second. */
 	if (change == MUST_READ ||
 	    (!search->cause &&
 	     (scan->now_ns - task->read_ns) / SECOND >

@@ -40,7 +40,7 @@ struct scope {
 	char own_hidden[NOTE_SIZE]; /* the user's, that cannot be inspected */
 };
 
-/* It keeps up to `spare_files` open. */
+/* The scan keeps up to `spare_files` files open. */
 struct scan *scan_create(const struct request *request, size_t spare_files);
 /* Makes the sweep, if that is due. It comes first in a tick. */
 const struct scope *scan_sweep(struct scan *scan, struct search *search,

@@ -74,7 +74,7 @@ reasons_in_mask(const char *bytes, const struct layout *layout,
 	return reasons;
 }
 
-/* Each counts the time that its limit has held the clock down. */
+/* Each counter has the time for which one limit has held the clock down. */
 static double
 reasons_in_counters(const char *counters, struct memo *memo)
 {

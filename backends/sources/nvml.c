@@ -24,7 +24,7 @@ struct state {
 	int error; /* of the last try to attach */
 	bool never_sleeps, has_display, has_compute, has_unlisted_work;
 	bool is_unused;   /* so it is attached only for a moment now and then */
-	uint64_t away_ns; /* between them; longer if attaching is slow */
+	uint64_t away_ns; /* between two such moments */
 	uint64_t started_ns, attached_ns, listed_ns, read_ns;
 	uint64_t newest_us, newest_activity_us; /* of the samples seen so far */
 	int users_fd;
@@ -79,7 +79,7 @@ would_wake_a_gpu(const struct probe *probe)
 	return false;
 }
 
-/* It also tells of opens in containers, which send no event. */
+/* The count of users also shows opens in containers, which inotify misses. */
 static bool
 users_grew(struct state *state)
 {
@@ -146,7 +146,7 @@ never_sleeps(const struct probe *probe)
 	       !strncmp(status, "Not", strlen("Not"));
 }
 
-/* Each failure can write to the kernel's log, so they are tried ever less. */
+/* A failed attach can write to the kernel's log, so retries grow rarer. */
 static int
 attach(struct state *state, const struct probe *probe, struct reading *reading)
 {

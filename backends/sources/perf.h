@@ -15,8 +15,7 @@ struct perf {
 	} group; /* as it was last read */
 };
 
-/* Takes the PMU in that folder. False, with a verdict, if no open can succeed.
- */
+/* Takes the PMU in that folder. False, with a verdict, if no open can work. */
 bool perf_start(struct perf *perf, const char *dir, struct verdict *verdict);
 /* These two return 0 or an errno. */
 int perf_add(struct perf *perf, uint64_t config);

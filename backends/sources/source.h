@@ -11,7 +11,7 @@ struct probe {
 	struct clients *clients;
 	const struct reading *count; /* the last of the source of load */
 	uint64_t now_ns; /* of the tick, or of the end of the rest */
-	/* Of this source's last read; 0 if a sleep has made that void. */
+	/* When this source was last read; 0 if the device has slept since. */
 	uint64_t since_ns;
 	struct uses uses; /* since the last wake-up */
 	bool is_awake, can_suspend;

@@ -2,7 +2,7 @@
 
 #include "block.h"
 
-/* In 1.4, stdin is the whole bar's clicks. */
+/* i3blocks 1.4 passes on its own stdin, whose clicks are not ours to read. */
 static bool
 is_version_1_5(void)
 {

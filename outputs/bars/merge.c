@@ -24,7 +24,7 @@ render(void *opaque, struct text *line, const struct layout *layout)
 	text_put(line, ",");
 }
 
-/* In a pipeline the clicks go to the producer: they are its to ask for. */
+/* In a pipeline the clicks go to the producer, so its header is passed on. */
 static void
 header(void *opaque, struct text *line)
 {

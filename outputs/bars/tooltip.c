@@ -373,7 +373,7 @@ put_heading(struct text *text, const struct shown *shown)
 	text_put(text, is_asleep ? END : "</b>");
 }
 
-/* Before the first sample it is a faint line, not a hole. */
+/* The part of the graph before the first sample is a faint line. */
 static void
 put_history(struct text *text, const struct shown *shown)
 {

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154,SC2034 # desktop.sh shares its variables
 
 font='DejaVu Sans Mono 15'
-white='-evaluate-sequence min -level 15%,100% -negate' # the ink of white text on a colour
+white='-evaluate-sequence min -level 40%,90% -negate' # the ink of white text on a colour
 
 # start_sway [LINE...]: in a window that fills the X screen, so that it has a pointer
 start_sway() {

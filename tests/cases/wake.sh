@@ -22,7 +22,7 @@ visit() {
 test_the_opener_is_named_after_it_has_gone_until_the_card_sleeps() {
 	hybrid suspended
 	at() { visit "$1"; }
-	is '-/- -/- 0s/discord 1s/discord 2s/discord 3s/discord 4s/discord 5s/discord 0s/- -/- 0s/-' \
+	is '-/- -/- 0s/discord 1s/discord 2s/discord 3s/discord 4s/discord 5s/discord -/- -/- 0s/-' \
 		"$(gpubar -n 11 -d dgpu -f '{awake|or:-}/{holders|or:-}' | xargs)"
 	is '[null,[]]|[0,["discord"]]' "$(json '[.awake_s, .holders]' -n 3 -d dgpu | cut -d '|' -f 2-)"
 	has 'Power 14 W|Awake for 4s|Last opened by discord (903), which has gone' "$(tooltip -n 7 -w power=1 -f '{awake}')"
@@ -70,4 +70,22 @@ test_asking_adds_no_touch() {
 		echo "$(reads 'busy_percent|hwmon|fdinfo/') $(wc -l <"$machine/nvml/calls")"
 	}
 	is "$(touches '{busy}')" "$(touches '{busy}{awake}{holders}')"
+}
+
+test_an_opener_that_is_seen_while_the_card_resumes_is_kept() {
+	hybrid suspended
+	at() {
+		visit "$1"
+		case $1 in 2250) put "$dev" power/runtime_status=resuming ;; 3250) put "$dev" power/runtime_status=active ;; esac
+	}
+	is discord "$(gpubar -n 7 -d dgpu -f '{holders}' | tail -n 1)"
+}
+
+test_a_desktops_nvidia_card_has_no_time_awake() {
+	nvidia 0
+	may_suspend active
+	is 0s "$(gpubar -1 -f '{awake}')"
+	put "$machine/proc/driver/nvidia/gpus/0000:01:00.0" power='Runtime D3 status: Disabled by default'
+	is n/a "$(gpubar -1 -f '{awake}')"
+	has 'kept awake by its driver' "$(gpubar -l)"
 }
