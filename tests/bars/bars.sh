@@ -78,11 +78,12 @@ tile_width() {
 test_gallery_tile_is_steady_in_waybars_stock_style() {
 	start_sway
 	area=480x30+544+0 ink=$white
-	{
-		sed 's/"modules-left.*/"modules-left": [],/; s/"modules-center.*//; /^}/d
-			s/"modules-right.*/"modules-right": ["cpu", "memory", "custom\/gpu", "clock"],/' /etc/xdg/waybar/config*
-		echo , && cat "$top/contrib/waybar.jsonc" && echo '}'
-	} >config
+	cat >config <<-END
+		{ "include": "$(echo /etc/xdg/waybar/config*)", "modules-left": [], "modules-center": [],
+		"modules-right": ["cpu", "memory", "custom/gpu", "clock"],
+		$(cat "$top/contrib/waybar.jsonc")
+		}
+	END
 	cat /etc/xdg/waybar/style.css "$top/contrib/waybar.css" >style.css
 	spawn env WAYLAND_DISPLAY=wayland-1 GDK_BACKEND=wayland dbus-run-session waybar -c config -s style.css
 	for load in 12 100 42; do
