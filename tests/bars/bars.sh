@@ -454,7 +454,7 @@ test_quickshell() {
 		    anchors { top: true; left: true; right: true }
 		    implicitHeight: 34
 		    color: "black"
-		    Gpu { x: 8; y: 4; font.family: "${font% *}"; font.pixelSize: 20; renderType: 1 }
+		    Gpu { x: 8; y: 4; font.family: "${font% *}"; font.pixelSize: 20 }
 		}
 	END
 	spawn env WAYLAND_DISPLAY=wayland-1 QT_QPA_PLATFORM=wayland QT_QUICK_BACKEND=software quickshell -p shell.qml
