@@ -79,7 +79,7 @@ test_the_largest_holders_of_memory_are_listed_though_they_idle() {
 	for pid in 1 2 3 4 5 6; do process 20$pid p$pid && holds 20$pid 3; done
 	at() {
 		fdinfo 100 3 9 'engine-gfx:5 ns' 'resident-vram:20 GiB'
-		for pid in 1 2 3 4 5 6; do fdinfo 20$pid 3 $pid "engine-gfx:$(busy $pid "$1")" "resident-vram:$((7 - pid)) MiB"; done
+		for pid in 1 2 3 4 5 6; do fdinfo "20$pid" 3 "$pid" "engine-gfx:$(busy "$pid" "$1")" "resident-vram:$((7 - pid)) MiB"; done
 	}
 	has 'VRAM|p6 6% 1 MiB|p5 5% 2 MiB|p2 2% 5 MiB|p1 1% 6 MiB|llama 0% 20.0 GiB' "$(tooltip -1)"
 	is 'llama 2.0GiB' "$(gpubar -1 -f '{mem_top} {mem_free}')"

@@ -99,7 +99,7 @@ test_a_call_that_blocks_makes_its_card_unknown_until_it_returns() {
 	nvidia 42
 	put "$machine/nvml" celsius=66 pid=100
 	for call in gpu celsius; do
-		at() { block $call 2250 5250 "$1"; }
+		at() { block "$call" 2250 5250 "$1"; }
 		is '2 30%/n/a,42%/66°C|4 30%/n/a,n/a/n/a|2 30%/n/a,42%/66°C' \
 			"$(gpubar -n 8 -a -f '{busy}/{temp}' | sed 's/  /,/' | in_runs cat)"
 	done

@@ -85,7 +85,7 @@ about() {
 # shellcheck disable=SC2034 # for the tests
 exact='lines && error <= 1 && !estimates && !unknown'
 
-# falls_asleep GPU: the ms from $idle until it does
+# falls_asleep GPU SINCE_MS: the ms from that uptime until it does
 falls_asleep() {
 	status=$(gpu "$1" dir)/power/runtime_status
 	for _ in $(seq 300); do
@@ -93,5 +93,5 @@ falls_asleep() {
 		[ "$state" != suspended ] || break
 		sleep 0.1
 	done
-	echo $(($(uptime_now) - idle))
+	echo $(($(uptime_now) - $2))
 }

@@ -8,7 +8,7 @@ setcap 'cap_perfmon=p cap_wake_alarm=i' /installed/gpubar
 PATH=/installed:$PATH
 
 set_up() {
-	started=
+	stop
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
 }
 
@@ -116,8 +116,7 @@ test_xe_sleeps_after_the_work_within_the_usual_bound() {
 		sleep 63
 		between 14 42 "$(gpu xe events)"
 		wait $!
-		idle=$(uptime_now)
-		falls_asleep xe >>"$scratch/ms"
+		falls_asleep xe "$(uptime_now)" >>"$scratch/ms"
 		stop
 	done
 	gpu xe clocks 0 300 300 1300

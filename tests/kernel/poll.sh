@@ -128,8 +128,7 @@ test_a_card_that_is_polled_twice_a_second_sleeps_and_shows_a_service() {
 	sleep 14
 	between 60 100 $(tail -n 10 "$scratch/out" | tr -d '~%')
 	wait $!
-	idle=$(uptime_now)
-	between 500 10000 "$(falls_asleep xe)"
+	between 500 10000 "$(falls_asleep xe "$(uptime_now)")"
 	sleep 3
 	resumes=$(gpu xe resumes)
 	sleep 30

@@ -45,7 +45,7 @@ test_a_device_that_goes_idle_suspends_in_twice_its_delay_plus_8_s() {
 			sleep "${work%% *}"
 			idle=$(uptime_now) waits=
 			for row in $bounds; do
-				falls_asleep "${row%:*}" >>"$scratch/${row%:*}" &
+				falls_asleep "${row%:*}" "$idle" >>"$scratch/${row%:*}" &
 				waits="$waits $!"
 			done
 			# shellcheck disable=SC2086 # a list
