@@ -37,7 +37,8 @@ static struct {
 static void
 run_loop(void)
 {
-	jmp_buf way_out;
+	/* Each thread has its own, which stall_begin hands to its calls. */
+	static _Thread_local jmp_buf way_out;
 
 	stall.last.way_out = &way_out;
 	if (!setjmp(way_out))

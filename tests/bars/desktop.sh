@@ -13,7 +13,7 @@ eventually() {
 	deadline=$(($(date +%s) + ${PATIENCE:-40}))
 	until "$@"; do
 		[ "$(date +%s)" -lt $deadline ] || return 1
-		sleep 0.3
+		sleep 0.5
 	done
 }
 
@@ -69,7 +69,7 @@ reads() {
 	# shellcheck disable=SC2086 # options that make the text dark
 	convert shot.png -separate ${ink:--evaluate-sequence max -negate} -resize $((150 + zoom * 50))% \
 		-bordercolor white -border 20 text.png
-	seen=$(tesseract text.png - --psm 6 2>/dev/null | flat)
+	seen=$(tesseract text.png - --psm 6 -c tessedit_do_invert=0 2>/dev/null | flat)
 	echo "$seen" | grep -qE "$1"
 }
 

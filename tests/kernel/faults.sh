@@ -5,6 +5,8 @@
 # marked as an estimate or null, and nearly all of them right; the exit status 0,
 # or 1 with a message; and stderr one line at most.
 
+step=${FAULT_STEP:-1} # CI tries only some
+
 # How many of the 15 figures that every line should have are there.
 known='[.devices[] | .busy, .memory_used_bytes, .frequency_mhz, .processes[0].busy,
 	.processes[0].memory_bytes | numbers] | length'
@@ -32,10 +34,10 @@ try() {
 	rmdir /tmp/injected 2>/dev/null
 }
 
-# try_each WHAT: leaves in $FAIL_AT one more than there are
+# try_each WHAT: leaves in $FAIL_AT a little more than there are
 try_each() {
 	export FAIL_AT=1
-	while try "$1 $FAIL_AT"; do FAIL_AT=$((FAIL_AT + 1)); done
+	while try "$1 $FAIL_AT"; do FAIL_AT=$((FAIL_AT + (FAIL_AT < 8 ? 1 : step))); done
 }
 
 judge() {
@@ -71,6 +73,6 @@ test_each_open_and_read_may_fail() {
 test_each_allocation_may_fail() {
 	prepare
 	try_each allocation
-	between 300 9999 $runs
+	between 300 9999 $FAIL_AT
 	judge
 }

@@ -27,7 +27,7 @@ test_the_tarball_installs_with_the_packagers_flags() {
 test_a_clone_installs_and_make_run_does_the_rest() {
 	git -C "$top" rev-parse HEAD >/dev/null 2>&1 || skip 'this is not a git checkout'
 	git clone -q "$top" clone && cd clone || exit
-	installs_and_uninstalls
+	installs_and_uninstalls CFLAGS=-O0
 	shown=$(make -s run)
 	./gpubar -l || has 'SIMULATED LAPTOP' "$shown"
 	has '  source  ' "$shown"
@@ -49,7 +49,7 @@ test_installing_as_root_gives_the_capability_unless_that_is_off_or_refused() {
 test_a_config_h_that_lacks_newer_settings_builds() {
 	unpack
 	echo '#define FORMAT "mine {busy}"' >config.h
-	make -s -j"$(nproc)"
+	make -s -j"$(nproc)" CFLAGS=-O0
 	is 'mine n/a' "$(./gpubar -1 -d nothing 2>/dev/null)"
 }
 
