@@ -176,3 +176,13 @@ test_a_merged_bar_goes_on_and_answers_signals_while_a_driver_blocks() {
 	wait $!
 	is 0 $?
 }
+
+test_the_copy_of_poll_keeps_the_capability_and_none_of_the_callers_files() {
+	service i915 render=90
+	sleep 0.2
+	is '90%' "$(as-user gpubar --poll -d i915 -f '{busy:~}' 5>"$scratch/held")"
+	copy=$(pidof gpubar)
+	is '' "$(for link in "/proc/$copy"/fd/*; do readlink "$link"; done | grep held)"
+	is "90% $copy" "$(as-user gpubar --poll -d i915 -f '{busy:~}') $(pidof gpubar)"
+	kill "$copy"
+}
