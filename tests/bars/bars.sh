@@ -303,6 +303,18 @@ test_i3blocks() {
 	leaves_none_behind kill_bar i3blocks
 }
 
+# The block is that of 0.2.0, which warns of the load.
+test_i3blocks_one_shot() {
+	cat >blocks.conf <<-END
+		[gpu]
+		command=exec gpubar -1 -o i3blocks -f '{label} {busy:4~}'
+		interval=2
+		format=json
+	END
+	start_i3 "status_command exec i3blocks -c $scratch/blocks.conf"
+	follows_the_load i3blocks
+}
+
 test_i3blocks_polled() {
 	sed 's/exec gpubar/& --poll/; s/persist/2/' "$top/contrib/i3blocks.conf" >blocks.conf
 	start_i3 "status_command exec i3blocks -c $scratch/blocks.conf"
