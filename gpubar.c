@@ -244,6 +244,7 @@ take_sample(struct loop *loop, uint64_t now_ns)
 		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		return;
 	}
+	/* This recurs, since a thread that takes over has its own mask. */
 	if (snapshot->may_hold_awake)
 		defer(SIGTSTP, on_pause);
 	found = printer_sample(loop->printer, snapshot, loop->tick_ns);

@@ -287,6 +287,7 @@ find_or_create(struct devices *devices, const char *dir, const char *presence,
 	memcpy(dev->sources, driver->sources, sizeof(dev->sources));
 	dev->is.serial = ++devices->last_serial;
 	dev->is.vendor = driver->vendor;
+	dev->is.render_label = driver->render_label;
 	dev->presence_inode = status.st_ino;
 	COPY_STRING(dev->presence, presence);
 	COPY_STRING(dev->is.id, last_part(dir));

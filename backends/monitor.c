@@ -94,13 +94,18 @@ take_hints(struct input *input, const struct probe *probe)
 		source->hint(input->from->state, probe, &input->hints);
 }
 
+/* Such a run is one of a bar's or a script's many, unlike that of -l. */
+static bool
+is_plain_single_run(const struct request *request)
+{
+	return request->once && !(request->wants & WANT_ADVICE);
+}
+
 /* Older configs rerun -1 too often for it to touch a device that seems idle. */
 static bool
 touches_only_for_work(const struct monitor *monitor)
 {
-	const struct request *request = monitor->probe.request;
-
-	return request->once && !(request->wants & WANT_ADVICE) &&
+	return is_plain_single_run(monitor->probe.request) &&
 	       !monitor->count.hints.touches;
 }
 
@@ -522,10 +527,8 @@ write_words(struct monitor *monitor, struct load load, const char *obstacle)
 	                               whole->read_ns == monitor->probe.now_ns);
 	const struct probe *probe = &monitor->probe;
 	struct gpu *gpu = &monitor->gpu;
-	bool lacks_note = !gpu->note[0];
 
 	gpu->is = probe->dev->is;
-	gpu->is.render_label = probe->dev->driver->render_label;
 	if (count->reading.name[0])
 		COPY_STRING(gpu->is.name, count->reading.name);
 	gpu->source = source ? source->name : NULL;
@@ -536,13 +539,14 @@ write_words(struct monitor *monitor, struct load load, const char *obstacle)
 
 	if (!obstacle && !whole->hints.is_needless && whole->reading.note[0])
 		obstacle = whole->reading.note;
-	if (isnan(load.busy) && (obstacle || lacks_note))
+	if (isnan(load.busy) && (obstacle || !gpu->note[0])) {
 		COPY_STRING(gpu->note,
 		            obstacle ? obstacle
 		                     : "waiting for a second reading");
-	if (isnan(load.busy) && (obstacle || lacks_note) &&
-	    probe->request->once && !(probe->request->wants & WANT_ADVICE))
-		APPEND(gpu->note, "; --poll goes on measuring between runs");
+		if (is_plain_single_run(probe->request))
+			APPEND(gpu->note,
+			       "; --poll goes on measuring between runs");
+	}
 	if (load.doubt && cure)
 		gpu->doubt.cure = cure;
 	if (probe->request->wants & WANT_ADVICE)

@@ -221,6 +221,7 @@ apply_filter(struct field *field, const char *name, const char *argument)
 {
 	enum type type = values[field->value].type;
 	const struct unit *unit = find_unit(name);
+	enum shape shape = find_shape(name);
 	bool is_color =
 		!strcasecmp(name, "color") || !strcasecmp(name, "colour");
 
@@ -228,12 +229,12 @@ apply_filter(struct field *field, const char *name, const char *argument)
 		return (field->otherwise = argument)
 		               ? NULL
 		               : "needs a colon and its text";
-	if (!find_shape(name) && !is_color && !unit->name)
+	if (!shape && !is_color && !unit->name)
 		return "is unknown";
 	if (type == STRING || type == TABLE)
 		return "is for numbers";
-	if (find_shape(name))
-		return parse_shape(field, find_shape(name), argument);
+	if (shape)
+		return parse_shape(field, shape, argument);
 	if (argument)
 		return "takes nothing after it";
 	if (is_color) {
@@ -273,7 +274,7 @@ next_text(const char *text)
 static double
 step_start(const struct field *field, const char *text)
 {
-	const struct unit *unit = field->unit;
+	const struct unit *unit = field->unit, *named;
 	enum type type = values[field->value].type;
 	char *end, name[NAME_SIZE];
 	double number = strtod(text, &end), slack = 0.5;
@@ -282,12 +283,15 @@ step_start(const struct field *field, const char *text)
 
 	COPY_STRING(name, end);
 	given = trim(name);
-	if (find_unit(given)->name && find_unit(given)->type == type)
-		unit = find_unit(given);
+	named = find_unit(given);
+	if (named->name && named->type == type)
+		unit = named;
 	else if (*given && !strcasestr(own, given))
 		return UNKNOWN;
 	if (end == text || !(fabs(number) < 1e15))
 		return UNKNOWN;
+	/* The printed unit varies with the value, so a bare number is in MiB.
+	 */
 	if (!unit && type == BYTES)
 		unit = unit_for_bytes(0);
 	for (int i = field->precision >= 0 ? field->precision
@@ -520,6 +524,15 @@ put_name(struct text *text, const struct process *process)
 }
 
 static void
+put_largest(struct text *text, const struct gpu *gpu)
+{
+	const struct process *largest[2];
+
+	if (find_largest(&gpu->processes, largest, 1))
+		put_name(text, largest[0]);
+}
+
+static void
 put_holders(struct text *text, const struct gpu *gpu)
 {
 	const char *name;
@@ -562,7 +575,7 @@ put_string(struct text *text, enum value value, const struct shown *shown)
 	case VALUE_ENGINE:   text_put(text, gpu->engines[(size_t)number].name); break;
 	case VALUE_THROTTLE: put_reasons(text, number); break;
 	case SHOW_TOP:       put_name(text, top_process(gpu)); break;
-	case SHOW_MEM_TOP:   put_name(text, largest_process(gpu)); break;
+	case SHOW_MEM_TOP:   put_largest(text, gpu); break;
 	case SHOW_HOLDERS:   put_holders(text, gpu); break;
 	case SHOW_PIN:       text_put(text, shown->is_pinned ? PIN_MARK : ""); break;
 	case SHOW_LABEL:     text_put(text, gpu->is.label); break;

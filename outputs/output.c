@@ -314,6 +314,13 @@ explain(struct printer *printer)
 	complain("%s", note);
 }
 
+/* A bar shows that there is no device; for a script that is a failure. */
+static bool
+has_succeeded(const struct printer *printer)
+{
+	return printer->output->flags & IS_BAR || printer->layout.view.count;
+}
+
 bool
 printer_answer(const struct printer *printer, struct answer *answer)
 {
@@ -321,8 +328,7 @@ printer_answer(const struct printer *printer, struct answer *answer)
 		*answer = (struct answer){ text_string(&printer->header),
 			                   text_string(&printer->line),
 			                   find_note(printer, true),
-			                   !(printer->output->flags & IS_BAR ||
-			                     printer->layout.view.count) };
+			                   !has_succeeded(printer) };
 	return printer->has_snapshot;
 }
 
@@ -330,17 +336,15 @@ bool
 printer_sample(struct printer *printer, const struct snapshot *snapshot,
                uint64_t tick_ns)
 {
-	unsigned flags = printer->output->flags;
-
 	view_update(&printer->layout.view, snapshot, tick_ns);
 	if (printer->steps)
 		view_step(&printer->layout.view, printer->steps);
 	printer->steps = 0;
 	printer->has_snapshot = true;
-	if (snapshot->count || !(flags & LISTS_DEVICES))
+	if (snapshot->count || !(printer->output->flags & LISTS_DEVICES))
 		print(printer, true);
 	explain(printer);
-	return flags & IS_BAR || snapshot->count;
+	return has_succeeded(printer);
 }
 
 void

@@ -23,16 +23,24 @@ top_process(const struct gpu *gpu)
 	                                              : NULL;
 }
 
-const struct process *
-largest_process(const struct gpu *gpu)
+size_t
+find_largest(const struct processes *list, const struct process **found,
+             size_t most)
 {
-	const struct process *largest = NULL;
+	size_t count = 0;
 
-	for (size_t i = 0; i < gpu->processes.count; i++)
-		if (gpu->processes.each[i].memory[MEMORY_RESIDENT] >
-		    (largest ? largest->memory[MEMORY_RESIDENT] : 0))
-			largest = &gpu->processes.each[i];
-	return largest;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct process *each = &list->each[i];
+		double bytes = each->memory[MEMORY_RESIDENT];
+		size_t at = count;
+
+		for (; at && bytes > found[at - 1]->memory[MEMORY_RESIDENT];
+		     at--)
+			found[at] = found[at - 1];
+		found[at] = each;
+		count += bytes > 0 && count < most;
+	}
+	return count;
 }
 
 const char *

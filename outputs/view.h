@@ -50,8 +50,12 @@ void view_update(struct view *view, const struct snapshot *snapshot,
 void view_step(struct view *view, int steps);
 /* NULL rather than one that explains little of the load. */
 const struct process *top_process(const struct gpu *gpu);
-/* The one that holds the most memory, or NULL. */
-const struct process *largest_process(const struct gpu *gpu);
+/*
+ * Finds up to `most` of the largest holders of memory, and returns how many.
+ * `found` must have room for one more.
+ */
+size_t find_largest(const struct processes *list, const struct process **found,
+                    size_t most);
 /* Each name of {holders} in turn, with *at starting as 0; then NULL. */
 const char *next_holder(const struct gpu *gpu, size_t *at);
 /* A value or SHOW_TOP_BUSY. `*value` becomes the one whose unit it has. */

@@ -248,27 +248,6 @@ put_process(struct text *text, const struct process *process)
 	text_put(text, END);
 }
 
-/* Fills `found` with up to `most` processes, and returns how many. */
-static size_t
-find_largest(const struct processes *list, const struct process **found,
-             size_t most)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < list->count; i++) {
-		const struct process *each = &list->each[i];
-		double bytes = each->memory[MEMORY_RESIDENT];
-		size_t at = count;
-
-		for (; at && bytes > found[at - 1]->memory[MEMORY_RESIDENT];
-		     at--)
-			found[at] = found[at - 1];
-		found[at] = each;
-		count += bytes > 0 && count < most;
-	}
-	return count;
-}
-
 /* Half the rows, rounded up, are kept for the largest holders of memory. */
 static void
 put_processes(struct text *text, const struct gpu *gpu, bool in_full)
@@ -471,6 +450,26 @@ put_lead(struct text *text, const struct shown *shown)
 }
 
 static void
+put_total(struct text *text, const struct shown *shown)
+{
+	put_history(text, shown);
+	text_put(text, GAP);
+	put_usage(text, shown, VALUE_MEM);
+	put_usage(text, shown, VALUE_POWER);
+}
+
+static void
+put_compact(struct text *text, const struct shown *shown)
+{
+	put_engines(text, shown->gpu);
+	put_usage(text, shown, VALUE_MEM);
+	put_usage(text, shown, VALUE_POWER);
+	put_sensors(text, shown, false);
+	put_processes(text, shown->gpu, false);
+	put_remarks(text, shown, false);
+}
+
+static void
 put_device(struct text *text, const struct shown *shown, bool is_lead)
 {
 	if (text->length > strlen("<tt>")) {
@@ -481,23 +480,12 @@ put_device(struct text *text, const struct shown *shown, bool is_lead)
 	put_heading(text, shown);
 	if (shown->gpu->state == STATE_ASLEEP)
 		return;
-	if (is_lead && shown->serial != TOTAL_SERIAL) {
+	if (!is_lead)
+		put_compact(text, shown);
+	else if (shown->serial == TOTAL_SERIAL)
+		put_total(text, shown);
+	else
 		put_lead(text, shown);
-		return;
-	}
-	if (is_lead) {
-		put_history(text, shown);
-		text_put(text, GAP);
-	} else {
-		put_engines(text, shown->gpu);
-	}
-	put_usage(text, shown, VALUE_MEM);
-	put_usage(text, shown, VALUE_POWER);
-	if (is_lead)
-		return;
-	put_sensors(text, shown, false);
-	put_processes(text, shown->gpu, false);
-	put_remarks(text, shown, false);
 }
 
 static void
