@@ -3,7 +3,8 @@
 include config.mk
 
 # The other files that a source or an output needs.
-NEEDS_pmu = perf
+NEEDS_pmu = perf xe
+NEEDS_amdgpu = gap
 NEEDS_nvml = nvml_calls nvml_values
 NEEDS_waybar = bars/tooltip encode
 NEEDS_i3bar = bars/block encode

@@ -35,6 +35,7 @@ struct loop {
 	uint64_t tick_ns; /* 0 until a baseline has been taken */
 	uint64_t due_ns, samples;
 	bool has_waited;
+	int status;   /* to exit with */
 	int listener; /* in the copy of --poll; else -1 */
 	uint64_t asked_ns, sampled_boot_ns;
 };
@@ -115,6 +116,7 @@ catch_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	defer(SIGUSR1, on_toggle);
 	defer(SIGCONT, on_continue);
+	defer(SIGTSTP, on_pause);
 }
 
 /* A closed standard stream is opened, or one of our files would become it. */
@@ -195,6 +197,36 @@ prepare_waits(struct printer *printer, struct pollfd waits[WAIT_COUNT])
 		waited_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
 }
 
+/* SIGTSTP lets gpubar close what keeps a device awake, before it stops. */
+static void
+stop_if_asked(struct sampler *sampler)
+{
+	if (!paused)
+		return;
+	paused = false;
+	if (sampler)
+		sampler_let_go(sampler);
+	raise(SIGSTOP);
+}
+
+/* A reader may stay behind for hours, so the devices are let go meanwhile. */
+static bool
+deliver(struct printer *printer, struct sampler *sampler)
+{
+	struct pollfd reader = { STDOUT_FILENO, POLLOUT, 0 };
+	enum delivery delivery;
+	sigset_t none;
+
+	sigemptyset(&none);
+	while ((delivery = printer_deliver(printer)) == READER_IS_BEHIND) {
+		if (sampler)
+			sampler_let_go(sampler);
+		ppoll(&reader, 1, &(struct timespec){ 3600, 0 }, &none);
+		stop_if_asked(sampler);
+	}
+	return delivery == DELIVERED;
+}
+
 /* A bar hides what a program says on stderr, and drops one that has ended. */
 static _Noreturn void
 refuse(const struct options *options)
@@ -215,8 +247,8 @@ refuse(const struct options *options)
 	do
 		printer_sample(printer, &nothing,
 		               now_ns = clock_ns(CLOCK_MONOTONIC));
-	while (!options->request.once && now_ns < end_ns &&
-	       wait_for(printer, waits, SECOND));
+	while (deliver(printer, NULL) && !options->request.once &&
+	       now_ns < end_ns && wait_for(printer, waits, SECOND));
 	exit(EXIT_USAGE);
 }
 
@@ -244,12 +276,9 @@ take_sample(struct loop *loop, uint64_t now_ns)
 		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		return;
 	}
-	/* This recurs, since a thread that takes over has its own mask. */
-	if (snapshot->may_hold_awake)
-		defer(SIGTSTP, on_pause);
 	found = printer_sample(loop->printer, snapshot, loop->tick_ns);
-	if (++loop->samples == loop->options.count)
-		finish(loop->samples == 1 && !found);
+	loop->status =
+		++loop->samples == 1 && loop->options.count == 1 && !found;
 	loop->tick_ns = next_tick(clock_ns(CLOCK_MONOTONIC),
 	                          loop->options.request.interval_ns);
 }
@@ -260,11 +289,7 @@ wake_up(struct loop *loop)
 	struct request *request = &loop->options.request;
 	uint64_t wants = printer_wants(loop->printer), now_ns;
 
-	if (paused) {
-		paused = false;
-		sampler_let_go(loop->sampler);
-		raise(SIGSTOP);
-	}
+	stop_if_asked(loop->sampler);
 	/* A line with what a toggle has added follows shortly. */
 	if (interrupted || wants & ~request->wants)
 		loop->tick_ns = 0;
@@ -278,7 +303,7 @@ wake_up(struct loop *loop)
 	} else if (now_ns >= loop->tick_ns) {
 		take_sample(loop, now_ns);
 	} else if (now_ns >= loop->due_ns) {
-		sampler_end_rests(loop->sampler, loop->due_ns, now_ns);
+		sampler_wake(loop->sampler, loop->tick_ns, now_ns);
 	}
 }
 
@@ -316,28 +341,36 @@ start_copy(struct loop *loop, char **argv)
 	loop->options.request.once = false;
 }
 
+static bool
+goes_on(const struct loop *loop)
+{
+	return deliver(loop->printer, loop->sampler) &&
+	       !printer_has_ended(loop->printer) &&
+	       (!loop->samples || loop->samples != loop->options.count);
+}
+
 /* Exits instead of returning: what main owns is left to the kernel to free. */
 static _Noreturn void
 run(void *opaque)
 {
 	struct loop *loop = opaque;
 
-	while (!printer_has_ended(loop->printer)) {
+	while (goes_on(loop)) {
 		uint64_t now_ns;
 
 		wake_up(loop);
+		if (!goes_on(loop))
+			break;
 		now_ns = clock_ns(CLOCK_MONOTONIC);
 		if (loop->listener >= 0)
 			serve_callers(loop, now_ns);
-		loop->due_ns =
-			sampler_due(loop->sampler, now_ns, loop->tick_ns);
-		if (printer_has_ended(loop->printer) ||
-		    !wait_for(loop->printer, loop->waits,
+		loop->due_ns = sampler_due(loop->sampler, loop->tick_ns);
+		if (!wait_for(loop->printer, loop->waits,
 		              loop->due_ns > now_ns ? loop->due_ns - now_ns
 		                                    : 0))
 			break;
 	}
-	finish(0);
+	finish(loop->status);
 }
 
 int

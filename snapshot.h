@@ -114,8 +114,7 @@ struct snapshot {
 	size_t count;
 	const struct gpu *gpus[MAX_DEVICES];
 	char note[4 * NOTE_SIZE]; /* why a device is missing */
-	bool needs_another;  /* a single run has only a rate's first reading */
-	bool may_hold_awake; /* so a stop must come as SIGTSTP, to let go */
+	bool needs_another; /* a single run has only a rate's first reading */
 	char *trace; /* what was read since the last one, if that is wanted */
 };
 
@@ -129,6 +128,13 @@ struct request {
 	size_t selector_count;
 	const char *selectors[MAX_DEVICES];
 };
+
+/* A bar or a script reruns -1, while a person types -l. */
+static inline bool
+is_one_of_many_runs(const struct request *request)
+{
+	return request->once && !(request->wants & WANT_ADVICE);
+}
 
 /* NULL if it is not listed. */
 struct process *processes_find(const struct processes *list, pid_t pid);

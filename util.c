@@ -1,3 +1,4 @@
+#include <errno.h>
 /* Errors, memory, strings and time. */
 #include <stdarg.h>
 #include <stdio.h>
@@ -99,6 +100,17 @@ retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns)
 		retry->pause_ns = longest_ns;
 	retry->due_ns = now_ns + retry->pause_ns;
 	return true;
+}
+
+double
+parse_integer(const char *text)
+{
+	long long number;
+	char *end;
+
+	errno = 0;
+	number = strtoll(text, &end, 0);
+	return errno || end == text ? UNKNOWN : (double)number;
 }
 
 char *

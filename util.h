@@ -19,7 +19,8 @@
 
 /* One line on stderr, with or without an exit. */
 void complain(const char *format, ...) PRINTF(1);
-#define die(...) (complain(__VA_ARGS__), exit(1))
+/* A library's clean-up at exit might wait for a call that is blocked. */
+#define die(...) (complain(__VA_ARGS__), _Exit(1))
 #define EXIT_USAGE 2
 
 /* Returns what an allocator returned, or dies. */
@@ -38,6 +39,9 @@ void print_at(char *to, size_t size, size_t at, const char *format, ...)
 
 /* Decimal digits at *text, which moves past them; false if none or too many. */
 bool parse_u64(const char **text, uint64_t *number);
+
+/* The integer that starts the text, as C writes one; or UNKNOWN. */
+double parse_integer(const char *text);
 
 /* Cuts the blanks off both ends. */
 char *trim(char *text);

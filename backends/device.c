@@ -6,7 +6,9 @@
 
 #include "device.h"
 #include "fs.h"
+#include "privilege.h"
 #include "sources/nvml_calls.h"
+#include "stall.h"
 #include "trace.h"
 
 #define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
@@ -41,7 +43,7 @@ device_is_pci(const struct device *dev)
 static unsigned
 read_id(const struct device *dev, const char *name)
 {
-	double id = fs_number(NULL, dev->dir, name);
+	double id = fs_number(dev->dir, name);
 
 	return id >= 0 && id <= 0xffff ? (unsigned)id : 0;
 }
@@ -166,7 +168,7 @@ set_name(struct device *dev)
 {
 	struct identity *is = &dev->is;
 
-	if (fs_read(NULL, dev->dir,
+	if (fs_read(dev->dir,
 	            device_is_pci(dev) ? "vbnv" : "of_node/compatible",
 	            is->name, sizeof(is->name)) > 0)
 		return;
@@ -256,7 +258,7 @@ identify_devices(struct devices *devices, const struct request *request)
 		if (!dev->selected)
 			continue;
 		dev->has_one_codec_queue =
-			codec && fs_number(NULL, dev->dir, codec) >= 4;
+			codec && fs_number(dev->dir, codec) >= 4;
 		if (request->wants & WANT_NAME && !dev->is.name[0])
 			set_name(dev);
 	}
@@ -340,7 +342,7 @@ add_node(struct devices *devices, const char *dir, const char *node,
 	unsigned long major;
 
 	PRINT(link, "%s/device", dir);
-	fs_read(NULL, dir, "dev", text, sizeof(text));
+	fs_read(dir, "dev", text, sizeof(text));
 	major = strtoul(text, &end, 10);
 	if (*end != ':' || !(dev = find_or_add(devices, link, dir)))
 		return;
@@ -410,7 +412,7 @@ is_named_gpu(const char *dir)
 {
 	char name[NAME_SIZE], word[NAME_SIZE + 2];
 
-	fs_read(NULL, dir, "of_node/name", name, sizeof(name));
+	fs_read(dir, "of_node/name", name, sizeof(name));
 	PRINT(word, " %s ", name);
 	return strstr(" gpu gp10b gv11b ga10b ", word);
 }
@@ -446,7 +448,7 @@ add_devfreq_devices(struct devices *devices)
 
 /* Under WSL nothing but NVIDIA's library knows of the GPUs. */
 static void
-add_wsl_devices(struct devices *devices)
+add_wsl_devices(struct devices *devices, const struct request *request)
 {
 	char dir[PATH_SIZE];
 	unsigned count;
@@ -454,9 +456,14 @@ add_wsl_devices(struct devices *devices)
 	for (size_t i = 0; i < devices->count; i++)
 		if (device_is_wsl(devices->each[i]))
 			return;
-	if (!nvml_count || fs_check("/dev", "dxg") < 0)
+	if (!nvml_count || devices->blocked || fs_check("/dev", "dxg") < 0)
 		return;
+	/* WSL has no Intel PMU, and watching a call starts a second thread. */
+	privilege_give_up();
+	stall_watch(&devices->blocked);
+	stall_be_patient(request->once);
 	count = nvml_count();
+	stall_rest();
 	for (unsigned i = 0; i < count && i < MAX_DEVICES; i++) {
 		PRINT(dir, "/sys/class/misc/" WSL_PREFIX "%u", i);
 		find_or_create(devices, dir, "/dev/dxg", "nvidia");
@@ -512,15 +519,18 @@ devices_update(struct devices *devices, const struct request *request,
 	if (events & EVENTS_LOST && devices->listing.due_ns > now_ns + CHECK_NS)
 		devices->listing.due_ns = now_ns;
 	is_settled = !events && any_is_selected(devices);
-	if (!retry_due(&devices->listing, now_ns,
+	if (!devices->is_listing &&
+	    !retry_due(&devices->listing, now_ns,
 	               is_settled ? LONGEST_PAUSE_NS : CHECK_NS))
 		return false;
+	devices->is_listing = true;
 	devices->too_many = false;
 	devices->display[0] = '\0';
 	add_drm_devices(devices);
 	add_other_devices(devices);
 	add_devfreq_devices(devices);
-	add_wsl_devices(devices);
+	add_wsl_devices(devices, request);
+	devices->is_listing = false;
 	identify_devices(devices, request);
 	return true;
 }
@@ -537,7 +547,10 @@ devices_explain(const struct devices *devices, const struct request *request,
 		         MAX_DEVICES);
 	if (any_is_selected(devices))
 		return;
-	if (devices->error)
+	if (devices->blocked)
+		print_at(note, size, 0,
+		         "NVIDIA's library has not answered yet");
+	else if (devices->error)
 		print_at(note, size, 0, "cannot list /dev/dri: %s",
 		         strerror(devices->error));
 	else if (!count && fs_check("/sys", "class") < 0)

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "drivers.h"
 
 #define NVIDIA_MAJOR 195
@@ -29,6 +31,8 @@ struct devices {
 	struct device *each[MAX_DEVICES]; /* selected or not, in order of id */
 	/* The rest is for device.c alone. */
 	struct retry listing;
+	atomic_int blocked; /* as in stall.h */
+	bool is_listing;    /* so a stall has cut the last listing short */
 	uint64_t check_ns, wants;
 	unsigned last_serial;
 	int error; /* errno, if /dev/dri cannot be listed */

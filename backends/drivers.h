@@ -15,7 +15,7 @@ enum source_id {
 	NVML,
 	/* These read the whole device, to hold fdinfo's count against. */
 	RESIDENCY,
-	SHADER_MOMENTS,
+	BUSY_MEANS,
 	NPU_FIRMWARE,
 	DEVFREQ_MOMENTS,
 	/* This measures what fdinfo misses, but keeps the device awake. */
@@ -31,7 +31,7 @@ enum trait {
 	ADDS_UP_RINGS = 1 << 4,      /* so an engine may truly pass 100% */
 	WORKS_ON_PM_ERROR = 1 << 5,
 	IS_NPU = 1 << 6,          /* though it has a render node */
-	AVERAGES_FAN = 1 << 7,    /* since anyone's last read: see fan.c */
+	AVERAGES_FAN = 1 << 7,    /* since anyone's last read */
 	SLEEPS_BY_DELAY = 1 << 8, /* or, with no delay set, never */
 };
 

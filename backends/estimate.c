@@ -1,31 +1,20 @@
 /*
- * Without root the true load lies in a range. The count, which is the sum of
- * the clients that gpubar may inspect, is its floor: it misses other users'
- * work, jobs that end between two samples, and time that is booked late. On
- * Intel the share of the time awake is its ceiling. Between the two there is
- * only a guess, and on real hardware any guess is rough. So a count stands
- * unless the guess shows that it misses most of the work, and it is marked as
- * an estimate whenever something speaks against it.
+ * Without root, the count is only the floor of the load. It misses other users'
+ * work, jobs that end between two samples, and time that is booked late. A look
+ * at the whole device may suspect such work, and then confirm or clear it. The
+ * first row that fits gives the load, and ~ marks an estimate:
  *
- * judge() does that for a span that was read. A device that is left to rest is
- * not read, and coast() gives its load from the time that it spent awake.
+ *   1  asleep throughout            0
+ *   2  left unread, to let it sleep ~ the last rate times the share awake
+ *   3  a PMU was open               its figure
+ *   4  missed work is confirmed     ~ the figure for the whole device
+ *   5  time was booked late         ~ the guess, or else the time spread out
+ *   6  otherwise                    the count, with ~ while there is suspicion
  */
 #include "estimate.h"
 
-/* In points of load. */
-#define LOW 10   /* a figure that could pass for idle */
-#define CLEAR 20 /* a figure that is clearly work, or clearly higher */
-#define FAR 50   /* a guess too far above the count to be ignored */
-
-#define SUSPICION_SAMPLES 8
-#define STEADY_SAMPLES 6
-#define MOST_RESTS 6 /* that a mean looks back over */
+#define LOW 10 /* points: a load that could pass for idle */
 #define LONGEST_CARRY_NS (8.0 * SECOND)
-/* xe's PMU stays open this long, to bridge short jobs that are seen in part. */
-#define EXPLAINED_NS (5 * SECOND)
-/* By the end of the shortest pause, other copies have closed theirs too. */
-#define SHORTEST_PAUSE_NS (4 * SECOND)
-#define LONGEST_PAUSE_NS (64 * SECOND)
 
 static const char by_root[] =
 	"there is none without root, who sees every process";
@@ -47,239 +36,139 @@ static const struct doubt late_doubt = {
 static struct load
 make_load(double busy, const struct doubt *doubt, enum basis basis)
 {
-	return (struct load){ busy, UNKNOWN, isnan(busy) ? NULL : doubt,
-		              isnan(busy) ? COUNTED : basis };
+	return isnan(busy) ? NO_LOAD
+	                   : (struct load){ busy, doubt, basis, UNKNOWN };
 }
 
-bool
-leaves_room(double whole, double count)
-{
-	return whole >= at_most(count + CLEAR, 2 * count + LOW / 2.0);
-}
-
-/*
- * amdgpu's figure is of one moment and of the shaders alone, so it is held
- * against their count of this sample or the last. Returns that count.
- */
-static double
-weigh_moment(struct recall *recall, const struct evidence *evidence,
-             double guess)
-{
-	double shaders = evidence->shader_count,
-	       moment = evidence->whole.moment;
-	double lately = known_max(shaders, recall->last_shader_count);
-
-	recall->last_shader_count = shaders;
-	recall->samples_above =
-		guess >= shaders + CLEAR ? recall->samples_above + 1 : 0;
-	/* Bursts that were caught once may fall between the next moments. */
-	if (moment >= CLEAR && moment > 4 * lately)
-		recall->suspicion = SUSPICION_SAMPLES + 1;
-	recall->suspicion -= recall->suspicion > 0;
-	return lately;
-}
-
-/* Whether the guess shows work that the count has clearly not seen. */
 static bool
-outweighs(struct recall *recall, const struct evidence *evidence, double guess)
+is_new(const struct reading *reading, const struct evidence *evidence)
 {
-	double count = evidence->count, seen = count;
-
-	if (!isnan(evidence->whole.moment) && !isnan(count))
-		seen = weigh_moment(recall, evidence, guess);
-	return guess > count && ((guess >= CLEAR && seen < guess / 4) ||
-	                         (count == 0 && guess >= IDLE_PERCENT) ||
-	                         (evidence->doubt && guess >= count + LOW) ||
-	                         recall->samples_above >= STEADY_SAMPLES);
+	return reading->to_ns > evidence->from_ns;
 }
 
-/* Why a count that stands may be too low, for work that is hidden; or NULL. */
-static const struct doubt *
-suspect(const struct recall *recall, const struct evidence *evidence)
-{
-	const struct whole *whole = &evidence->whole;
-	double count = evidence->count;
-
-	if (!evidence->may_be_hidden)
-		return NULL;
-	if ((whole->ceiling >= LOW && count < whole->ceiling / 10) ||
-	    whole->guess >= count + FAR)
-		return &unseen_doubt;
-	if (recall->suspicion)
-		return &blind_doubt;
-	if (count < LOW && isnan(whole->ceiling) && isnan(whole->moment))
-		return evidence->coverage == UNREAD ? &resting_doubt
-		                                    : &blind_doubt;
-	return NULL;
-}
-
-/* Moves the time that does not fit under `top` to the samples that follow. */
+/* A ceiling holds only for the span that it was read over. */
 static double
-carry(struct recall *recall, const struct evidence *evidence, double top,
-      bool is_late)
+find_ceiling(const struct evidence *evidence)
 {
-	double interval_ns = (double)evidence->interval_ns,
-	       count = evidence->count;
-	double busy =
-		known_max(count, 0) + 100 * recall->carried_ns / interval_ns;
+	const struct reading *count = evidence->count, *whole = evidence->whole;
+
+	return whole->from_ns == count->from_ns && whole->to_ns == count->to_ns
+	               ? whole->ceiling
+	               : UNKNOWN;
+}
+
+/* Moves the work that does not fit under `top` to the samples that follow. */
+static double
+carry(struct recall *recall, double booked, double top, double interval_ns)
+{
+	double busy = booked + 100 * recall->carried_ns / interval_ns;
 
 	/* What finds no room in a sample is dropped. */
-	recall->carried_ns +=
-		is_late ? (count - top) / 100 * interval_ns : -interval_ns;
+	recall->carried_ns += booked > top + LOW
+	                              ? (booked - top) / 100 * interval_ns
+	                              : -interval_ns;
 	recall->carried_ns =
 		known_max(0, at_most(LONGEST_CARRY_NS, recall->carried_ns));
 	return at_most(top, busy);
 }
 
+/* Why a count that stands may be too low; or NULL. */
+static const struct doubt *
+find_doubt(const struct evidence *evidence, enum finding finding)
+{
+	if (evidence->count->doubt)
+		return evidence->count->doubt;
+	if (finding == SUSPECTED)
+		return &unseen_doubt;
+	return evidence->may_be_hidden && finding == UNCHECKED &&
+	                       evidence->count->value[VALUE_BUSY] < LOW
+	               ? &blind_doubt
+	               : NULL;
+}
+
+/* Rows 3 to 6: the load over the span that was last counted. */
 static struct load
 judge(struct recall *recall, const struct evidence *evidence)
 {
-	const struct whole *whole = &evidence->whole;
-	double count = at_most(100, evidence->count);
-	double top = at_most(whole->ceiling, 100);
-	double guess = count > 0 ? whole->wary_guess : whole->guess,
-	       carried = 0;
-	bool is_late = evidence->count > top + LOW;
-	bool is_outweighed = outweighs(recall, evidence, guess);
+	const struct reading *count = evidence->count, *whole = evidence->whole;
+	bool is_checked = is_new(whole, evidence);
+	enum finding finding = is_checked ? whole->finding : UNCHECKED;
+	double guess = is_checked ? whole->value[VALUE_BUSY] : UNKNOWN;
+	double counted = count->value[VALUE_BUSY];
+	double booked = known_max(counted, count->booked);
+	double ceiling = find_ceiling(evidence), top = at_most(ceiling, 100);
+	double carried = carry(recall, known_max(booked, 0), top,
+	                       (double)(evidence->to_ns - evidence->from_ns));
+	bool is_late = booked > top + LOW;
 
-	if (isnan(count))
-		return make_load(whole->bold_guess, evidence->doubt, GUESSED);
-	if (isnan(guess))
-		carried = carry(recall, evidence, top, is_late);
-	else
-		recall->carried_ns = 0;
-
+	if (is_new(evidence->exact, evidence) &&
+	    evidence->exact->finding == CONFIRMED)
+		return make_load(evidence->exact->value[VALUE_BUSY],
+		                 evidence->exact->doubt, MEASURED);
+	if (!isnan(guess))
+		recall->carried_ns = carried = 0;
 	/* Floor and ceiling meet, so nothing can have been missed. */
-	if (!is_late && count >= whole->ceiling - 1 && !(carried > count))
-		return make_load(count, NULL, COUNTED);
+	if (!is_late && counted >= ceiling - 1 && carried <= counted)
+		return make_load(counted, NULL, COUNTED);
+	if (finding == CONFIRMED)
+		return make_load(known_max(guess, counted),
+		                 whole->doubt   ? whole->doubt
+		                 : count->doubt ? count->doubt
+		                                : &unseen_doubt,
+		                 GUESSED);
 	if (is_late && !isnan(guess))
 		return make_load(guess, &late_doubt, GUESSED);
-	if (is_late || carried > count)
+	if (is_late || carried > counted)
 		return make_load(carried, &late_doubt, CARRIED);
-	if (is_outweighed && evidence->doubt)
-		return make_load(guess, evidence->doubt, GUESSED);
-	/* With every process in sight, Intel's count can only lag. */
-	if (is_outweighed)
-		return make_load(guess,
-		                 evidence->may_be_hidden ||
-		                                 !isnan(whole->moment)
-		                         ? &unseen_doubt
-		                         : &late_doubt,
-		                 GUESSED);
-	return make_load(count,
-	                 evidence->doubt ? evidence->doubt
-	                                 : suspect(recall, evidence),
-	                 COUNTED);
+	return make_load(counted, find_doubt(evidence, finding), COUNTED);
 }
 
 static void
-remember(struct recall *recall, const struct evidence *evidence,
-         struct load load)
+remember(struct recall *recall, struct load load, double awake_share,
+         bool is_count_free)
 {
-	/* A free count goes on in a rest, so only hidden work coasts. */
-	if (evidence->is_count_free && load.basis != GUESSED)
-		load.busy = 0;
 	recall->basis = load.basis;
-	recall->rate = load.busy > 0
-	                       ? at_most(100, load.busy / evidence->read_share)
-	                       : load.busy;
-	recall->peak_rate = known_max(
-		evidence->has_slept ? 0 : recall->peak_rate, recall->rate);
-	recall->rests = evidence->has_slept ? 0 : recall->rests;
-	if (evidence->has_outlasted && !isnan(recall->rate)) {
-		recall->rests += recall->rests < MOST_RESTS;
-		recall->mean_rate +=
-			(recall->rate - recall->mean_rate) / recall->rests;
-	}
-}
-
-static struct load
-coast(const struct recall *recall, const struct evidence *evidence)
-{
-	double busy = recall->rate * evidence->awake_share;
-
-	/* The last read was idle, but work in bursts may be going on. */
-	if (recall->rate == 0 && recall->rests > 1)
-		busy = recall->mean_rate * evidence->awake_share;
-	/* A wake that was never read is taken to be like the one before. */
-	if (evidence->coverage == UNREAD && evidence->has_slept)
-		busy = recall->peak_rate > 0
-		               ? recall->peak_rate * evidence->awake_share
-		               : 100 * evidence->unexplained_share;
-	return make_load(busy, &resting_doubt,
-	                 evidence->is_count_free ? GUESSED : recall->basis);
+	recall->rate = load.busy;
+	/* A free count goes on in a rest, so only missed work needs a rate. */
+	if (is_count_free && load.basis != GUESSED && load.basis != MEASURED)
+		recall->rate = 0;
+	if (recall->rate > 0)
+		recall->rate = at_most(100, recall->rate / awake_share);
 }
 
 struct load
 estimate(struct recall *recall, const struct evidence *evidence)
 {
-	struct load load;
+	const struct reading *resting = evidence->resting;
+	bool is_count_free = resting != evidence->count;
+	struct load load = NO_LOAD;
+	double coasting;
 
 	if (evidence->was_asleep)
 		return make_load(0, NULL, ASLEEP);
-	if (!isnan(evidence->measured)) {
-		remember(recall, evidence,
-		         make_load(evidence->measured, NULL, GUESSED));
-		return make_load(evidence->measured, NULL, MEASURED);
+	if (is_new(evidence->count, evidence))
+		load = judge(recall, evidence);
+	if (is_new(resting, evidence))
+		remember(recall, load, resting->awake_share, is_count_free);
+
+	/* Row 2. A free count is its floor. */
+	coasting = recall->rate * evidence->awake_share;
+	if (resting->from_ns != evidence->from_ns ||
+	    resting->to_ns != evidence->to_ns) {
+		if (!is_count_free)
+			return make_load(coasting, &resting_doubt,
+			                 recall->basis == COUNTED ? COUNTED
+			                                          : GUESSED);
+		if (coasting > known_max(0, evidence->count->value[VALUE_BUSY]))
+			return make_load(coasting, &resting_doubt, GUESSED);
+		if (evidence->may_be_hidden && load.basis == COUNTED &&
+		    !evidence->count->doubt)
+			load = make_load(load.busy, &resting_doubt, COUNTED);
 	}
-	if (evidence->coverage == UNREAD && !evidence->is_count_free)
-		return coast(recall, evidence);
-
-	load = judge(recall, evidence);
-	if (evidence->coverage == UNREAD) {
-		struct load hidden = coast(recall, evidence);
-
-		/* Visible work explains a wake. */
-		if (evidence->has_slept && load.busy > 0)
-			return load;
-		return hidden.busy > known_max(0, load.busy) ? hidden : load;
-	}
-	remember(recall, evidence, load);
-	if (evidence->coverage == OTHER_SPAN && !evidence->is_count_free)
-		return isnan(load.busy) ? load : coast(recall, evidence);
-
 	/* A guess is of the time awake, which may have been short. */
 	if (load.basis == GUESSED)
 		load.busy = at_most(100 * evidence->awake_share, load.busy);
-	if (load.doubt && !isnan(evidence->whole.ceiling))
-		load.at_most = known_max(evidence->whole.ceiling, load.busy);
+	if (load.doubt && !isnan(find_ceiling(evidence)))
+		load.at_most = known_max(find_ceiling(evidence), load.busy);
 	return load;
-}
-
-/*
- * Open counters keep a GPU awake, which looks like work to every other copy of
- * gpubar. So a pause follows each close, and it grows while opens find no work.
- */
-bool
-is_worth_measuring(struct recall *recall, const struct evidence *evidence,
-                   struct load load)
-{
-	recall->paused_ns += evidence->interval_ns;
-	if (load.basis == MEASURED) {
-		bool is_explained =
-			!evidence->doubt && evidence->count >= load.busy - 2;
-
-		recall->explained_ns =
-			is_explained
-				? recall->explained_ns + evidence->interval_ns
-				: 0;
-		recall->paused_ns = 0;
-		if (!is_explained && load.busy >= LEAST_MEASURED)
-			recall->pause_ns = SHORTEST_PAUSE_NS;
-		return load.busy >= LEAST_MEASURED &&
-		       recall->explained_ns < EXPLAINED_NS;
-	}
-	if (evidence->was_asleep)
-		recall->pause_ns = 0;
-	if (!load.doubt || isnan(evidence->whole.ceiling) ||
-	    recall->paused_ns < recall->pause_ns ||
-	    !(load.basis == GUESSED
-	              ? load.busy >= LEAST_MEASURED
-	              : evidence->whole.wary_guess >= load.busy + LOW))
-		return false;
-	recall->explained_ns = recall->paused_ns = 0;
-	recall->pause_ns = (uint64_t)at_most(
-		LONGEST_PAUSE_NS,
-		known_max(SHORTEST_PAUSE_NS, 2 * (double)recall->pause_ns));
-	return true;
 }

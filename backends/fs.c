@@ -28,7 +28,7 @@ ssize_t
 fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
               size_t size)
 {
-	struct call call = stall_begin(0);
+	struct call call = stall_begin();
 	int fd = kept ? *kept : 0;
 	char path[PATH_SIZE];
 	ssize_t length;
@@ -56,9 +56,9 @@ fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
 }
 
 ssize_t
-fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
+fs_read(const char *dir, const char *name, char *text, size_t size)
 {
-	ssize_t length = fs_read_bytes(kept, dir, name, text, size);
+	ssize_t length = fs_read_bytes(NULL, dir, name, text, size);
 
 	if (length > 0 && text[length - 1] == '\n')
 		text[--length] = '\0';
@@ -66,16 +66,12 @@ fs_read(int *kept, const char *dir, const char *name, char *text, size_t size)
 }
 
 double
-fs_number(int *kept, const char *dir, const char *name)
+fs_number(const char *dir, const char *name)
 {
-	char text[32], *end;
-	long long number;
+	char text[32];
 
-	if (fs_read(kept, dir, name, text, sizeof(text)) <= 0)
-		return UNKNOWN;
-	errno = 0;
-	number = strtoll(text, &end, 0);
-	return errno || end == text ? UNKNOWN : (double)number;
+	fs_read(dir, name, text, sizeof(text));
+	return parse_integer(text);
 }
 
 int

@@ -12,18 +12,17 @@ struct paths {
 	char (*path)[PATH_SIZE];
 };
 
+/* Reads the small file dir/name less its last newline; returns the length. */
+ssize_t fs_read(const char *dir, const char *name, char *text, size_t size);
+/* The same for a file that holds a number; UNKNOWN on failure. */
+double fs_number(const char *dir, const char *name);
 /*
- * Reads the small file dir/name as a string, less its last newline, and returns
- * its length. With `kept` the file stays open there for the next call. No file
- * of ours is fd 0, so 0 stands for a closed one.
+ * The same for any bytes, with a NUL after them. With `kept` the file stays
+ * open there for the next call. No file of ours is fd 0, so that means a closed
+ * one.
  */
-ssize_t fs_read(int *kept, const char *dir, const char *name, char *text,
-                size_t size);
-/* The same for a binary file, whose last byte stays whatever it is. */
 ssize_t fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
                       size_t size);
-/* The same for a file that holds a number; UNKNOWN on failure. */
-double fs_number(int *kept, const char *dir, const char *name);
 void fs_close(int *kept);
 /* 0 if the file may be read. It is not opened, so this wakes nothing. */
 int fs_check(const char *dir, const char *name);

@@ -11,16 +11,16 @@
 #define CONNECTORS "drm/card*/card*-*"
 
 static enum pm_status
-read_status(struct pm *pm, const struct device *dev)
+read_status(const struct device *dev, bool *is_unsupported)
 {
 	char text[16];
-	ssize_t length = fs_read(&pm->status_fd, dev->dir,
-	                         "power/runtime_status", text, sizeof(text));
+	ssize_t length =
+		fs_read(dev->dir, "power/runtime_status", text, sizeof(text));
 
-	pm->unsupported = length == -ENOENT || !strcmp(text, "unsupported") ||
+	*is_unsupported = length == -ENOENT || !strcmp(text, "unsupported") ||
 	                  (dev->driver->traits & WORKS_ON_PM_ERROR &&
 	                   !strcmp(text, "error"));
-	if (pm->unsupported || !strcmp(text, "active"))
+	if (*is_unsupported || !strcmp(text, "active"))
 		return PM_AWAKE;
 	if (!strcmp(text, "suspended"))
 		return PM_SUSPENDED;
@@ -32,85 +32,30 @@ read_status(struct pm *pm, const struct device *dev)
 bool
 pm_is_awake(const struct device *dev)
 {
-	struct pm pm = { 0 };
-	enum pm_status status = read_status(&pm, dev);
+	bool is_unsupported;
 
-	pm_finish(&pm);
-	return status == PM_AWAKE;
+	return read_status(dev, &is_unsupported) == PM_AWAKE;
 }
 
-static void
-read_control(struct pm *pm, const struct device *dev)
-{
-	char control[16];
-
-	fs_read(&pm->control_fd, dev->dir, "power/control", control,
-	        sizeof(control));
-	pm->is_on = !strcmp(control, "on");
-}
-
-void
-pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns,
-          bool has_worked)
-{
-	double before_ms = pm->active_ms;
-
-	/* A device that may not suspend is awake, which saves a read. */
-	if (pm->is_on && !has_worked)
-		read_control(pm, dev);
-	pm->status = has_worked || (pm->is_on && pm->status == PM_AWAKE)
-	                     ? PM_AWAKE
-	                     : read_status(pm, dev);
-	if (pm->status != PM_SUSPENDED) {
-		pm->suspended_ns = 0;
-		return;
-	}
-	/* The status describes an instant: an NPU may have worked all along. */
-	pm->active_ms = fs_number(&pm->active_fd, dev->dir,
-	                          "power/runtime_active_time");
-	if (!pm->suspended_ns || pm->active_ms > before_ms)
-		pm->suspended_ns = now_ns;
-}
-
-/* In ms. Negative is never, and UNKNOWN a driver that keeps its own time. */
-static double
-read_delay(struct pm *pm, const struct device *dev)
-{
-	char text[32];
-	ssize_t length =
-		fs_read(&pm->delay_fd, dev->dir, "power/autosuspend_delay_ms",
-	                text, sizeof(text));
-
-	/* EIO says that the driver has not set the kernel's timer up. */
-	if (length == -EIO && dev->driver->traits & SLEEPS_BY_DELAY)
-		return -1;
-	return length > 0 ? (double)strtol(text, NULL, 10) : UNKNOWN;
-}
-
-/* The two fds stay open on a connector that holds the device up. */
 static bool
-connector_holds(const char *dir, bool if_connected, int *state_fd, int *dpms_fd)
+says(const char *dir, const char *name, const char *word)
 {
-	char state[16], dpms[16] = "";
+	char text[16];
 
-	fs_read(state_fd, dir, if_connected ? "status" : "enabled", state,
-	        sizeof(state));
-	if (!strcmp(state, "enabled"))
-		fs_read(dpms_fd, dir, "dpms", dpms, sizeof(dpms));
-	return !strcmp(state, "connected") ||
-	       (!strcmp(state, "enabled") && strcmp(dpms, "Off") != 0);
+	fs_read(dir, name, text, sizeof(text));
+	return !strcmp(text, word);
 }
 
 static bool
 is_connected(const char *dir)
 {
-	return connector_holds(dir, true, NULL, NULL);
+	return says(dir, "status", "connected");
 }
 
 static bool
 is_lit(const char *dir)
 {
-	return connector_holds(dir, false, NULL, NULL);
+	return says(dir, "enabled", "enabled") && !says(dir, "dpms", "Off");
 }
 
 bool
@@ -121,101 +66,89 @@ pm_has_lit_display(const struct device *dev)
 	return fs_find(path, dev->dir, CONNECTORS, is_lit);
 }
 
-static bool
-drives_display(struct pm *pm, const struct device *dev)
+/* In ms. Negative is never, and UNKNOWN a driver that keeps its own time. */
+static double
+read_delay(const struct device *dev)
 {
-	bool if_connected = dev->driver->traits & UP_WHILE_CONNECTED;
+	char text[32];
+	ssize_t length = fs_read(dev->dir, "power/autosuspend_delay_ms", text,
+	                         sizeof(text));
 
-	if (pm->connector[0] && connector_holds(pm->connector, if_connected,
-	                                        &pm->display_fd, &pm->dpms_fd))
-		return true;
-	pm->connector[0] = '\0';
-	fs_close(&pm->display_fd);
-	fs_close(&pm->dpms_fd);
-	return false;
+	/* EIO says that the driver has not set the kernel's timer up. */
+	if (length == -EIO && dev->driver->traits & SLEEPS_BY_DELAY)
+		return -1;
+	return length > 0 ? (double)strtol(text, NULL, 10) : UNKNOWN;
 }
 
-/* What holds a device up is checked each time, and the rest now and then. */
+/* A display that holds it up is checked each time, and the rest now and then.
+ */
 static enum keeper
-find_keeper(struct pm *pm, const struct device *dev, uint64_t now_ns)
+find_keeper(struct pm *pm, const struct device *dev)
 {
-	bool is_due = now_ns >= pm->settings_due_ns;
+	bool (*holds_up)(const char *dir) =
+		dev->driver->traits & UP_WHILE_CONNECTED ? is_connected
+							 : is_lit;
 
-	if (pm->unsupported)
-		return BY_DRIVER;
-	if (is_due && !pm->is_on)
-		read_control(pm, dev);
-	if (pm->is_on || drives_display(pm, dev))
-		return pm->is_on ? BY_CONTROL : BY_DISPLAY;
-	if (is_due) {
-		pm->settings_due_ns = now_ns + SETTINGS_NS;
-		pm->delay_ms = read_delay(pm, dev);
-		if (fs_find(pm->connector, dev->dir, CONNECTORS,
-		            dev->driver->traits & UP_WHILE_CONNECTED
-		                    ? is_connected
-		                    : is_lit))
-			return BY_DISPLAY;
-	}
+	if (pm->status == PM_SUSPENDED && pm->suspended_ns)
+		return NO_KEEPER;
+	if (pm->keeper == BY_DISPLAY ? holds_up(pm->connector)
+	                             : pm->now_ns < pm->settings_due_ns)
+		return pm->keeper;
+	pm->settings_due_ns = pm->now_ns + SETTINGS_NS;
+	if (says(dev->dir, "power/control", "on"))
+		return BY_CONTROL;
+	pm->delay_ms = read_delay(dev);
+	if (fs_find(pm->connector, dev->dir, CONNECTORS, holds_up))
+		return BY_DISPLAY;
 	return pm->delay_ms < 0 ? BY_DRIVER : NO_KEEPER;
 }
 
 struct rest_facts
-pm_facts(struct pm *pm, const struct device *dev, uint64_t now_ns)
+pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns)
 {
 	struct rest_facts facts = { .delay_ns = UNKNOWN_DELAY_NS,
 		                    .longest_delay_ns =
 		                            LONGEST_UNKNOWN_DELAY_NS };
-	double active_ms = UNKNOWN, suspended_ms = UNKNOWN;
-	bool stayed_asleep;
+	bool was_awake = pm->status == PM_AWAKE, is_unsupported;
+	double active_ms = pm->active_ms, suspended_ms = pm->suspended_ms;
+	uint64_t before_ns = pm->now_ns;
 
-	pm_update(pm, dev, now_ns, false);
-	stayed_asleep = pm->suspended_ns && pm->suspended_ns < now_ns;
+	pm->now_ns = now_ns;
+	pm->status = read_status(dev, &is_unsupported);
+	pm->keeper = is_unsupported ? BY_DRIVER : find_keeper(pm, dev);
 	facts.awake = pm->status == PM_AWAKE;
-	pm->keeper = stayed_asleep ? NO_KEEPER : find_keeper(pm, dev, now_ns);
 	facts.can_suspend = !pm->keeper;
 	if (pm->delay_ms >= 0) {
 		facts.delay_ns = (uint64_t)pm->delay_ms * MS;
 		/* The kernel suspends up to a quarter later than the delay. */
 		facts.longest_delay_ns = facts.delay_ns * 5 / 4;
 	}
-	if (stayed_asleep) {
-		active_ms = pm->active_ms;
-	} else if (facts.can_suspend || !pm->last.awake) {
-		active_ms = fs_number(&pm->active_fd, dev->dir,
-		                      "power/runtime_active_time");
-		suspended_ms = fs_number(&pm->suspended_fd, dev->dir,
-		                         "power/runtime_suspended_time");
-	}
 
+	/* The status describes an instant, so the totals tell the rest. */
+	pm->active_ms = pm->suspended_ms = UNKNOWN;
+	if (facts.can_suspend || !was_awake || !facts.awake) {
+		pm->active_ms =
+			fs_number(dev->dir, "power/runtime_active_time");
+		pm->suspended_ms =
+			fs_number(dev->dir, "power/runtime_suspended_time");
+	}
 	facts.has_slept = !facts.awake;
-	if (pm->last.ns) {
+	if (before_ns) {
 		facts.has_slept |=
-			!pm->last.awake || suspended_ms > pm->last.suspended_ms;
-		facts.awake_ns = now_ns - pm->last.ns;
+			!was_awake || pm->suspended_ms > suspended_ms;
+		facts.awake_ns = now_ns - before_ns;
 		if (facts.has_slept)
 			facts.awake_ns = (uint64_t)at_most(
 				(double)facts.awake_ns,
-				known_max(0, active_ms - pm->last.active_ms) *
-					MS);
-		facts.suspends = pm->last.awake
-		                         ? facts.has_slept
-		                         : !facts.awake && facts.awake_ns;
+				known_max(0, pm->active_ms - active_ms) * MS);
+		facts.suspends = was_awake ? facts.has_slept
+		                           : !facts.awake && facts.awake_ns;
 	}
-	pm->last.ns = now_ns;
-	pm->last.active_ms = active_ms;
-	pm->last.suspended_ms = suspended_ms;
-	pm->last.awake = facts.awake;
+	if (facts.has_slept)
+		pm->slept_ns = now_ns;
+	if (pm->status != PM_SUSPENDED)
+		pm->suspended_ns = 0;
+	else if (!pm->suspended_ns || pm->active_ms > active_ms)
+		pm->suspended_ns = now_ns;
 	return facts;
-}
-
-void
-pm_finish(struct pm *pm)
-{
-	fs_close(&pm->status_fd);
-	fs_close(&pm->active_fd);
-	fs_close(&pm->suspended_fd);
-	fs_close(&pm->control_fd);
-	fs_close(&pm->delay_fd);
-	fs_close(&pm->display_fd);
-	fs_close(&pm->dpms_fd);
 }

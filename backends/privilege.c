@@ -8,14 +8,11 @@
  * Without the mark, gpubar would lose that one, and with it the user's
  * processes.
  */
-#include <errno.h>
 #include <linux/capability.h>
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "privilege.h"
-#include "stall.h"
 
 #define PERFMON (UINT64_C(1) << 38)
 #define SYS_ADMIN (UINT64_C(1) << CAP_SYS_ADMIN)
@@ -73,19 +70,13 @@ privilege_use(bool is_on)
 	return sets.permitted & PERFMON;
 }
 
-bool
+void
 privilege_give_up(void)
 {
 	struct sets sets = get_sets();
 
-	/* Each thread has capabilities of its own. */
-	if (sets.permitted & PERFMON && !stall_has_threads()) {
-		sets.permitted &= ~PERFMON;
-		set_sets(sets);
-		sets = get_sets();
-	}
-	return !(sets.permitted & ~sets.inheritable) && getuid() == geteuid() &&
-	       getgid() == getegid();
+	sets.permitted &= ~PERFMON;
+	set_sets(sets);
 }
 
 bool
@@ -94,19 +85,4 @@ privilege_is_held(void)
 	struct sets sets = get_sets();
 
 	return sets.permitted & PERFMON || sets.effective & SYS_ADMIN;
-}
-
-/* The loader takes the variable out of `environ`, but leaves its text. */
-const char *
-privilege_library_path(void)
-{
-	static const char key[] = "LD_LIBRARY_PATH=";
-	const char *text = program_invocation_name;
-
-	/* The arguments, the environment and the file's name lie end to end. */
-	for (; getauxval(AT_SECURE) && (uintptr_t)text < getauxval(AT_EXECFN);
-	     text += strlen(text) + 1)
-		if (!strncmp(text, key, strlen(key)))
-			return text + strlen(key);
-	return NULL;
 }

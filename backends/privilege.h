@@ -5,9 +5,7 @@
 
 /* Switches it on or off, for this thread. False if gpubar does not hold it. */
 bool privilege_use(bool is_on);
-/* Drops it for good. False if gpubar may still do more than its user. */
-bool privilege_give_up(void);
+/* Drops it for good. A thread that has been started keeps its own. */
+void privilege_give_up(void);
 /* Whether it, or root's right, lets gpubar open any counter. */
 bool privilege_is_held(void);
-/* LD_LIBRARY_PATH, if the capability has made the loader ignore it; or NULL. */
-const char *privilege_library_path(void);

@@ -17,10 +17,13 @@ reading_clear(struct reading *reading)
 		reading->value[i] = UNKNOWN;
 	reading->engine_count = reading->processes.count = 0;
 	reading->doubt = NULL;
-	reading->partial = reading->has_counters = reading->wants_another =
-		false;
-	reading->booked = UNKNOWN;
-	reading->whole = NO_WHOLE;
+	reading->wants_another = reading->is_starting = false;
+	reading->partial = reading->has_counters = false;
+	reading->glance_ns = 0;
+	reading->finding = UNCHECKED;
+	reading->booked = reading->ceiling = UNKNOWN;
+	for (size_t i = 0; i < MAX_GTS; i++)
+		reading->gt_ceilings[i] = UNKNOWN;
 	reading->note[0] = '\0';
 }
 
@@ -36,4 +39,22 @@ reading_add_engine(struct reading *reading, struct engine engine)
 	value[VALUE_BUSY] = known_max(value[VALUE_BUSY], engine.busy);
 	if (reading->engine_count < MAX_ENGINES)
 		reading->engines[reading->engine_count++] = engine;
+}
+
+double
+counter_advance(struct counter *last, struct counter now)
+{
+	/* Signed, since a total that starts at 0 may step back below that. */
+	int64_t elapsed = (int64_t)(now.clock - last->clock);
+	int64_t work = (int64_t)(now.busy - last->busy);
+
+	if (!last->clock || elapsed <= 0) {
+		*last = now;
+		return UNKNOWN;
+	}
+	last->clock = now.clock;
+	if (work < 0)
+		return 0;
+	last->busy = now.busy;
+	return 100 * (double)work / (double)elapsed;
 }

@@ -149,8 +149,8 @@ earned_until(const struct rest *rest)
 	       JITTER_NS;
 }
 
-static bool
-is_due(const struct rest *rest, uint64_t at_ns)
+bool
+rest_is_due(const struct rest *rest, uint64_t at_ns)
 {
 	uint64_t owed_until =
 		rest->worked_ns + rest->earned_ns + JITTER_NS +
@@ -188,9 +188,9 @@ bool
 rest_ask(struct rest *rest, uint64_t now_ns)
 {
 	if (!rest->facts.awake ||
-	    !(is_due(rest, now_ns) || ends_rest(rest, now_ns)))
+	    !(rest_is_due(rest, now_ns) || ends_rest(rest, now_ns)))
 		return false;
-	rest->has_rested = !is_due(rest, now_ns);
+	rest->has_rested = !rest_is_due(rest, now_ns);
 	rest->owed -= rest->owed > 0;
 	rest->touched_ns = now_ns;
 	return true;
@@ -208,8 +208,8 @@ rest_end(const struct rest *rest, uint64_t now_ns, uint64_t tick_ns)
 {
 	uint64_t end_ns = tick_ns - tick_ns % rest_length(rest);
 
-	return rest->facts.awake && !is_due(rest, tick_ns) && end_ns > now_ns &&
-	                       ends_rest(rest, end_ns)
+	return rest->facts.awake && !rest_is_due(rest, tick_ns) &&
+	                       end_ns > now_ns && ends_rest(rest, end_ns)
 	               ? end_ns
 	               : NEVER;
 }

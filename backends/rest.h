@@ -38,6 +38,8 @@ void rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
                    double percent, bool is_momentary);
 /* A read has left a question that only one at the next tick can answer. */
 void rest_follow_up(struct rest *rest, uint64_t now_ns);
+/* Whether a device that is awake would be touched then, rests aside. */
+bool rest_is_due(const struct rest *rest, uint64_t at_ns);
 /* True if the caller is to touch the device now. */
 bool rest_ask(struct rest *rest, uint64_t now_ns);
 /* Whether the next tick is sure to touch; if not, a source should let go. */

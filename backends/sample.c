@@ -19,7 +19,10 @@ struct entry {
 };
 
 struct sampler {
-	struct machine machine;
+	const struct request *request;
+	struct devices devices;
+	struct watch watch;
+	struct scan scan;
 	size_t count;
 	struct entry
 		*entries[MAX_DEVICES]; /* by device; NULL if not selected */
@@ -34,11 +37,10 @@ struct sampler *
 sampler_create(const struct request *request)
 {
 	struct sampler *sampler = must(calloc(1, sizeof(*sampler)));
-	struct machine *machine = &sampler->machine;
 
-	machine->request = request;
-	machine->census =
-		census_create(request, &machine->devices, &machine->watch);
+	sampler->request = request;
+	sampler->scan = (struct scan){ &sampler->devices, &sampler->watch,
+		                       .holders.request = request };
 	if (request->wants & WANT_TRACE)
 		trace_start(request->proc);
 	trace_note("option", "--interval", " %.15gms",
@@ -49,20 +51,20 @@ sampler_create(const struct request *request)
 }
 
 static void
-keep_privilege_if_needed(const struct machine *machine)
+keep_privilege_if_needed(const struct sampler *sampler)
 {
-	const char *asked = machine->request->source;
+	const char *asked = sampler->request->source;
 
 	if (privilege_use(false) &&
 	    (!pmu_may_be_used || (asked && strcmp(asked, "pmu") != 0) ||
-	     !pmu_may_be_used(&machine->devices)))
+	     !pmu_may_be_used(&sampler->devices)))
 		privilege_give_up();
 }
 
 static void
 follow_devices(struct sampler *sampler, uint64_t now_ns)
 {
-	const struct devices *devices = &sampler->machine.devices;
+	const struct devices *devices = &sampler->devices;
 	struct entry *kept[MAX_DEVICES] = { 0 };
 
 	for (size_t i = 0; i < sampler->count; i++) {
@@ -84,13 +86,13 @@ follow_devices(struct sampler *sampler, uint64_t now_ns)
 		const struct device *dev = devices->each[i];
 
 		if (dev->selected && !kept[i]) {
-			if (sampler->machine.request->selector_count)
+			if (sampler->request->selector_count)
 				trace_note("option", "--device", " %s",
 				           dev->is.id);
 			kept[i] = must(calloc(1, sizeof(struct entry)));
 			kept[i]->serial = dev->is.serial;
 			kept[i]->monitor =
-				monitor_create(&sampler->machine, dev, now_ns);
+				monitor_create(&sampler->scan, dev, now_ns);
 		}
 		sampler->entries[i] = kept[i];
 	}
@@ -114,11 +116,18 @@ destroy_departed(struct sampler *sampler)
 	}
 }
 
+/* A call that blocks from now on leaves the entry midway. */
+static struct monitor *
+start_turn(struct entry *entry)
+{
+	entry->is_midway = true;
+	stall_watch(&entry->blocked);
+	return entry->monitor;
+}
+
 static const struct gpu *
 tick_entry(struct entry *entry, uint64_t now_ns)
 {
-	static const char stalled[] =
-		"a call into its driver has not returned in time";
 	bool had_stalled = entry->is_midway;
 	struct uses uses = entry->uses;
 	const struct gpu *gpu;
@@ -126,45 +135,42 @@ tick_entry(struct entry *entry, uint64_t now_ns)
 	if (had_stalled &&
 	    (entry->blocked ||
 	     !retry_due(&entry->retry, now_ns, LONGEST_STALL_PAUSE_NS)))
-		return monitor_give_up(entry->monitor, stalled);
+		return monitor_give_up(entry->monitor, now_ns);
 	if (had_stalled)
 		monitor_restart(entry->monitor, now_ns);
-	entry->uses = (struct uses){ .were_lost = false };
-	uses.were_lost |= had_stalled;
-	entry->is_midway = true;
-	stall_watch(&entry->blocked);
-	gpu = monitor_tick(entry->monitor, uses, now_ns);
+	else
+		entry->retry = (struct retry){ 0 };
+	entry->uses = (struct uses){ 0 };
+	gpu = monitor_tick(start_turn(entry), uses, now_ns);
 	entry->is_midway = false;
-	/* The first tick after a stall is only a baseline. */
-	if (had_stalled)
-		return monitor_give_up(entry->monitor, stalled);
-	entry->retry = (struct retry){ 0 };
 	return gpu;
 }
 
 static void
 start_tick(struct sampler *sampler, uint64_t now_ns)
 {
-	struct machine *machine = &sampler->machine;
 	struct snapshot *snapshot = &sampler->snapshot;
 	struct uses uses[MAX_DEVICES];
 	unsigned events;
 
 	trace_wake(now_ns, "tick");
-	events = watch_read(&machine->watch, &machine->devices, uses);
-	for (size_t i = 0; i < sampler->count; i++)
-		if (sampler->entries[i])
-			uses_add(&sampler->entries[i]->uses, uses[i]);
-	if (devices_update(&machine->devices, machine->request, events,
+	events = watch_read(&sampler->watch, &sampler->devices, uses);
+	for (size_t i = 0; i < sampler->count; i++) {
+		if (!sampler->entries[i])
+			continue;
+		uses_add(&sampler->entries[i]->uses, uses[i]);
+		sampler->scan.is_stale |= uses[i].opens || events;
+	}
+	if (devices_update(&sampler->devices, sampler->request, events,
 	                   now_ns)) {
 		if (!sampler->sampled_ns)
-			keep_privilege_if_needed(machine);
+			keep_privilege_if_needed(sampler);
 		follow_devices(sampler, now_ns);
-		devices_explain(&machine->devices, machine->request,
+		devices_explain(&sampler->devices, sampler->request,
 		                snapshot->note, sizeof(snapshot->note));
 	}
 	snapshot->count = sampler->at = 0;
-	snapshot->needs_another = snapshot->may_hold_awake = false;
+	snapshot->needs_another = false;
 	snapshot->interval = (double)(now_ns - sampler->sampled_ns) / 1e9;
 	sampler->sampled_ns = now_ns;
 }
@@ -189,8 +195,6 @@ tick(struct sampler *sampler, uint64_t now_ns)
 		snapshot->needs_another |=
 			!entry->is_midway &&
 			monitor_needs_another(entry->monitor);
-		snapshot->may_hold_awake |=
-			monitor_may_hold_awake(entry->monitor);
 	}
 	stall_rest();
 	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
@@ -227,40 +231,39 @@ sampler_restart(struct sampler *sampler, uint64_t now_ns)
 void
 sampler_let_go(struct sampler *sampler)
 {
-	for (size_t i = 0; i < sampler->count; i++)
-		if (working_monitor(sampler, i))
-			monitor_let_go(sampler->entries[i]->monitor);
+	for (size_t i = 0; i < sampler->count; i++) {
+		if (!working_monitor(sampler, i))
+			continue;
+		monitor_let_go(start_turn(sampler->entries[i]));
+		sampler->entries[i]->is_midway = false;
+	}
+	stall_rest();
 }
 
 uint64_t
-sampler_due(const struct sampler *sampler, uint64_t now_ns, uint64_t tick_ns)
+sampler_due(const struct sampler *sampler, uint64_t tick_ns)
 {
 	uint64_t due_ns = tick_ns;
 
 	for (size_t i = 0; i < sampler->count; i++) {
 		const struct monitor *monitor = working_monitor(sampler, i);
-		uint64_t end_ns =
-			monitor ? monitor_due(monitor, now_ns, tick_ns) : NEVER;
 
-		if (end_ns < due_ns)
-			due_ns = end_ns;
+		if (monitor && monitor_due(monitor, tick_ns) < due_ns)
+			due_ns = monitor_due(monitor, tick_ns);
 	}
 	return due_ns;
 }
 
 void
-sampler_end_rests(struct sampler *sampler, uint64_t due_ns, uint64_t now_ns)
+sampler_wake(struct sampler *sampler, uint64_t tick_ns, uint64_t now_ns)
 {
-	trace_wake(now_ns, "rest");
+	trace_wake(now_ns, "extra");
 	for (size_t i = 0; i < sampler->count; i++) {
-		struct monitor *monitor = working_monitor(sampler, i);
+		const struct monitor *monitor = working_monitor(sampler, i);
 
-		if (!monitor ||
-		    monitor_due(monitor, due_ns - 1, due_ns) != due_ns)
+		if (!monitor || monitor_due(monitor, tick_ns) > now_ns)
 			continue;
-		sampler->entries[i]->is_midway = true;
-		stall_watch(&sampler->entries[i]->blocked);
-		monitor_end_rest(monitor, now_ns);
+		monitor_wake(start_turn(sampler->entries[i]), tick_ns, now_ns);
 		sampler->entries[i]->is_midway = false;
 	}
 	stall_rest();

@@ -15,9 +15,7 @@ const struct snapshot *sampler_tick(struct sampler *sampler, uint64_t now_ns);
 /* Closes what would keep a device awake while gpubar is stopped. */
 void sampler_let_go(struct sampler *sampler);
 
-/* When a resting device is to be read before the tick; else the tick. */
-uint64_t sampler_due(const struct sampler *sampler, uint64_t now_ns,
-                     uint64_t tick_ns);
-/* Makes the reads that sampler_due gave `due_ns` for. */
-void sampler_end_rests(struct sampler *sampler, uint64_t due_ns,
-                       uint64_t now_ns);
+/* When a device is next to be read: at the tick, or before it. */
+uint64_t sampler_due(const struct sampler *sampler, uint64_t tick_ns);
+/* Makes the reads that are due before that tick. */
+void sampler_wake(struct sampler *sampler, uint64_t tick_ns, uint64_t now_ns);

@@ -83,7 +83,10 @@ watch(void *unused)
 	return unused;
 }
 
-/* If that fails, gpubar goes on unwatched. */
+/*
+ * The new thread inherits the mask, which holds back the signals that the loop
+ * waits for. If it cannot be started, gpubar goes on unwatched.
+ */
 static void
 start_watcher(void)
 {
@@ -148,19 +151,13 @@ stall_be_patient(bool is_on)
 }
 
 bool
-stall_has_threads(void)
-{
-	return stall.timer;
-}
-
-bool
 stall_is_blocked(void)
 {
 	return stall.blocked_count;
 }
 
 struct call
-stall_begin(int own_fd)
+stall_begin(void)
 {
 	struct call call;
 
@@ -169,7 +166,6 @@ stall_begin(int own_fd)
 	if (!stall.is_timing)
 		set_timer(true);
 	stall.last.number = stall.last.number % INT32_MAX + 1;
-	stall.last.own_fd = own_fd;
 	call = stall.last;
 	stall.under_way = call.number;
 	return call;
@@ -181,8 +177,6 @@ stall_end(struct call call)
 	if (!call.number ||
 	    atomic_compare_exchange_strong(&stall.under_way, &call.number, 0))
 		return;
-	if (call.own_fd > 0)
-		close(call.own_fd);
 	stall.blocked_count--;
 	--*call.blocked;
 	longjmp(*call.way_out, 1);

@@ -9,7 +9,6 @@
 /* A call that is under way. */
 struct call {
 	unsigned number; /* 0 if it is not watched */
-	int own_fd;
 	atomic_int *blocked;
 	jmp_buf *way_out;
 };
@@ -28,14 +27,13 @@ void stall_watch(atomic_int *blocked);
 void stall_rest(void);
 /* While this is on, a call may take some seconds. */
 void stall_be_patient(bool is_on);
-/* Whether a second thread has been started; and whether one is blocked. */
-bool stall_has_threads(void);
+/* Whether a call has been left behind, and has yet to return. */
 bool stall_is_blocked(void);
 
 /*
  * These go around a call. The code between them may touch only its own stack
- * and its own device's state. If the call was left behind, stall_end closes
- * `own_fd`, unless that is 0, and does not return.
+ * and its own device's state. If the call was left behind, stall_end does not
+ * return.
  */
-struct call stall_begin(int own_fd);
+struct call stall_begin(void);
 void stall_end(struct call call);

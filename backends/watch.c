@@ -60,7 +60,6 @@ uses_add(struct uses *sum, struct uses more)
 	sum->opens += more.opens;
 	sum->closes += more.closes;
 	sum->held += more.held;
-	sum->were_lost |= more.were_lost;
 }
 
 void
@@ -157,11 +156,8 @@ watch_read(struct watch *watch, const struct devices *devices,
 			break;
 		}
 	}
-	for (size_t i = 0; i < devices->count; i++) {
-		uses[i].were_lost = seen;
-		if (trace_is_on())
-			trace_uses(devices->each[i], uses[i]);
-	}
+	for (size_t i = 0; trace_is_on() && i < devices->count; i++)
+		trace_uses(devices->each[i], uses[i]);
 	if (!watch->inotify || seen)
 		add_watches(watch);
 	return seen;

@@ -9,8 +9,7 @@
 /* What happened to a device's nodes. */
 struct uses {
 	unsigned opens, closes;
-	unsigned held;  /* opens, less the closes that came after them */
-	bool were_lost; /* there may have been more */
+	unsigned held; /* opens, less the closes that came after them */
 };
 
 void uses_add(struct uses *sum, struct uses more);

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <limits.h>
 #include <locale.h>
 #include <poll.h>
 #include <unistd.h>
@@ -15,11 +16,13 @@ struct printer {
 	struct layout layout;
 	struct layout *fault; /* shown in its place, once there has been one */
 	uint64_t wants[2];    /* before a toggle, and after */
-	int status;           /* to exit with when the reader has gone */
+	bool is_usage_error;  /* so the fault is all that it shows */
 	int steps;            /* that wait for the next snapshot */
 	bool has_stepped;     /* so the NPUs are read, as stops for the wheel */
 	bool has_snapshot, input_is_over, has_explained;
 	struct text line, last, header, last_note;
+	struct text unsent; /* of which `sent` bytes have gone out */
+	size_t sent;
 	uint64_t repeat_ns;
 };
 
@@ -192,7 +195,7 @@ printer_of_fault(const struct style *style, const char *fault)
 		return NULL;
 	printer = allocate(style);
 	printer->fault = lay_out_fault(style, fault);
-	printer->status = EXIT_USAGE;
+	printer->is_usage_error = true;
 	return printer;
 }
 
@@ -203,27 +206,31 @@ printer_wants(const struct printer *printer)
 	       (printer->has_stepped ? WANT_NPUS : 0);
 }
 
-static void
-write_all(const struct printer *printer, const struct text *text)
+/* A pipe that has room takes this much without blocking. */
+enum delivery
+printer_deliver(struct printer *printer)
 {
-	const char *bytes = text->data;
-	size_t length = text->length;
+	struct pollfd reader = { STDOUT_FILENO, POLLOUT, 0 };
+	struct text *unsent = &printer->unsent;
 
-	while (length) {
-		ssize_t written = write(STDOUT_FILENO, bytes, length);
+	while (printer->sent < unsent->length) {
+		ssize_t written;
 
-		if (written >= 0) {
-			bytes += written;
-			length -= (size_t)written;
-		} else if (errno == EPIPE || errno == ECONNRESET) {
-			exit(printer->status);
-		} else if (errno == EAGAIN) {
-			poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1,
-			     -1);
-		} else if (errno != EINTR) {
+		if (poll(&reader, 1, 0) == 0)
+			return READER_IS_BEHIND;
+		written = write(
+			STDOUT_FILENO, unsent->data + printer->sent,
+			(size_t)at_most(PIPE_BUF, (double)(unsent->length -
+		                                           printer->sent)));
+		if (written >= 0)
+			printer->sent += (size_t)written;
+		else if (errno == EPIPE || errno == ECONNRESET)
+			return READER_HAS_GONE;
+		else if (errno != EAGAIN && errno != EINTR)
 			die("cannot write to stdout: %s", strerror(errno));
-		}
 	}
+	text_cut(unsent, printer->sent = 0);
+	return DELIVERED;
 }
 
 static void
@@ -246,8 +253,8 @@ render(struct printer *printer)
 	size_t longest = printer->output->longest;
 	char fault[64];
 
-	render_layout(printer,
-	              printer->status ? printer->fault : &printer->layout);
+	render_layout(printer, printer->is_usage_error ? printer->fault
+	                                               : &printer->layout);
 	/* The bar would cut a longer line, perhaps in a character or a tag. */
 	if (!longest || printer->line.length <= longest)
 		return;
@@ -280,9 +287,9 @@ print(struct printer *printer, bool at_tick)
 		return;
 	if (is_first && output->header) {
 		output->header(printer->state, &printer->header);
-		write_all(printer, &printer->header);
+		text_put(&printer->unsent, text_string(&printer->header));
 	}
-	write_all(printer, &printer->line);
+	text_put(&printer->unsent, text_string(&printer->line));
 }
 
 /* An output that is no bar has no tooltip, so its reasons go to stderr. */
@@ -343,6 +350,7 @@ printer_sample(struct printer *printer, const struct snapshot *snapshot,
 	printer->has_snapshot = true;
 	if (snapshot->count || !(printer->output->flags & LISTS_DEVICES))
 		print(printer, true);
+	printer_deliver(printer); /* before any note on stderr */
 	explain(printer);
 	return has_succeeded(printer);
 }

@@ -25,6 +25,9 @@ bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
 void printer_switch(struct printer *printer, bool toggles, int steps);
 /* The snapshot is no longer valid: print nothing until the next. */
 void printer_restart(struct printer *printer);
+/* Writes as much of what has been printed as the reader takes at once. */
+enum delivery { DELIVERED, READER_IS_BEHIND, READER_HAS_GONE };
+enum delivery printer_deliver(struct printer *printer);
 /* The newest line; false if there is none. Valid until the next call here. */
 bool printer_answer(const struct printer *printer, struct answer *answer);
 

@@ -30,7 +30,7 @@ fuzz_fdinfo(const char *text, size_t size)
 	struct counter last = { 0 }, now;
 	struct fdinfo info;
 
-	fdinfo_parse(&info, text, true);
+	fdinfo_parse(&info, text);
 	for (size_t i = 0; i < info.engine_count; i++) {
 		const struct fdinfo_entry *engine = &info.engines[i];
 
@@ -67,8 +67,8 @@ fuzz_program(char *words, size_t size)
 	char name[PROGRAM_SIZE], file[32];
 
 	COPY_STRING(file, words + size / 2);
-	program_name(name, words, size, file, "comm");
-	REQUIRE(name[0] && strlen(name) < PROGRAM_SIZE);
+	program_name(name, words, size, file);
+	REQUIRE(strlen(name) < PROGRAM_SIZE);
 }
 
 /* The input is the format, and its end is also a process's name. */

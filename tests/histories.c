@@ -133,8 +133,10 @@ write_fdinfo(unsigned fd)
 static void
 tick(void)
 {
-	uint64_t elapsed_ns = (50 + random_below(3000)) * MS;
-	double load[LENGTH(engines)] = { 0 }, memory = 0;
+	uint64_t elapsed_ns = (100 + random_below(3000)) *
+	                      MS; /* outlasts the pause after a search */
+	double load[LENGTH(engines)] = { 0 }, mean[LENGTH(engines)] = { 0 };
+	double memory = 0;
 	bool has_new = false, has_old = false;
 	const struct gpu *gpu;
 
@@ -143,10 +145,16 @@ tick(void)
 	now_ns += elapsed_ns;
 	for (struct model_client *client = clients; client < clients + FDS;
 	     client++) {
-		for (size_t i = 0; client->holders && i < LENGTH(engines); i++)
-			load[i] += 100.0 *
-			           (double)advance(client, i, elapsed_ns) /
-			           (double)elapsed_ns / engines[i].capacity;
+		for (size_t i = 0; client->holders && i < LENGTH(engines);
+		     i++) {
+			double own = 100.0 *
+			             (double)advance(client, i, elapsed_ns) /
+			             (double)elapsed_ns;
+
+			mean[i] += own / engines[i].capacity;
+			/* No client of the model needs two engines. */
+			load[i] = known_max(mean[i], known_max(load[i], own));
+		}
 		has_new |= client->holders && !client->age;
 		has_old |= client->holders && client->age;
 		client->age++;

@@ -63,6 +63,7 @@ struct process_sample {
 	unsigned sm, mem, enc, dec;
 };
 
+static _Atomic int blocked_calls;
 static int users;
 static FILE *node;
 
@@ -117,6 +118,14 @@ recorded(const char *id, const char *function, void *answer, size_t *size,
 	unsigned one = 1;                                                      \
 	REPLAY(id, answer, &one)
 
+/* The real library's clean-up takes a lock that a blocked call holds. */
+__attribute__((destructor)) static void
+clean_up(void)
+{
+	while (blocked_calls)
+		usleep(10000);
+}
+
 static int
 answer(const char *name, unsigned *value)
 {
@@ -127,10 +136,12 @@ answer(const char *name, unsigned *value)
 	fprintf(file, "%s\n", name);
 	fclose(file);
 	snprintf(text, sizeof(text), "%s.blocks", name);
+	blocked_calls++;
 	while ((file = open_file(text, "r"))) {
 		fclose(file);
 		usleep(10000);
 	}
+	blocked_calls--;
 	if (!users && strcmp(name, "init") != 0)
 		return UNINITIALIZED;
 	if (!(file = open_file(name, "r")))

@@ -20,6 +20,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <glob.h>
 #include <linux/capability.h>
 #include <linux/magic.h>
 #include <linux/perf_event.h>
@@ -47,6 +48,7 @@ static int64_t now_ns = START_NS, woken_ns; /* the second only in a replay */
 static struct {
 	int leader;
 	unsigned type;
+	uint64_t config;
 	char path[256];
 	uint64_t busy_ns;
 } counters[64];
@@ -262,6 +264,7 @@ open_counter(const struct perf_event_attr *attr, int leader)
 	counters[counter_count].busy_ns = 0;
 	fd = memfd_create("perf", 0);
 	counters[counter_count].type = attr->type;
+	counters[counter_count].config = attr->config;
 	counters[counter_count++].leader = leader < 0 ? fd : leader;
 	return fd;
 }
@@ -302,12 +305,28 @@ close(int fd)
 	return NEXT(close)(fd);
 }
 
+/* A counter's place among all that a report has opened, by their configs. */
+static size_t
+recorded_place(unsigned type, uint64_t config)
+{
+	size_t place = 0;
+	glob_t found;
+
+	if (glob(path_of("perf/%u.*", type), 0, NULL, &found))
+		abort();
+	for (char **path = found.gl_pathv; *path; path++)
+		place += percent_in(*path) >= 0 &&
+		         strtoull(strrchr(*path, '.') + 1, NULL, 16) < config;
+	globfree(&found);
+	return place;
+}
+
 static ssize_t
-read_recorded(const char *path, uint64_t *group)
+read_recorded(int leader, const char *path, uint64_t *group)
 {
 	FILE *file = fopen(path, "r");
 	char text[2048] = "", *at = text;
-	size_t count = 0;
+	size_t count = 0, opened = 0;
 
 	if (!file || !fgets(text, sizeof(text), file))
 		abort();
@@ -318,7 +337,18 @@ read_recorded(const char *path, uint64_t *group)
 	}
 	while (*at != '\n' && count < 2 + 64)
 		group[count++] = strtoull(at, &at, 10);
-	return (ssize_t)(count * sizeof(*group));
+	for (size_t i = 0; i < counter_count; i++)
+		opened += counters[i].leader == leader;
+	if (2 + opened >= count)
+		return (ssize_t)(count * sizeof(*group));
+	/* Up to 0.3, a report has xe's counters of idle GTs too. */
+	group[0] = 0;
+	for (size_t i = 0; i < counter_count; i++)
+		if (counters[i].leader == leader)
+			group[2 + group[0]++] =
+				group[2 + recorded_place(counters[i].type,
+			                                 counters[i].config)];
+	return (ssize_t)((2 + opened) * sizeof(*group));
 }
 
 ssize_t
@@ -331,7 +361,8 @@ read(int fd, void *buffer, size_t size)
 			continue;
 		if (access(path_of("perf/%u", counters[i].type), F_OK) == 0)
 			return read_recorded(
-				path_of("perf/%u", counters[i].type), buffer);
+				fd, path_of("perf/%u", counters[i].type),
+				buffer);
 		if (percent_in(counters[i].path) < 0) {
 			errno = (int)-percent_in(counters[i].path);
 			return -1;

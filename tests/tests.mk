@@ -65,6 +65,11 @@ test-bars:
 	@$(MAKE) -s gpubar
 	@tests/bars/run $(CASES)
 
+test-hw:
+	@scripts/need build hardware
+	@$(MAKE) -s gpubar
+	@tests/hardware ./gpubar
+
 test-newer:
 	@scripts/need chroot
 	@tests/newer
@@ -95,5 +100,5 @@ lint:
 	@$(MAKE) -s config.h
 	@scripts/lint $(GPUBAR_CPPFLAGS) -std=c11 $(WARNINGS)
 
-.PHONY: check test test-vm test-bars test-newer test-package bench fuzz coverage lint \
+.PHONY: check test test-vm test-bars test-hw test-newer test-package bench fuzz coverage lint \
 	$(FUZZERS)

@@ -6,7 +6,6 @@
 #include "backends/fs.h"
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/name.h"
-#include "backends/sensors/fan.h"
 #include "check.h"
 
 #include "outputs/format.h"
@@ -21,7 +20,7 @@ summary(const char *text)
 	struct fdinfo info;
 	struct counter now;
 
-	fdinfo_parse(&info, text, true);
+	fdinfo_parse(&info, text);
 	if (!info.is_client)
 		return "no client";
 	PRINT(line, "%.*s %.*s %.0f |", (int)info.driver.length,
@@ -77,8 +76,7 @@ captures_parse_to_their_published_values(void)
 		return;
 	}
 	for (size_t i = 0; i < LENGTH(rows); i++) {
-		CHECK_EQ(fs_read(NULL, captures, rows[i][0], text,
-		                 sizeof(text)) > 0,
+		CHECK_EQ(fs_read(captures, rows[i][0], text, sizeof(text)) > 0,
 		         true);
 		CHECK_TEXT(summary(text), rows[i][1]);
 	}
@@ -407,7 +405,7 @@ a_program_goes_by_the_name_that_people_know(void)
 		{ "VLLM::EngineCore|||", "", "VLLM::EngineCore" },
 		{ "/games/Half - Life/hl2 linux|", "", "hl2 linux" },
 		{ "", "/games/cs2", "cs2" },
-		{ "", "", "comm" },
+		{ "", "", "" },
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -416,28 +414,9 @@ a_program_goes_by_the_name_that_people_know(void)
 		COPY_STRING(words, cases[i][0]);
 		for (char *at = words; (at = strchr(at, '|'));)
 			*at++ = '\0';
-		program_name(name, words, strlen(cases[i][0]), cases[i][1],
-		             "comm");
+		program_name(name, words, strlen(cases[i][0]), cases[i][1]);
 		CHECK_TEXT(name, cases[i][2]);
 	}
-}
-
-static void
-two_copies_share_one_read_of_an_arcs_fan(void)
-{
-	char path[] = "/tmp/gpubar-fan-XXXXXX";
-	int file = mkstemp(path), first = 0, second = 0;
-
-	CHECK_EQ(pwrite(file, "900\n", 4, 0), 4);
-	CHECK_EQ(fan_read(&first, "/tmp", last_part(path), UNKNOWN), 900);
-	/* What the driver would give a second reader. */
-	CHECK_EQ(pwrite(file, "17 \n", 4, 0), 4);
-	CHECK_EQ(fan_read(&second, "/tmp", last_part(path), UNKNOWN), 900);
-	fs_close(&first);
-	CHECK_EQ(fan_read(&second, "/tmp", last_part(path), UNKNOWN), 17);
-	fs_close(&second);
-	close(file);
-	unlink(path);
 }
 
 static void
@@ -493,7 +472,6 @@ main(int argc, char **argv)
 	RUN(malformed_formats_are_refused);
 	RUN(the_format_is_markup_and_values_are_text);
 	RUN(a_program_goes_by_the_name_that_people_know);
-	RUN(two_copies_share_one_read_of_an_arcs_fan);
 	RUN(a_value_takes_its_own_colour_in_each_markup);
 	RUN(a_sign_is_markup_only_where_it_starts_a_tag);
 	return 0;

@@ -121,8 +121,6 @@ parse_statistic(struct fdinfo *info, const struct key *key, const char *start,
 static const struct key *
 find_key(const char *line, const char *end)
 {
-	/* Unrolling makes the rows constants, and a parse a third shorter. */
-#pragma GCC unroll 16
 	for (size_t i = 0; i < LENGTH(keys); i++)
 		if (*line == *keys[i].prefix &&
 		    (size_t)(end - line) >= keys[i].length &&
@@ -147,7 +145,7 @@ correct_total(struct fdinfo_entry *region, const char *text)
 }
 
 void
-fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory)
+fdinfo_parse(struct fdinfo *info, const char *text)
 {
 	const char *start = text;
 	bool has_id = false;
@@ -159,8 +157,6 @@ fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory)
 		end = strchrnul(text, '\n');
 		if (end - text < 4)
 			continue;
-		if (!memcmp(text, "ino:", 4))
-			parse_value(trimmed(text + 4, end), &info->inode);
 		if (memcmp(text, "drm-", 4) != 0 ||
 		    !(key = find_key(text + 4, end)))
 			continue;
@@ -173,8 +169,7 @@ fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory)
 		else if (key->about == CLIENT_ID)
 			has_id = parse_value(trimmed(text, end),
 			                     &info->client_id);
-		else if (key->about == ENGINE || all_memory ||
-		         key->index == MEMORY_ACTIVE)
+		else
 			parse_statistic(info, key, text, end);
 	}
 	if (info->region_count == 1)

@@ -1,8 +1,7 @@
 /* The kernel's DRM usage-stats format, as text and as counters. No I/O. */
 #pragma once
 
-#include "backends/counter.h"
-#include "snapshot.h"
+#include "backends/reading.h"
 
 #define FDINFO_SIZE 16384
 #define FDINFO_ENGINES 16
@@ -30,14 +29,13 @@ struct fdinfo {
 	bool is_client; /* it has a driver and an id */
 	bool has_statistics;
 	bool too_many; /* engines or regions were left out */
-	uint64_t client_id, inode;
+	uint64_t client_id;
 	size_t engine_count, region_count;
 	struct fdinfo_entry engines[FDINFO_ENGINES], regions[FDINFO_REGIONS];
 };
 
 bool span_is(struct span span, const char *text);
-/* Without `all_memory`, of the memory keys it takes only the active. */
-void fdinfo_parse(struct fdinfo *info, const char *text, bool all_memory);
+void fdinfo_parse(struct fdinfo *info, const char *text);
 /* False if the engine's keys tell nothing of load. */
 bool fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns,
                     struct counter *counter);

@@ -5,12 +5,6 @@
 #include "name.h"
 
 #define START_TIME_FIELD 22
-#define MAX_NAMES 128
-
-struct name {
-	struct process_facts of;
-	char text[PROGRAM_SIZE];
-};
 
 /* clang-format off */
 /* Patterns of programs that run another. */
@@ -125,7 +119,7 @@ find_launched(const char *word, const char *end)
 
 void
 program_name(char name[PROGRAM_SIZE], char *words, size_t length,
-             const char *file, const char *comm)
+             const char *file)
 {
 	const char *word = words, *end = words + length;
 	char launched[PROGRAM_SIZE];
@@ -144,8 +138,6 @@ program_name(char name[PROGRAM_SIZE], char *words, size_t length,
 		if (launched[0])
 			copy_string(name, PROGRAM_SIZE, launched);
 	}
-	if (!name[0])
-		copy_string(name, PROGRAM_SIZE, comm);
 }
 
 struct process_facts
@@ -156,7 +148,7 @@ process_describe(const struct request *request, pid_t pid)
 	const char *field;
 
 	PRINT(dir, "%s/%d", request->proc, pid);
-	fs_read(NULL, dir, "comm", facts.comm, sizeof(facts.comm));
+	fs_read(dir, "comm", facts.comm, sizeof(facts.comm));
 	facts.is_broker = pid == 1 || is_among(brokers, facts.comm);
 	facts.is_gpubar = !strcmp(facts.comm, "gpubar");
 	facts.is_kthreadd = !strcmp(facts.comm, "kthreadd");
@@ -164,7 +156,7 @@ process_describe(const struct request *request, pid_t pid)
 		PRINT(facts.comm, "%d", pid);
 
 	/* The second field is the name, in which anything may stand. */
-	fs_read(NULL, dir, "stat", text, sizeof(text));
+	fs_read(dir, "stat", text, sizeof(text));
 	field = strrchr(text, ')');
 	facts.is_zombie = field && !strncmp(field, ") Z", 3);
 	for (int i = 2; field && i < START_TIME_FIELD; i++)
@@ -175,39 +167,21 @@ process_describe(const struct request *request, pid_t pid)
 	return facts;
 }
 
-static struct name *
-find_name(struct names *names, pid_t pid)
+void
+process_name(char name[PROGRAM_SIZE], const struct request *request, pid_t pid)
 {
-	for (size_t i = 0; i < names->count; i++)
-		if (names->each[i].of.pid == pid)
-			return &names->each[i];
-	if (names->count == MAX_NAMES)
-		return &names->each[names->oldest++ % MAX_NAMES];
-	names->each = reserve(names->each, &names->room, names->count + 1,
-	                      sizeof(struct name));
-	names->each[names->count].of.pid = 0;
-	return &names->each[names->count++];
-}
-
-/* The command line is read again only after an exec or a change of title. */
-const char *
-process_name(struct names *names, const struct request *request,
-             const struct process_facts *facts)
-{
-	struct name *name = find_name(names, facts->pid);
 	char dir[PATH_SIZE], words[16384], file[PATH_SIZE];
 	ssize_t length;
 
-	if (trace_is_on())
-		return facts->comm;
-	if (name->of.pid == facts->pid && name->of.started == facts->started &&
-	    !strcmp(name->of.comm, facts->comm))
-		return name->text;
-	name->of = *facts;
-	PRINT(dir, "%s/%d", request->proc, facts->pid);
-	fs_link(dir, "exe", file);
-	length = fs_read(NULL, dir, "cmdline", words, sizeof(words));
-	program_name(name->text, words, length > 0 ? (size_t)length : 0, file,
-	             facts->comm);
-	return name->text;
+	name[0] = '\0';
+	if (!trace_is_on()) {
+		PRINT(dir, "%s/%d", request->proc, pid);
+		fs_link(dir, "exe", file);
+		length = fs_read(dir, "cmdline", words, sizeof(words));
+		program_name(name, words, length > 0 ? (size_t)length : 0,
+		             file);
+	}
+	if (!name[0])
+		copy_string(name, PROGRAM_SIZE,
+		            process_describe(request, pid).comm);
 }

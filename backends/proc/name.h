@@ -11,21 +11,14 @@ struct process_facts {
 	bool is_zombie, is_gpubar, is_kthreadd;
 };
 
-/* The names worked out so far. Zeroed is empty. */
-struct names {
-	struct name *each;
-	size_t count, room, oldest;
-};
-
 /* The pid stands in for a name that cannot be read, and in a report. */
 struct process_facts process_describe(const struct request *request, pid_t pid);
-/* The name that people know its program by. Valid until the next call. */
-const char *process_name(struct names *names, const struct request *request,
-                         const struct process_facts *facts);
+/* Gives the name that people know its program by. */
+void process_name(char name[PROGRAM_SIZE], const struct request *request,
+                  pid_t pid);
 /*
- * The same with no I/O. `words` is a command line, with a NUL after its
- * `length` bytes; it is cut up. `file` is what the process runs, or "", and
- * `comm` the last resort.
+ * The same with no I/O, or "". `words` is a command line, with a NUL after its
+ * `length` bytes; it is cut up. `file` is what the process runs, or "".
  */
 void program_name(char name[PROGRAM_SIZE], char *words, size_t length,
-                  const char *file, const char *comm);
+                  const char *file);

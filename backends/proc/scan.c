@@ -1,16 +1,9 @@
 /*
- * To read every fd of every process is costly, so a pass asks two cheaper
- * questions first. Has the process run? Its CPU clock tells. Has it gained
- * fds? Their count tells, and a new fd takes the lowest free number.
- *
- * A pass takes the processes newest first, reads the new ones and those whose
- * count has moved, and ends once its cause is explained. But one fd may have
- * replaced another. So if an open or unseen work is still unexplained, the pass
- * goes on to read all that have run, the longest unread first. The sweep is the
- * same pass with no cause, for fds that send no event.
- *
- * Passes share one budget, of which the weaker causes must leave most. So no
- * storm of opens makes gpubar costly, or blind to an open that lasts.
+ * A pass is made when a GPU has been opened, and every 10 s for fds that come
+ * with no event. To read every fd of every process is costly, so a pass leaves
+ * out a process that has not run, or has gained no fd that is on a GPU. But one
+ * fd may have replaced another. So an open that is still unexplained gets a
+ * deep pass, which reads every process that has run.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,10 +12,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "backends/device.h"
 #include "backends/fs.h"
 #include "backends/trace.h"
-#include "name.h"
 #include "scan.h"
 
 #define DRM_MAJOR 226
@@ -30,75 +21,21 @@
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
 #define INITIAL_USER_NAMESPACE "user:[4026531837]"
 #define SWEEP_NS (10 * SECOND - 20 * MS) /* ticks jitter */
-#define LIST_NS (600 * SECOND) /* pids can come full circle unnoticed */
-#define OVERLAP 8 /* a pid is taken a moment before its process exists */
-#define MOST_PROBES 16
-#define SWEEPS_PER_RETRY 6 /* of a process that may not be inspected */
+/* Reading many fds is followed by a pause, so that the cost has a bound. */
+#define PAUSE_PER_FD_NS (5 * MS)
+/* Another user's process seldom becomes the user's own. */
+#define REFUSED_PAUSE_NS (60 * SECOND)
 
-/* Costs are in lookups in procfs, of about 5,000 instructions each. */
-#define BUDGET 32000.0
-#define INCOME 50           /* a second */
-#define SWEEP_ALLOWANCE 100 /* a second; a dearer sweep comes less often */
-#define CLOCK_COST 0.15
-
-/* The share of the budget that each cause must leave. */
-static const double reserves[] = {
-	[NO_CAUSE] = 0.5,        [MAY_HAVE_FORKED] = 0.75, [UNSEEN_WORK] = 0.75,
-	[MAY_HAVE_OPENED] = 0.5, [HAS_OPENED] = 0,
-};
-
+/* A process, as it was when its fds were last read. */
 struct task {
 	pid_t pid;
-	clockid_t clock;
+	clockid_t clock; /* of its CPU time; 0 if that is not to be had */
 	uint64_t cpu_ns, read_ns;
-	int folder;            /* of its fds, kept open if it often runs */
-	int fd_count, free_fd; /* at the last read; the second is the lowest */
-	int error;             /* of the last read; ENODATA before the first */
-	bool has_run;          /* since then */
-	bool is_own;           /* the user's; known only if it was refused */
-	bool holds_gpu;
+	int fd_count, free_fd; /* the second is the lowest unused number */
+	int error;
+	bool is_own; /* the user's; known only if it was refused */
+	bool is_listed, holds_gpu;
 };
-
-struct scan {
-	const struct request *request;
-	struct scope scope;
-	struct task *tasks; /* in order of pid */
-	size_t count, room;
-	size_t runners; /* the tasks that have run since they were read */
-	struct sighting sighting;
-	size_t spare_files; /* that may still be kept open */
-	int proc, loadavg;
-	bool is_live, is_in_user_namespace;
-	pid_t own_pid;  /* 0 if procfs is another pid namespace's */
-	pid_t last_pid; /* the newest; 0 if that is not known */
-	double budget;
-	unsigned sweeps;
-	uint64_t now_ns, sweep_due_ns, list_due_ns;
-	uint64_t checked_ns; /* when a pass last got through all tasks */
-};
-
-struct scan *
-scan_create(const struct request *request, size_t spare_files)
-{
-	struct scan *scan = must(calloc(1, sizeof(*scan)));
-
-	scan->request = request;
-	scan->spare_files = spare_files;
-	scan->budget = BUDGET;
-	return scan;
-}
-
-int
-scan_folder(const struct scan *scan)
-{
-	return scan->proc;
-}
-
-bool
-scan_is_live(const struct scan *scan)
-{
-	return scan->is_live;
-}
 
 static bool
 is_gone(int error)
@@ -119,45 +56,47 @@ is_gpu(dev_t number)
 	       major(number) == NVIDIA_MAJOR;
 }
 
-/* Counts the fd, and notes it if it is on a GPU. Returns 0 or an errno. */
-static int
-take_fd(struct scan *scan, struct task *task, int folder, const char *link,
-        int fd)
+static void
+drop_holders(struct scan *scan, struct task *task)
 {
-	struct sighting *sighting = &scan->sighting;
-	dev_t number;
-	int error = -fs_node(folder, link, &number);
-
-	if (error)
-		return error;
-	task->fd_count++;
-	task->free_fd += fd == task->free_fd;
-	if (is_gpu(number)) {
-		sighting->fds =
-			reserve(sighting->fds, &sighting->room,
-		                sighting->count + 1, sizeof(struct gpu_fd));
-		sighting->fds[sighting->count++] =
-			(struct gpu_fd){ fd, number };
-	}
-	return 0;
+	if (task->holds_gpu)
+		holders_drop(&scan->holders, task->pid);
+	task->holds_gpu = false;
 }
 
-/* Returns 0 or an errno. */
+/* Reads the fds of the process, or of one of its threads. Returns an errno. */
 static int
-read_folder(struct scan *scan, struct task *task, const char *path)
+read_fds(struct scan *scan, struct task *task, pid_t thread)
 {
-	DIR *dir = fs_folder(scan->proc, path);
-	int error = 0, fd = 0;
+	struct holder found = { .thread = thread, .clock = task->clock };
 	const char *link;
+	char path[48];
+	int error = 0;
+	DIR *dir;
 
+	drop_holders(scan, task);
 	task->fd_count = task->free_fd = 0;
-	scan->sighting.count = 0;
-	if (!dir)
+	if (thread)
+		PRINT(path, "%d/task/%d/fd", task->pid, thread);
+	else
+		PRINT(path, "%d/fd", task->pid);
+	if (!(dir = fs_folder(scan->holders.proc, path)))
 		return errno;
-	while (!error && (fd = fs_next_number(dir, &link)) >= 0)
-		if (is_gone(error = take_fd(scan, task, dirfd(dir), link, fd)))
-			error = 0;
-	error = fd < 0 ? errno : error;
+	while ((found.fd = fs_next_number(dir, &link)) >= 0) {
+		error = -fs_node(dirfd(dir), link, &found.number);
+		if (error && !is_gone(error))
+			break;
+		task->fd_count++;
+		task->free_fd += found.fd == task->free_fd;
+		if (!is_gpu(found.number))
+			continue;
+		if (!task->holds_gpu)
+			found.process = process_describe(scan->holders.request,
+			                                 task->pid);
+		task->holds_gpu = true;
+		holders_add(&scan->holders, &found);
+	}
+	error = found.fd < 0 ? errno : error;
 	closedir(dir);
 	return error;
 }
@@ -172,7 +111,7 @@ other_thread(const struct scan *scan, pid_t pid)
 	DIR *dir;
 
 	PRINT(path, "%d/task", pid);
-	if (!(dir = fs_folder(scan->proc, path)))
+	if (!(dir = fs_folder(scan->holders.proc, path)))
 		return 0;
 	while ((thread = fs_next_number(dir, &name)) == pid)
 		continue;
@@ -184,31 +123,28 @@ other_thread(const struct scan *scan, pid_t pid)
 static int
 read_process(struct scan *scan, struct task *task)
 {
-	pid_t *thread = &scan->sighting.thread;
+	int error = read_fds(scan, task, 0);
 	struct stat status;
-	char path[48];
-	int error;
+	char path[16];
+	pid_t thread;
 
-	*thread = 0;
-	PRINT(path, "%d/fd", task->pid);
-	error = read_folder(scan, task, path);
 	if (task->fd_count || (error && !is_refusal(error)))
 		return error;
 	PRINT(path, "%d", task->pid);
-	task->is_own = fs_status(scan->proc, path, &status, 0) == 0 &&
+	task->is_own = fs_status(scan->holders.proc, path, &status, 0) == 0 &&
 	               status.st_uid == getuid();
 	/* A main thread that has exited shows no fds, or refuses to. */
-	if ((error && !task->is_own) ||
-	    !(*thread = other_thread(scan, task->pid)))
-		return error;
-	PRINT(path, "%d/task/%d/fd", task->pid, *thread);
-	return read_folder(scan, task, path);
+	if ((!error || task->is_own) &&
+	    (thread = other_thread(scan, task->pid)))
+		return read_fds(scan, task, thread);
+	return error;
 }
 
 static void
 note_own_hidden(struct scan *scan, struct task *task)
 {
-	struct process_facts facts = process_describe(scan->request, task->pid);
+	struct process_facts facts =
+		process_describe(scan->holders.request, task->pid);
 	struct scope *scope = &scan->scope;
 
 	task->is_own = !facts.is_zombie && !facts.is_gpubar;
@@ -217,158 +153,73 @@ note_own_hidden(struct scan *scan, struct task *task)
 		       scope->own_hidden[0] ? ", " : "", facts.comm);
 }
 
-static void
-read_task(struct scan *scan, struct task *task, struct search *search)
-{
-	struct sighting *sighting = &scan->sighting;
-
-	/* The clock is read first, so that a change meanwhile shows later. */
-	task->cpu_ns = task->clock ? clock_ns(task->clock) : 0;
-	task->read_ns = scan->now_ns;
-	task->has_run = false;
-	/* A passing fault is tried again at once, and then at the next pass. */
-	for (int tries = 0; tries < 2; tries++) {
-		task->error = read_process(scan, task);
-		if (!task->error || is_gone(task->error) ||
-		    is_refusal(task->error))
-			break;
-		task->error = ENODATA;
-	}
-	if (is_refusal(task->error) && task->is_own)
-		note_own_hidden(scan, task);
-	if (task->error == ENODATA || !(sighting->count || task->holds_gpu))
-		return;
-	task->holds_gpu = sighting->count;
-	sighting->pid = task->pid;
-	sighting->clock = task->clock;
-	search->take(search, sighting);
-}
-
-/* A lasting open may run into debt, so that no process is too large for it. */
+/* The size of the folder of fds is their count, and a new fd fills a gap. */
 static bool
-affords(const struct scan *scan, enum cause cause, int cost)
-{
-	return scan->budget - (cause == HAS_OPENED ? 0 : cost) >
-	       reserves[cause] * BUDGET;
-}
-
-static void
-pay_and_read(struct scan *scan, struct task *task, struct search *search)
-{
-	read_task(scan, task, search);
-	scan->budget -= at_most(BUDGET / 4, task->fd_count + 2);
-}
-
-static void
-close_folder(struct scan *scan, struct task *task)
-{
-	scan->spare_files += task->folder > 0;
-	fs_close(&task->folder);
-}
-
-/* The size of a process's fd folder, which is its count of fds; or -1. */
-static off_t
-count_fds(struct scan *scan, struct task *task, double *cost)
+may_have_opened(const struct scan *scan, const struct task *task)
 {
 	struct stat status;
-	char path[32] = "";
-
-	/* A kept folder saves a lookup, which is most of the cost. */
-	if (!task->folder) {
-		PRINT(path, "%d/fd", task->pid);
-		*cost += 1;
-	}
-	if (!task->folder && task->has_run && scan->spare_files) {
-		int folder = fs_open(scan->proc, path, O_PATH);
-
-		task->folder = folder > 0 ? folder : 0;
-		scan->spare_files -= folder > 0;
-	}
-	*cost += 2 * CLOCK_COST;
-	if (fs_status(task->folder ? task->folder : scan->proc,
-	              task->folder ? "" : path, &status, AT_EMPTY_PATH) == 0)
-		return status.st_size;
-	close_folder(scan, task);
-	return -1;
-}
-
-enum change { UNCHANGED, MOVED, MUST_READ };
-
-/* What a process has done to its fds, as far as that is cheap to ask. */
-static enum change
-check_fds(struct scan *scan, struct task *task, double *cost)
-{
-	off_t count = count_fds(scan, task, cost);
-	/* Before Linux 6.2 the count is 0: try the lowest free number. */
-	int gained = count ? (int)count - task->fd_count : 1;
 	char path[32];
 	dev_t number;
 
-	if (count < 0 || !scan->is_live)
-		return MUST_READ;
-	if (gained < 0 ||
-	    gained > (task->free_fd == task->fd_count ? MOST_PROBES : 1))
-		return MOVED;
-	for (int i = 0; i < gained; i++) {
-		PRINT(path, "%d/fd/%d", task->pid, task->free_fd + i);
-		*cost += 1;
-		if (fs_node(scan->proc, path, &number) < 0)
-			return count ? MOVED : UNCHANGED;
-		if (is_gpu(number))
-			return MUST_READ;
-	}
-	return count ? UNCHANGED : MOVED;
+	PRINT(path, "%d/fd", task->pid);
+	if (fs_status(scan->holders.proc, path, &status, 0) < 0)
+		return true;
+	if (status.st_size && status.st_size != task->fd_count + 1)
+		return status.st_size != task->fd_count;
+	APPEND(path, "/%d", task->free_fd);
+	if (fs_node(scan->holders.proc, path, &number) < 0)
+		return status.st_size;
+	/* Before Linux 6.2 the size is 0, so there may be more new fds. */
+	return is_gpu(number) || !status.st_size;
 }
 
-/* Asks the two cheap questions, and acts on them. Returns what they cost. */
-static double
-check_task(struct scan *scan, struct task *task, struct search *search)
+static bool
+has_passing_fault(const struct task *task)
 {
-	uint64_t cpu_ns = task->clock ? clock_ns(task->clock) : 0;
-	enum change change = cpu_ns ? UNCHANGED : MUST_READ;
-	double cost = CLOCK_COST;
+	return task->error && !is_gone(task->error) && !is_refusal(task->error);
+}
 
-	if (cpu_ns && cpu_ns == task->cpu_ns)
-		return cost;
+/* Reads the process if it may have changed. Returns how many fds that took. */
+static int
+check_task(struct scan *scan, struct task *task, bool is_deep)
+{
+	uint64_t cpu_ns,
+		pause_ns = is_refusal(task->error)
+	                           ? REFUSED_PAUSE_NS
+	                           : (uint64_t)task->fd_count * PAUSE_PER_FD_NS;
+
+	if (!is_deep && scan->passed_ns < task->read_ns + pause_ns)
+		return 0;
+	/* The clock is read first, so that a change meanwhile shows later. */
+	cpu_ns = task->clock ? clock_ns(task->clock) : 0;
+	if (cpu_ns && task->read_ns && !has_passing_fault(task) &&
+	    (cpu_ns == task->cpu_ns ||
+	     (!is_deep && !task->error && !may_have_opened(scan, task))))
+		return 0;
+	task->read_ns = scan->passed_ns;
 	task->cpu_ns = cpu_ns;
-	if (!task->error)
-		change = check_fds(scan, task, &cost);
-	task->has_run = true;
-	/* Processes that have run are also read in turn, at one fd a second. */
-	if (change == MUST_READ ||
-	    (!search->cause &&
-	     (scan->now_ns - task->read_ns) / SECOND >
-	             (scan->runners + 1) * (size_t)(task->fd_count + 1)))
-		read_task(scan, task, search);
-	else if (change == MOVED &&
-	         affords(scan, search->cause, task->fd_count))
-		pay_and_read(scan, task, search);
-	return cost;
+	task->error = read_process(scan, task);
+	if (has_passing_fault(task))
+		task->error = read_process(scan, task);
+	if (is_refusal(task->error) && task->is_own)
+		note_own_hidden(scan, task);
+	return task->fd_count;
 }
 
-/* Where the process is, or would be. The search starts from `at`. */
+/* Finds or adds a process, and returns its place. The search starts at `at`. */
 static size_t
-position(const struct scan *scan, pid_t pid, size_t at)
+place_task(struct scan *scan, pid_t pid, size_t at)
 {
+	struct task task = { .pid = pid };
+
 	while (at < scan->count && scan->tasks[at].pid < pid)
 		at++;
 	while (at && scan->tasks[at - 1].pid >= pid)
 		at--;
-	return at;
-}
-
-/* Only a process has a CPU clock, so a thread or an unused pid is left out. */
-static size_t
-add_task(struct scan *scan, pid_t pid, size_t at, bool is_listed)
-{
-	struct task task = { pid, .error = ENODATA };
-
-	at = position(scan, pid, at);
-	if ((at < scan->count && scan->tasks[at].pid == pid) ||
-	    (scan->own_pid &&
-	     (pid == scan->own_pid ||
-	      (clock_getcpuclockid(pid, &task.clock) && !is_listed))))
+	if (at < scan->count && scan->tasks[at].pid == pid)
 		return at;
+	if (scan->own_pid)
+		clock_getcpuclockid(pid, &task.clock);
 	scan->tasks = reserve(scan->tasks, &scan->room, scan->count + 1,
 	                      sizeof(task));
 	memmove(&scan->tasks[at + 1], &scan->tasks[at],
@@ -377,122 +228,36 @@ add_task(struct scan *scan, pid_t pid, size_t at, bool is_listed)
 	return at;
 }
 
-/* loadavg has the newest pid, so procfs is seldom listed. Returns errno. */
+/* Makes the tasks match the list in procfs. Returns 0 or an errno. */
 static int
-add_new_tasks(struct scan *scan)
+list_tasks(struct scan *scan)
 {
-	pid_t before = scan->last_pid, pid;
-	size_t at = scan->count;
-	char text[128] = "";
-	bool is_empty = true;
+	DIR *dir = fs_folder(scan->holders.proc, ".");
+	size_t at = 0, kept = 0;
 	const char *name;
-	DIR *dir;
 	int error;
 
-	if (scan->loadavg > 0 &&
-	    pread(scan->loadavg, text, sizeof(text) - 1, 0) < 0)
-		text[0] = '\0';
-	name = strrchr(text, ' ');
-	scan->last_pid = name ? (pid_t)strtol(name, NULL, 10) : 0;
-	if (!scan->scope.error && scan->now_ns < scan->list_due_ns &&
-	    before > OVERLAP &&
-	    (size_t)(scan->last_pid - before) < 2 * scan->count) {
-		for (pid = before - OVERLAP; pid <= scan->last_pid; pid++)
-			at = add_task(scan, pid, at, false);
-		return 0;
-	}
-	if (!(dir = fs_folder(scan->proc, ".")))
+	if (!dir)
 		return errno;
-	scan->list_due_ns = scan->now_ns + LIST_NS;
-	for (; (pid = fs_next_number(dir, &name)) >= 0; is_empty = false)
-		at = add_task(scan, pid, at, true);
-	/* An empty folder is no sign of an idle GPU: procfs is not mounted. */
-	error = errno || !is_empty ? errno : ESRCH;
-	closedir(dir);
-	return error;
-}
-
-/* The first half of a pass. Returns what its checks cost. */
-static double
-check_tasks(struct scan *scan, struct search *search, bool only_new)
-{
-	enum cause cause = search->cause;
-	/* Another user's process seldom becomes the user's own. */
-	bool skips_refused = !cause && scan->sweeps++ % SWEEPS_PER_RETRY;
-	size_t left, at;
-	double cost = 1;
-
-	scan->scope.error = add_new_tasks(scan);
-	at = position(scan, scan->last_pid + 1, scan->count);
-	for (left = scan->count; left && (search->cause || !cause); left--) {
-		struct task *task =
-			&scan->tasks[at = (at ? at : scan->count) - 1];
-
-		if (task->error == ENODATA)
-			read_task(scan, task, search);
-		else if (!only_new && search->cause != MAY_HAVE_FORKED &&
-		         !(skips_refused && is_refusal(task->error)))
-			cost += check_task(scan, task, search);
-	}
-	if (!left && !only_new && !skips_refused &&
-	    search->cause != MAY_HAVE_FORKED)
-		scan->checked_ns = scan->now_ns;
-	return cost;
-}
-
-/* The second half. False if the budget ran out first. */
-static bool
-read_runners(struct scan *scan, struct search *search, bool has_budget)
-{
-	for (; search->cause == HAS_OPENED || search->cause == UNSEEN_WORK;
-	     has_budget = affords(scan, search->cause, 0)) {
-		struct task *next = NULL;
-
-		if (!has_budget)
-			return false;
-		for (struct task *task = scan->tasks;
-		     task < scan->tasks + scan->count; task++)
-			if (task->has_run && task->read_ns < search->since_ns &&
-			    (search->cause == HAS_OPENED ||
-			     task->fd_count < BUDGET / 4) &&
-			    (!next || task->read_ns <= next->read_ns))
-				next = task;
-		if (!next)
-			break;
-		pay_and_read(scan, next, search);
-	}
-	return true;
-}
-
-/* Drops the tasks that are gone, and sums up what could be seen of the rest. */
-static void
-conclude(struct scan *scan)
-{
-	size_t before = scan->count, inspected = 0, own_refused = 0;
-	struct scope *scope = &scan->scope;
-
-	scan->count = scan->runners = 0;
-	for (struct task *task = scan->tasks; task < scan->tasks + before;
-	     task++) {
-		if (is_gone(task->error)) {
-			close_folder(scan, task);
+	for (pid_t pid; (pid = fs_next_number(dir, &name)) >= 0;) {
+		if (pid == scan->own_pid)
 			continue;
-		}
-		inspected += !task->error;
-		own_refused += is_refusal(task->error) && task->is_own;
-		scan->runners += task->has_run;
-		if (task != &scan->tasks[scan->count++])
-			scan->tasks[scan->count - 1] = *task;
+		at = place_task(scan, pid, at);
+		scan->tasks[at].is_listed = true;
 	}
-	/* hidepid refuses nothing: it leaves init out of the list. */
-	scope->is_whole = !scope->is_contained && scan->count &&
-	                  inspected == scan->count && scan->tasks[0].pid == 1;
-	/* A user namespace shows gpubar only what was started inside it. */
-	scope->is_shut_out = scan->is_in_user_namespace
-	                             ? inspected < scan->count
-	                             : own_refused && !inspected;
-	trace_note("coverage", "/proc", " %d %d %d %d", scope->error,
-	           scope->is_whole, scope->is_contained, scope->is_shut_out);
+	error = errno;
+	closedir(dir);
+	for (size_t i = 0; i < scan->count; i++) {
+		if (scan->tasks[i].is_listed || error) {
+			scan->tasks[i].is_listed = false;
+			scan->tasks[kept++] = scan->tasks[i];
+		} else {
+			drop_holders(scan, &scan->tasks[i]);
+		}
+	}
+	scan->count = kept;
+	/* An empty folder is no sign of an idle GPU: procfs is not mounted. */
+	return error || kept || scan->own_pid ? error : ESRCH;
 }
 
 static bool
@@ -507,65 +272,80 @@ is_nested(const char *proc, const char *name, const char *initial)
 static int
 survey(struct scan *scan)
 {
-	const char *proc = scan->request->proc;
+	struct holders *holders = &scan->holders;
+	const char *proc = holders->request->proc;
 	bool has_nested_pids =
 		is_nested(proc, "self/ns/pid", INITIAL_PID_NAMESPACE);
 	struct statfs filesystem;
 	char text[PATH_SIZE];
 
-	if ((scan->proc = fs_open(AT_FDCWD, proc, O_DIRECTORY)) < 0)
-		return -scan->proc;
-	scan->is_live = fstatfs(scan->proc, &filesystem) == 0 &&
-	                filesystem.f_type == PROC_SUPER_MAGIC;
+	if ((holders->proc = fs_open(AT_FDCWD, proc, O_DIRECTORY)) < 0)
+		return -holders->proc;
+	watch_count_opens(scan->watch);
+	holders->is_live = fstatfs(holders->proc, &filesystem) == 0 &&
+	                   filesystem.f_type == PROC_SUPER_MAGIC;
 	/* A host's procfs, mounted in a container, shows kernel threads. */
 	scan->scope.is_contained =
 		has_nested_pids &&
-		!process_describe(scan->request, 2).is_kthreadd;
+		!process_describe(holders->request, 2).is_kthreadd;
 	scan->is_in_user_namespace =
 		!scan->scope.is_contained &&
 		is_nested(proc, "self/ns/user", INITIAL_USER_NAMESPACE);
-	if (scan->is_live && has_nested_pids == scan->scope.is_contained &&
+	if (holders->is_live && has_nested_pids == scan->scope.is_contained &&
 	    fs_link(proc, "self", text) == 0 &&
 	    strtol(text, NULL, 10) == getpid())
 		scan->own_pid = getpid();
-	/* A container's loadavg may be an imitation. */
-	if (scan->own_pid && !scan->scope.is_contained)
-		scan->loadavg = fs_open(scan->proc, "loadavg", 0);
 	return 0;
 }
 
-const struct scope *
-scan_sweep(struct scan *scan, struct search *search, uint64_t now_ns)
+/* Returns how many fds it has read. */
+static uint64_t
+make_pass(struct scan *scan, bool is_deep, uint64_t now_ns)
 {
-	double cost = 0;
+	size_t present = 0, inspected = 0, own_refused = 0;
+	struct scope *scope = &scan->scope;
+	uint64_t fds = 0;
 
-	scan->budget = at_most(
-		BUDGET, scan->budget + INCOME *
-					       (double)(now_ns - scan->now_ns) /
-					       SECOND);
-	scan->now_ns = now_ns;
-	if (now_ns < scan->sweep_due_ns && !scan->scope.error)
-		return &scan->scope;
-	if (scan->proc > 0 || !(scan->scope.error = survey(scan)))
-		cost = check_tasks(scan, search, false);
-	scan->sweep_due_ns =
-		now_ns +
-		(uint64_t)known_max(SWEEP_NS, cost * SECOND / SWEEP_ALLOWANCE);
-	conclude(scan);
-	return &scan->scope;
+	scan->passed_ns = now_ns;
+	if (scan->holders.proc > 0 || !(scope->error = survey(scan)))
+		scope->error = list_tasks(scan);
+	for (size_t i = 0; i < scan->count; i++) {
+		struct task *task = &scan->tasks[i];
+
+		fds += (uint64_t)check_task(scan, task, is_deep);
+		present += !is_gone(task->error);
+		inspected += !task->error;
+		own_refused += is_refusal(task->error) && task->is_own;
+	}
+	scan->is_stale = scope->error;
+	/* hidepid refuses nothing: it leaves init out of the list. */
+	scope->is_whole = !scope->is_contained && present &&
+	                  inspected == present && scan->tasks[0].pid == 1;
+	/* A user namespace shows gpubar only what was started inside it. */
+	scope->is_shut_out = scan->is_in_user_namespace
+	                             ? inspected < present
+	                             : own_refused && !inspected;
+	trace_note("coverage", "/proc", " %d %d %d %d", scope->error,
+	           scope->is_whole, scope->is_contained, scope->is_shut_out);
+	return fds;
 }
 
 bool
-scan_search(struct scan *scan, struct search *search)
+scan_update(struct scan *scan, uint64_t now_ns)
 {
-	bool has_budget = affords(scan, search->cause, 0), is_done;
+	if (!scan->passed_ns || now_ns >= scan->passed_ns + SWEEP_NS ||
+	    (scan->is_stale && now_ns > scan->passed_ns))
+		make_pass(scan, false, now_ns);
+	return !scan->scope.error;
+}
 
-	/* Most opens are by new processes, which are read in any case. */
-	if (scan->scope.error || (!has_budget && search->cause != HAS_OPENED))
-		return false;
-	if (scan->checked_ns < search->since_ns)
-		scan->budget -= check_tasks(scan, search, !has_budget);
-	is_done = read_runners(scan, search, has_budget);
-	conclude(scan);
-	return is_done;
+bool
+scan_deeply(struct scan *scan, uint64_t since_ns, uint64_t now_ns)
+{
+	if (scan->deep_ns < since_ns && now_ns >= scan->deep_due_ns) {
+		scan->deep_due_ns = now_ns + make_pass(scan, true, now_ns) *
+		                                     PAUSE_PER_FD_NS;
+		scan->deep_ns = now_ns;
+	}
+	return scan->deep_ns >= since_ns;
 }

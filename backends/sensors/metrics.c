@@ -10,13 +10,14 @@
 /* Fields move between minor versions too. An offset of 0 is no such field. */
 static const struct layout {
 	unsigned char major, minor;
-	size_t size, hotspot, mask, counters, npu_load, gpu_power;
+	size_t size, hotspot, mask, counters, npu_load, gpu_power, video;
 } layouts[] = {
-	{ 1, 3, .size = 120, .mask = 112, .hotspot = 6 },
-	{ 2, 2, .size = 128, .mask = 120 },
+	{ 1, 3, .size = 120, .mask = 112, .hotspot = 6, .video = 20 },
+	{ 2, 1, .size = 120, .video = 30 },
+	{ 2, 2, .size = 128, .mask = 120, .video = 30 },
 	{ 2, 3, .size = 152, .mask = 120 },
 	{ 2, 4, .size = 168, .mask = 120 },
-	{ 3, 0, .size = 264, .counters = 228, .npu_load = 46, .gpu_power = 124 },
+	{ 3, 0, .size = 264, .counters = 228, .npu_load = 46, .gpu_power = 124, .video = 44 },
 	{ 0 },
 };
 
@@ -136,6 +137,22 @@ metrics_npu_load(const char *bytes, size_t length, struct memo *memo)
 		    percent <= 100)
 			load = known_max(load, (double)percent);
 	return load;
+}
+
+double
+metrics_video_load(const char *bytes, size_t length)
+{
+	const struct layout *layout = find_layout(bytes, length);
+	uint64_t number;
+	double percent;
+
+	if (layout && !layout->video)
+		return ABSENT;
+	if (!layout || !field(bytes + layout->video, 2, &number))
+		return UNKNOWN;
+	/* Version 2 gives hundredths of a percent. */
+	percent = (double)number / (layout->major == 2 ? 100 : 1);
+	return percent <= 100 ? percent : UNKNOWN;
 }
 
 /* A level is a line like "1: 800Mhz *", where the star marks the one in use. */

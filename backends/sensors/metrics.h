@@ -20,6 +20,8 @@ double metrics_throttle(const char *bytes, size_t length, struct memo *memo);
 double metrics_gpu_power(const char *bytes, size_t length, struct memo *memo);
 /* In percent, of the busiest column of the NPU beside an APU's GPU. */
 double metrics_npu_load(const char *bytes, size_t length, struct memo *memo);
+/* In percent, of the video engines. */
+double metrics_video_load(const char *bytes, size_t length);
 /* In MHz. */
 double levels_highest(const char *text, size_t length, struct memo *memo);
 double levels_current(const char *text, size_t length, struct memo *memo);

@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "backends/fs.h"
-#include "fan.h"
 #include "metrics.h"
 #include "sensors.h"
 
@@ -161,9 +160,9 @@ is_of_whole_gpu(const struct sensor_row *row, const char *path)
 
 	copy_string(dir, (size_t)(last_part(path) - path), path);
 	if (strstr(row->pattern, "hwmon"))
-		fs_read(NULL, dir, "name", name, sizeof(name));
+		fs_read(dir, "name", name, sizeof(name));
 	else if (row->flags & (IS_ZONE | OF_PACKAGE))
-		fs_read(NULL, dir, "type", name, sizeof(name));
+		fs_read(dir, "type", name, sizeof(name));
 	if (row->flags & OF_PACKAGE)
 		return !strcmp(name, "coretemp") ||
 		       !strcmp(name, "x86_pkg_temp");
@@ -178,7 +177,7 @@ read_ram(const struct request *request)
 	static const char label[] = "MemTotal:";
 	char text[32];
 
-	fs_read(NULL, request->proc, "meminfo", text, sizeof(text));
+	fs_read(request->proc, "meminfo", text, sizeof(text));
 	if (strncmp(text, label, strlen(label)) != 0)
 		return UNKNOWN;
 	return 1024 * strtod(text + strlen(label), NULL);
@@ -286,14 +285,18 @@ rate(struct sensor *sensor, double total)
 }
 
 static double
-read_parsed(struct sensor *sensor, const char *dir)
+read_file(struct sensor *sensor, const char *dir)
 {
 	char bytes[4096];
 	ssize_t length = fs_read_bytes(&sensor->fd, dir, sensor->name, bytes,
 	                               sizeof(bytes));
 	bool had_memo = sensor->memo.is_set;
-	double number = sensor->row->parse(
-		bytes, length > 0 ? (size_t)length : 0, &sensor->memo);
+	double number =
+		sensor->row->parse
+			? sensor->row->parse(bytes,
+	                                     length > 0 ? (size_t)length : 0,
+	                                     &sensor->memo)
+			: parse_integer(bytes);
 
 	sensor->is_waiting = sensor->memo.is_set && !had_memo;
 	if ((sensor->is_absent = isinf(number)))
@@ -305,7 +308,6 @@ static double
 read_sensor(struct sensor *sensor, const struct device *dev)
 {
 	const struct sensor_row *row = sensor->row;
-	const char *dir = folder(row, dev);
 	double number;
 
 	if (row->flags & STEADY) {
@@ -315,20 +317,19 @@ read_sensor(struct sensor *sensor, const struct device *dev)
 			return sensor->reading;
 		sensor->read_ns = now_ns;
 	}
-	if (row->parse)
-		return value_if_possible(row->value,
-		                         read_parsed(sensor, dir) * row->scale);
-	number = row->scale *
-	         (row->value == VALUE_FAN && dev->driver->traits & AVERAGES_FAN
-	                  ? fan_read(&sensor->fd, dir, sensor->name,
-	                             sensor->reading)
-	                  : fs_number(&sensor->fd, dir, sensor->name));
+	number = row->scale * read_file(sensor, folder(row, dev));
 	if (row->flags & IS_TOTAL)
 		number = rate(sensor, number);
 	if ((row->value == VALUE_POWER && number < LEAST_WATTS) ||
 	    (row->value == VALUE_FAN_PERCENT && number > 100.1))
 		return UNKNOWN;
-	return value_if_possible(row->value, number);
+	number = value_if_possible(row->value, number);
+	/* An Arc's fan gives nonsense just after another program has read it.
+	 */
+	if (isnan(number) && row->value == VALUE_FAN &&
+	    dev->driver->traits & AVERAGES_FAN)
+		return sensor->reading;
+	return number;
 }
 
 static void

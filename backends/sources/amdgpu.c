@@ -1,19 +1,29 @@
-/* amdgpu's own figure: as a source, and to hold fdinfo's against. */
+/* amdgpu's own figures: as a source, and to hold fdinfo's count against. */
 #include <sys/sysmacros.h>
 
 #include "backends/fs.h"
+#include "backends/sensors/metrics.h"
+#include "gap.h"
 #include "source.h"
 
-#define PERCENT "gpu_busy_percent"
-#define STEP 20 /* points; more is no noise */
+#define SHADER_FILE "gpu_busy_percent"
+#define VIDEO_FILE "vcn_busy_percent"
+#define METRICS_FILE "gpu_metrics"
 #define KFD "/sys/class/kfd/kfd"
+#define READS 10 /* in an interval, while there is cause to measure */
+#define SHORTEST_SLOT_NS (20 * MS)
+
+enum part { SHADERS, VIDEO, PART_COUNT };
 
 struct state {
-	int fd;
-	double percent;
+	bool has_video_file, has_metrics;
 	bool is_trusted;     /* some APUs always say 100 */
 	char rocm_files[32]; /* of the processes that use this device */
 	bool has_rocm;
+	struct track {
+		double sum, reads; /* since the last tick */
+		struct gap gap;
+	} tracks[PART_COUNT];
 };
 
 static const struct doubt momentary_doubt = {
@@ -22,9 +32,9 @@ static const struct doubt momentary_doubt = {
 };
 
 static double
-read_percent(struct state *state, const struct device *dev)
+read_percent(const struct device *dev, const char *name)
 {
-	double percent = fs_number(&state->fd, dev->dir, PERCENT);
+	double percent = fs_number(dev->dir, name);
 
 	return percent >= 0 && percent <= 100 ? percent : UNKNOWN;
 }
@@ -33,8 +43,9 @@ read_percent(struct state *state, const struct device *dev)
 static bool
 read_load(void *state, const struct probe *probe, struct reading *reading)
 {
-	double percent = read_percent(state, probe->dev);
+	double percent = read_percent(probe->dev, SHADER_FILE);
 
+	(void)state;
 	if (isnan(percent))
 		return false;
 	reading_add_engine(reading,
@@ -43,29 +54,41 @@ read_load(void *state, const struct probe *probe, struct reading *reading)
 	return true;
 }
 
-static bool
-init(void *opaque, const struct probe *probe, struct verdict *verdict)
+static void
+find_rocm_files(struct state *state, const struct device *dev)
 {
-	struct state *state = opaque;
-	struct paths nodes;
-	char key[48], text[4096], path[PATH_SIZE];
+	struct paths nodes = fs_list(KFD "/topology/nodes", "*");
+	char key[48], text[4096];
 
-	(void)verdict;
-	/* An APU is told from a card by its hwmon. */
-	state->is_trusted =
-		probe->dev->is.kind == KIND_DGPU &&
-		fs_find(path, probe->dev->dir, "hwmon/hwmon*", NULL);
-	nodes = fs_list(KFD "/topology/nodes", "*");
-	PRINT(key, "drm_render_minor %u\n", minor(probe->dev->numbers[1]));
+	PRINT(key, "drm_render_minor %u\n", minor(dev->numbers[1]));
 	for (size_t i = 0; i < nodes.count; i++)
-		if (fs_read(NULL, nodes.path[i], "properties", text,
-		            sizeof(text)) > 0 &&
+		if (fs_read(nodes.path[i], "properties", text, sizeof(text)) >
+		            0 &&
 		    strstr(text, key))
 			PRINT(state->rocm_files, "*/vram_%.0f",
-			      fs_number(NULL, nodes.path[i], "gpu_id"));
+			      fs_number(nodes.path[i], "gpu_id"));
 	if (!nodes.count)
 		COPY_STRING(state->rocm_files, "*");
 	free(nodes.path);
+}
+
+static bool
+init(void *opaque, const struct probe *probe, struct verdict *verdict)
+{
+	const struct device *dev = probe->dev;
+	double model = fs_number(dev->dir, "device");
+	struct state *state = opaque;
+	char path[PATH_SIZE];
+
+	(void)verdict;
+	/* An APU is told from a card by its hwmon. */
+	state->is_trusted = dev->is.kind == KIND_DGPU &&
+	                    fs_find(path, dev->dir, "hwmon/hwmon*", NULL);
+	state->has_video_file = fs_check(dev->dir, VIDEO_FILE) == 0;
+	/* A Steam Deck's field for video holds something else. */
+	state->has_metrics = fs_check(dev->dir, METRICS_FILE) == 0 &&
+	                     model != 0x163f && model != 0x1435;
+	find_rocm_files(state, dev);
 	return true;
 }
 
@@ -75,7 +98,7 @@ read_bytes(const char *path)
 	char dir[PATH_SIZE];
 
 	copy_string(dir, (size_t)(last_part(path) - path), path);
-	return fs_number(NULL, dir, last_part(path));
+	return fs_number(dir, last_part(path));
 }
 
 static bool
@@ -86,20 +109,16 @@ holds_memory(const char *path)
 
 /* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
 static void
-hint(void *opaque, const struct probe *probe, struct hints *hints)
+peek(void *opaque, const struct probe *probe, struct signs *signs)
 {
-	const struct reading *count = probe->count;
 	struct state *state = opaque;
 	char path[PATH_SIZE];
 
 	state->has_rocm =
 		probe->is_awake && state->rocm_files[0] &&
 		fs_find(path, KFD "/proc", state->rocm_files, holds_memory);
-	hints->keeper = state->has_rocm ? BY_WORK : NO_KEEPER;
-	hints->is_needless = !state->has_rocm && !count->partial &&
-	                     count->has_counters && !probe->uses.closes;
-	if (hints->is_needless)
-		state->percent = UNKNOWN;
+	if (state->has_rocm)
+		signs->keeper = BY_WORK;
 }
 
 static void
@@ -120,66 +139,142 @@ list_rocm(const struct state *state, const struct probe *probe,
 			&reading->processes,
 			(pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10));
 		process->memory[MEMORY_RESIDENT] = bytes;
-		clients_name(probe->clients, process);
+		process_name(process->name, probe->request, process->pid);
 	}
 	free(found.path);
 }
 
+/* Version 3 of the metrics is better than the file, and the others worse. */
+static double
+read_video(struct state *state, const struct device *dev)
+{
+	double percent = UNKNOWN, of_file;
+	char bytes[1024] = "";
+
+	if (state->has_metrics) {
+		ssize_t length = fs_read_bytes(NULL, dev->dir, METRICS_FILE,
+		                               bytes, sizeof(bytes));
+
+		percent = metrics_video_load(bytes,
+		                             length > 0 ? (size_t)length : 0);
+		state->has_metrics = !isinf(percent);
+		percent = state->has_metrics ? percent : UNKNOWN;
+	}
+	if (!state->has_video_file || (bytes[2] == 3 && !isnan(percent)))
+		return percent;
+	of_file = read_percent(dev, VIDEO_FILE);
+	return isnan(of_file) ? percent : of_file;
+}
+
+static void
+add_read(struct track *track, double percent)
+{
+	track->sum = known_sum(track->sum, percent);
+	track->reads += !isnan(percent);
+}
+
 /*
- * One read describes a moment, so it takes two to outvote fdinfo. With no
- * visible work there is no vote, and a start or an end is followed at once.
+ * A glance falls in each tenth of the interval but the tick's own. Its place in
+ * there moves by the golden ratio, so that it is in step with no frame rate.
  */
+static uint64_t
+next_glance(const struct probe *probe)
+{
+	uint64_t slot_ns = (uint64_t)known_max(
+		SHORTEST_SLOT_NS, (double)probe->request->interval_ns / READS);
+	uint64_t slot = probe->now_ns / slot_ns + 1;
+
+	return slot * slot_ns + slot * 618 % 1000 * slot_ns / 1000;
+}
+
+static uint64_t
+glance(void *opaque, const struct probe *probe)
+{
+	struct state *state = opaque;
+	double percent = read_percent(probe->dev, SHADER_FILE);
+
+	state->is_trusted |= percent < 100;
+	if (state->is_trusted || state->has_rocm || !probe->count->has_counters)
+		add_read(&state->tracks[SHADERS], percent);
+	add_read(&state->tracks[VIDEO], read_video(state, probe->dev));
+	return next_glance(probe);
+}
+
 static bool
 read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 {
+	const struct reading *count = probe->count;
 	struct state *state = opaque;
-	struct whole *whole = &reading->whole;
-	double before = probe->since_ns ? state->percent : UNKNOWN;
-	double now = state->percent = read_percent(state, probe->dev);
 
 	if (state->has_rocm && probe->request->wants & WANT_PROCESSES)
 		list_rocm(state, probe, reading);
-	state->is_trusted |= now < 100;
-	if (isnan(now) || (!state->is_trusted && probe->count->has_counters &&
-	                   !state->has_rocm))
-		return false;
-	whole->moment = now;
-	whole->wary_guess = at_most(before, now);
-	whole->bold_guess = whole->guess =
-		fabs(now - before) < STEP ? whole->wary_guess : now;
-	reading_add_engine(
-		reading,
-		(struct engine){ "shader",
-	                         state->has_rocm ? VALUE_COMPUTE : VALUE_BUSY,
-	                         .busy = UNKNOWN });
+	if (state->has_rocm || count->partial || count->doubt)
+		glance(state, probe);
 	return true;
 }
 
 static void
-finish(void *state)
+weigh(void *opaque, const struct probe *probe, struct reading *reading)
 {
-	fs_close(&((struct state *)state)->fd);
+	const struct reading *count = probe->count;
+	struct state *state = opaque;
+	const double counts[PART_COUNT] = {
+		known_max(count->value[VALUE_RENDER],
+		          count->value[VALUE_COMPUTE]),
+		count->value[VALUE_VIDEO],
+	};
+	struct engine engines[PART_COUNT] = {
+		{ "shader",
+		  .class = state->has_rocm ? VALUE_COMPUTE : VALUE_BUSY },
+		{ "vcn", .class = VALUE_VIDEO },
+	};
+
+	for (enum part part = 0; part < PART_COUNT; part++) {
+		struct track *track = &state->tracks[part];
+		struct gap_sample sample = {
+			.measure = track->sum / track->reads,
+			.is_mean = track->reads > READS / 2.0,
+			.count = counts[part],
+			.now_ns = probe->now_ns,
+			.has_no_client = !count->engine_count,
+		};
+		enum finding finding =
+			gap_weigh(&track->gap, sample, &engines[part].busy);
+
+		track->sum = track->reads = 0;
+		if (finding == CONFIRMED)
+			reading_add_engine(reading, engines[part]);
+		/* Idle video engines do not clear the shaders. */
+		if (part == SHADERS ||
+		    (finding > CLEARED && finding > reading->finding))
+			reading->finding = finding;
+		reading->wants_another |= gap_is_open(&track->gap);
+		/* A kernel with no counters leaves nothing but the measure. */
+		if (track->gap.ticks_to_measure ||
+		    (!count->has_counters &&
+		     sample.measure > probe->dev->driver->noise))
+			reading->glance_ns = next_glance(probe);
+	}
 }
 
 const struct source percent_source = {
 	.name = "sysfs",
 	.about = "the firmware's momentary figure, which leaves out video",
-	.file = PERCENT,
+	.file = SHADER_FILE,
 	.flags = IS_MOMENTARY | READ_TOUCHES,
-	.size = sizeof(struct state),
 	.read = read_load,
-	.finish = finish,
 };
 
-const struct source moments_source = {
+const struct source measure_source = {
 	.name = "sysfs",
 	.about =
-		"the firmware's momentary figure, for an estimate of what fdinfo misses",
-	.file = PERCENT,
+		"the firmware's figures, for an estimate of what fdinfo misses",
+	.file = SHADER_FILE,
 	.flags = IS_MOMENTARY | READ_TOUCHES,
 	.size = sizeof(struct state),
 	.init = init,
-	.hint = hint,
+	.peek = peek,
 	.read = read_whole,
-	.finish = finish,
+	.weigh = weigh,
+	.glance = glance,
 };

@@ -3,14 +3,12 @@
 
 #define FAILURES_TO_FALL_BACK 3
 
-enum { WHOLE_VERDICT = MAX_SOURCES, EXACT_VERDICT };
-
 /* What config.mk leaves out of the build is NULL here. */
 extern const struct source OPTIONAL pmu_source, OPTIONAL fdinfo_source,
 	OPTIONAL busy_time_source, OPTIONAL queue_stats_source,
 	OPTIONAL percent_source, OPTIONAL mali_source, OPTIONAL jetson_source,
 	OPTIONAL nvml_source, OPTIONAL residency_source,
-	OPTIONAL moments_source, OPTIONAL xdna_source, OPTIONAL devfreq_source,
+	OPTIONAL measure_source, OPTIONAL xdna_source, OPTIONAL devfreq_source,
 	OPTIONAL ticks_source;
 
 static const struct source *const sources[SOURCE_COUNT] = {
@@ -23,7 +21,7 @@ static const struct source *const sources[SOURCE_COUNT] = {
 	[JETSON_LOAD] = &jetson_source,
 	[NVML] = &nvml_source,
 	[RESIDENCY] = &residency_source,
-	[SHADER_MOMENTS] = &moments_source,
+	[BUSY_MEANS] = &measure_source,
 	[NPU_FIRMWARE] = &xdna_source,
 	[DEVFREQ_MOMENTS] = &devfreq_source,
 	[XE_TICKS] = &ticks_source,
@@ -48,10 +46,12 @@ drop(struct chosen *chosen)
 	if (chosen->source && chosen->source->finish)
 		chosen->source->finish(chosen->state);
 	free(chosen->state);
-	*chosen = (struct chosen){ 0 };
+	chosen->source = NULL;
+	chosen->state = NULL;
+	reading_clear(&chosen->reading);
 }
 
-/* Starts the source's verdict afresh. False if it cannot or may not be used. */
+/* Starts a verdict on the source. False if it cannot or may not be used. */
 static bool
 is_candidate(const struct source *source, const struct probe *probe,
              struct verdict *verdict)
@@ -59,9 +59,7 @@ is_candidate(const struct source *source, const struct probe *probe,
 	const char *asked = probe->request->source;
 	int error;
 
-	*verdict = (struct verdict){ .source = source ? source->name : NULL };
-	if (!source)
-		return false;
+	*verdict = (struct verdict){ .source = source->name };
 	if (asked && strcmp(asked, source->name) != 0)
 		PRINT(verdict->why, "-b asks for %s", asked);
 	else if (source->file &&
@@ -70,143 +68,145 @@ is_candidate(const struct source *source, const struct probe *probe,
 	return !verdict->why[0];
 }
 
-/* If the source can be used, it takes the place of the chosen one. */
+/* If the source can be used, it takes that role. */
 static bool
-try_source(struct chosen *chosen, const struct source *source,
-           const struct probe *probe, struct verdict *verdict)
+try_source(struct choice *choice, enum role role, const struct source *source,
+           const struct probe *probe)
 {
-	struct chosen tried = { source, NULL };
+	const char *asked = probe->request->source;
+	struct verdict verdict;
+	void *state;
 
-	if (!is_candidate(source, probe, verdict))
+	if (!source || (asked && strcmp(asked, source->name) != 0))
 		return false;
-	tried.state = must(calloc(1, source->size));
-	if (source->init && !source->init(tried.state, probe, verdict)) {
-		drop(&tried);
-		return false;
+	if (source == choice->as[role].source)
+		return true;
+	state = must(calloc(1, source->size + 1));
+	if (is_candidate(source, probe, &verdict) &&
+	    (!source->init || source->init(state, probe, &verdict))) {
+		drop(&choice->as[role]);
+		choice->as[role].source = source;
+		choice->as[role].state = state;
+		return true;
 	}
-	COPY_STRING(verdict->why, source->about);
-	drop(chosen);
-	*chosen = tried;
-	return true;
+	if (source->finish)
+		source->finish(state);
+	free(state);
+	if (role != WHOLE && !choice->refusal.source)
+		choice->refusal = verdict;
+	return false;
 }
 
 static void
 choose_from(struct choice *choice, const struct probe *probe, size_t rank)
 {
-	const enum source_id *ids = probe->dev->sources;
-	struct verdict *verdicts = choice->verdicts;
+	const struct driver *driver = probe->dev->driver;
+	const struct source *count;
 
 	while (rank < MAX_SOURCES &&
-	       !(choice->count.source && rank == choice->rank) &&
-	       !try_source(&choice->count, sources[ids[rank]], probe,
-	                   &verdicts[rank]))
+	       !try_source(choice, COUNT, sources[probe->dev->sources[rank]],
+	                   probe))
 		rank++;
-	if (rank < MAX_SOURCES)
-		choice->rank = rank;
-	while (++rank < MAX_SOURCES)
-		if (is_candidate(sources[ids[rank]], probe, &verdicts[rank]))
-			PRINT(verdicts[rank].why, "%s; second choice",
-			      sources[ids[rank]]->about);
-
-	if (!choice->count.source ||
-	    !(choice->count.source->flags & IS_FLOOR) ||
-	    probe->request->source) {
-		drop(&choice->whole);
-		drop(&choice->exact);
-		return;
+	count = choice->as[COUNT].source;
+	if (!count || !(count->flags & IS_FLOOR) || probe->request->source ||
+	    !try_source(choice, WHOLE, sources[driver->whole], probe)) {
+		drop(&choice->as[WHOLE]);
+		drop(&choice->as[EXACT]);
+	} else if (!try_source(choice, EXACT, sources[driver->exact], probe)) {
+		drop(&choice->as[EXACT]);
 	}
-	if (!choice->whole.source)
-		try_source(&choice->whole, sources[probe->dev->driver->whole],
-		           probe, &verdicts[WHOLE_VERDICT]);
-	if (choice->whole.source && !choice->exact.source)
-		try_source(&choice->exact, sources[probe->dev->driver->exact],
-		           probe, &verdicts[EXACT_VERDICT]);
 }
 
 void
-choice_update(struct choice *choice, const struct probe *probe,
-              char note[NOTE_SIZE])
+choice_update(struct choice *choice, const struct probe *probe)
 {
+	struct reading *count = &choice->as[COUNT].reading;
 	const char *asked = probe->request->source;
 
+	choice->refusal = (struct verdict){ 0 };
 	choose_from(choice, probe, 0);
-	if (choice->count.source)
+	if (choice->as[COUNT].source)
 		return;
-	print_at(note, NOTE_SIZE, 0, "%s has no source %s%s",
-	         probe->dev->is.driver,
-	         asked ? "named " : "in this build of gpubar",
-	         asked ? asked : "");
-	if (asked && !strcmp(asked, "pmu") && probe->dev->driver->exact)
-		print_at(
-			note, NOTE_SIZE, 0,
-			"its PMU keeps it awake, so that is used only beside fdinfo: leave -b out");
-	for (size_t i = 0; i < MAX_SOURCES; i++) {
-		const struct verdict *verdict = &choice->verdicts[i];
-
-		if (verdict->source &&
-		    (!asked || !strcmp(asked, verdict->source)))
-			copy_string(note, NOTE_SIZE, verdict->why);
-	}
+	reading_clear(count);
+	if (choice->refusal.source)
+		COPY_STRING(count->note, choice->refusal.why);
+	else if (asked && !strcmp(asked, "pmu") && probe->dev->driver->exact)
+		PRINT(count->note, "its PMU keeps it awake, so that is used "
+		                   "only beside fdinfo: leave -b out");
+	else
+		PRINT(count->note, "%s has no source %s%s",
+		      probe->dev->is.driver,
+		      asked ? "named " : "in this build of gpubar",
+		      asked ? asked : "");
 }
 
 void
 choice_saw_read(struct choice *choice, const struct probe *probe,
-                const char *failure)
+                bool has_failed)
 {
-	choice->failures = failure ? choice->failures + 1 : 0;
-	if (choice->failures < FAILURES_TO_FALL_BACK ||
-	    choice->rank + 1 == MAX_SOURCES ||
-	    !choice->verdicts[choice->rank + 1].source ||
-	    probe->request->source)
+	const struct chosen *count = &choice->as[COUNT];
+
+	choice->failures = has_failed ? choice->failures + 1 : 0;
+	if (choice->failures < FAILURES_TO_FALL_BACK)
 		return;
 	choice->failures = 0;
-	COPY_STRING(choice->verdicts[choice->rank].why, failure);
-	choose_from(choice, probe, choice->rank + 1);
+	choice->refusal = (struct verdict){ .source = count->source->name };
+	COPY_STRING(choice->refusal.why, count->reading.note);
+	choose_from(choice, probe, 1);
+	/* The line on which the source changes still says why. */
+	COPY_STRING(choice->as[COUNT].reading.note, choice->refusal.why);
 }
 
-const char *
-choice_cure(const struct choice *choice, bool was_read)
+static void
+give_verdict(const struct choice *choice, const struct probe *probe,
+             enum role role, const struct source *source,
+             struct verdict *verdict)
 {
-	/* xe's PMU would not be open during a rest either. */
-	if ((choice->rank && choice->verdicts[0].fix[0]) ||
-	    (was_read && choice->verdicts[EXACT_VERDICT].fix[0]))
-		return "run the fix that gpubar -l gives";
-	return was_read && choice->exact.source
-	               ? "wait: such work is measured while it lasts, from 10% on"
-	               : NULL;
+	const struct chosen *chosen = &choice->as[role];
+
+	if (source == chosen->source) {
+		*verdict = (struct verdict){ source->name,
+			                     .use = role == COUNT
+			                                    ? GIVES_LOAD
+			                                    : GIVES_ESTIMATES };
+		COPY_STRING(verdict->why, source->about);
+		if (source->advise)
+			source->advise(chosen->state, probe, verdict);
+	} else if (source->name == choice->refusal.source) {
+		*verdict = choice->refusal;
+	} else if (is_candidate(source, probe, verdict)) {
+		PRINT(verdict->why, "%s; second choice", source->about);
+	}
 }
 
 void
-choice_advise(const struct choice *choice,
+choice_advise(const struct choice *choice, const struct probe *probe,
               struct verdict verdicts[MAX_VERDICTS])
 {
-	const struct source *whole = choice->whole.source;
+	const struct source *whole = choice->as[WHOLE].source;
+	const struct source *exact = sources[probe->dev->driver->exact];
 
 	memset(verdicts, 0, MAX_VERDICTS * sizeof(*verdicts));
 	for (size_t rank = 0; rank < MAX_SOURCES; rank++) {
-		const char *name = choice->verdicts[rank].source;
+		const struct source *source =
+			sources[probe->dev->sources[rank]];
 
 		/* A second choice that also reads the whole is listed once. */
-		if (!name || (whole && !strcmp(name, whole->name)))
-			continue;
-		*verdicts = choice->verdicts[rank];
-		verdicts++->use = choice->count.source && rank == choice->rank
-		                          ? GIVES_LOAD
-		                          : NOT_USED;
+		if (source && !(whole && !strcmp(source->name, whole->name)))
+			give_verdict(choice, probe, COUNT, source, verdicts++);
 	}
-	if (whole) {
-		*verdicts = choice->verdicts[WHOLE_VERDICT];
-		verdicts++->use = GIVES_ESTIMATES;
-		*verdicts = choice->verdicts[EXACT_VERDICT];
-		verdicts->use =
-			choice->exact.source ? GIVES_ESTIMATES : NOT_USED;
-	}
+	if (whole)
+		give_verdict(choice, probe, WHOLE, whole, verdicts++);
+	if (whole && exact)
+		give_verdict(choice, probe, EXACT, exact, verdicts);
 }
 
 void
 choice_finish(struct choice *choice)
 {
-	drop(&choice->exact);
-	drop(&choice->count);
-	drop(&choice->whole);
+	for (enum role role = 0; role < ROLE_COUNT; role++) {
+		drop(&choice->as[role]);
+		free(choice->as[role].reading.processes.each);
+		choice->as[role].reading.processes = (struct processes){ 0 };
+	}
 }

@@ -5,7 +5,6 @@
 
 struct state {
 	char dir[PATH_SIZE]; /* that has devfreq's load */
-	int fd, active_fd;
 	double active_ms;
 	uint64_t read_ns;
 };
@@ -45,12 +44,11 @@ read_mali(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
 	const struct device *dev = probe->dev;
-	double active_ms = fs_number(&state->active_fd, dev->dir,
-	                             "power/runtime_active_time");
+	double active_ms = fs_number(dev->dir, "power/runtime_active_time");
 	double awake = 100 * (active_ms - state->active_ms) * MS /
 	               (double)(probe->now_ns - state->read_ns);
 	/* The text is like 37@300000000Hz. */
-	double percent = fs_number(&state->fd, state->dir, "load");
+	double percent = fs_number(state->dir, "load");
 
 	if (!pm_is_awake(dev))
 		percent = at_most(state->read_ns && awake > 0 ? awake : 0,
@@ -63,38 +61,19 @@ read_mali(void *opaque, const struct probe *probe, struct reading *reading)
 	return false;
 }
 
-static void
-hint(void *state, const struct probe *probe, struct hints *hints)
-{
-	(void)state;
-	hints->is_needless = probe->count->has_counters;
-}
-
 static bool
 read_whole(void *state, const struct probe *probe, struct reading *reading)
 {
-	bool succeeded = read_mali(state, probe, reading);
-
-	reading->whole.bold_guess = reading->value[VALUE_BUSY];
-	return succeeded;
+	if (!probe->count->has_counters && read_mali(state, probe, reading))
+		reading->finding = CONFIRMED;
+	return true;
 }
 
 static bool
-read_jetson(void *opaque, const struct probe *probe, struct reading *reading)
+read_jetson(void *state, const struct probe *probe, struct reading *reading)
 {
-	struct state *state = opaque;
-
-	return add_load(reading,
-	                fs_number(&state->fd, probe->dev->dir, "load") / 10);
-}
-
-static void
-finish(void *opaque)
-{
-	struct state *state = opaque;
-
-	fs_close(&state->fd);
-	fs_close(&state->active_fd);
+	(void)state;
+	return add_load(reading, fs_number(probe->dev->dir, "load") / 10);
 }
 
 const struct source mali_source = {
@@ -104,7 +83,6 @@ const struct source mali_source = {
 	.size = sizeof(struct state),
 	.init = find_load,
 	.read = read_mali,
-	.finish = finish,
 };
 
 const struct source devfreq_source = {
@@ -113,9 +91,7 @@ const struct source devfreq_source = {
 	.flags = IS_MOMENTARY,
 	.size = sizeof(struct state),
 	.init = find_load,
-	.hint = hint,
 	.read = read_whole,
-	.finish = finish,
 };
 
 const struct source jetson_source = {
@@ -123,7 +99,5 @@ const struct source jetson_source = {
 	.about = "the driver's momentary figure, with all users' work",
 	.file = "load",
 	.flags = IS_MOMENTARY | LISTS_PROCESSES | READ_TOUCHES,
-	.size = sizeof(struct state),
 	.read = read_jetson,
-	.finish = finish,
 };

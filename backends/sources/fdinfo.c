@@ -6,8 +6,6 @@
 #include "source.h"
 
 struct state {
-	struct verdict *verdict;
-	int profiling_fd;
 	double profiling; /* 0 if statistics are off; UNKNOWN with no switch */
 	bool touches, has_read, has_shown_counters, lacks_counters;
 };
@@ -31,26 +29,18 @@ static const struct doubt shut_out_doubt = {
 	"run it outside the user namespace or sandbox"
 };
 
-static bool
-init(void *state, const struct probe *probe, struct verdict *verdict)
-{
-	(void)probe;
-	((struct state *)state)->verdict = verdict;
-	return true;
-}
-
 static void
-hint(void *opaque, const struct probe *probe, struct hints *hints)
+peek(void *opaque, const struct probe *probe, struct signs *signs)
 {
 	struct state *state = opaque;
 
-	clients_sweep(probe->clients, probe->now_ns);
-	hints->touches = probe->dev->driver->traits & FDINFO_WAKES &&
-	                 clients_may_exist(probe->clients);
+	scan_update(probe->scan, probe->now_ns);
+	signs->count_touches = probe->dev->driver->traits & FDINFO_WAKES &&
+	                       clients_may_exist(probe->clients);
 	/* The first client may also come with no event. */
-	hints->was_opened |=
-		hints->touches && !state->touches && !probe->uses.opens;
-	state->touches = hints->touches;
+	signs->was_opened |= signs->count_touches && !state->touches &&
+	                     clients_have_holder(probe->clients);
+	state->touches = signs->count_touches;
 }
 
 static void
@@ -77,10 +67,9 @@ knows_load(struct state *state, const struct probe *probe,
 {
 	const struct device *dev = probe->dev;
 
-	state->profiling =
-		dev->driver->profiling_on
-			? fs_number(&state->profiling_fd, dev->dir, "profiling")
-			: UNKNOWN;
+	state->profiling = dev->driver->profiling_on
+	                           ? fs_number(dev->dir, "profiling")
+	                           : UNKNOWN;
 	/* With no client to ask, go by the last one, or by the driver. */
 	if (tally->answered)
 		state->lacks_counters = !tally->counted;
@@ -145,7 +134,6 @@ add_engines(const struct device *dev, const struct tally *tally,
 	for (size_t i = 0; i < tally->engine_count; i++) {
 		struct engine engine = tally->engines[i];
 
-		engine.busy = tally->load[i];
 		if (dev->has_one_codec_queue)
 			drop_direction(&engine);
 		reading_add_engine(reading, engine);
@@ -172,12 +160,12 @@ find_doubt(const struct scope *scope, const struct tally *tally,
 }
 
 static void
-advise(const struct state *state, const struct device *dev,
-       const struct scope *scope, const struct reading *reading)
+advise(const void *opaque, const struct probe *probe, struct verdict *verdict)
 {
-	struct verdict *verdict = state->verdict;
+	const struct scope *scope = &probe->scan->scope;
+	const struct device *dev = probe->dev;
+	const struct state *state = opaque;
 
-	verdict->why[strcspn(verdict->why, ";")] = verdict->fix[0] = '\0';
 	if (!scope->is_whole)
 		APPEND(verdict->why,
 		       "; only the processes that you may inspect");
@@ -185,7 +173,7 @@ advise(const struct state *state, const struct device *dev,
 		APPEND(verdict->why,
 		       ", and some of your own cannot be inspected: %s",
 		       scope->own_hidden);
-	if (dev->driver->profiling_on && !reading->has_counters &&
+	if (dev->driver->profiling_on && !probe->count->has_counters &&
 	    !isnan(state->profiling) &&
 	    (state->lacks_counters || !scope->is_shut_out))
 		PRINT(verdict->fix, "echo %s | sudo tee %s/profiling\n",
@@ -195,12 +183,12 @@ advise(const struct state *state, const struct device *dev,
 static bool
 read_clients(void *opaque, const struct probe *probe, struct reading *reading)
 {
-	const struct scope *scope =
-		clients_sweep(probe->clients, probe->now_ns);
+	const struct scope *scope = &probe->scan->scope;
+	const struct reading *whole = probe->whole;
 	struct state *state = opaque;
 	struct tally tally;
 
-	if (scope->error) {
+	if (!scan_update(probe->scan, probe->now_ns)) {
 		PRINT(reading->note, "cannot list the processes in %s: %s",
 		      trace_is_on() ? "procfs" : probe->request->proc,
 		      scope->error == ESRCH ? "procfs is not mounted there"
@@ -208,7 +196,11 @@ read_clients(void *opaque, const struct probe *probe, struct reading *reading)
 		reading->doubt = &uncounted_doubt;
 		return false;
 	}
-	tally = clients_read(probe->clients, reading, !probe->since_ns);
+	tally = clients_read(probe->clients, reading, !probe->has_baseline,
+	                     whole->from_ns == reading->from_ns &&
+	                                     whole->to_ns == reading->to_ns
+	                             ? whole->ceiling
+	                             : UNKNOWN);
 	reading->partial = !scope->is_whole || tally.error;
 	reading->has_counters =
 		knows_load(state, probe, scope, &tally, reading);
@@ -225,15 +217,7 @@ read_clients(void *opaque, const struct probe *probe, struct reading *reading)
 		reading->doubt = tally.has_unfound ? &unfound_doubt : NULL;
 		reading->booked = UNKNOWN;
 	}
-	if (probe->request->wants & WANT_ADVICE)
-		advise(state, probe->dev, scope, reading);
 	return true;
-}
-
-static void
-finish(void *state)
-{
-	fs_close(&((struct state *)state)->profiling_fd);
 }
 
 const struct source fdinfo_source = {
@@ -241,8 +225,7 @@ const struct source fdinfo_source = {
 	.about = "the sum of each client's own counters",
 	.flags = LISTS_PROCESSES | IS_FLOOR,
 	.size = sizeof(struct state),
-	.init = init,
-	.hint = hint,
+	.peek = peek,
 	.read = read_clients,
-	.finish = finish,
+	.advise = advise,
 };

@@ -8,18 +8,19 @@
 #include "backends/fs.h"
 #include "source.h"
 
-#define MAX_GTS 4
 #define MAX_DEPTHS 3            /* of sleep, each with a counter of its own */
 #define LIMITS_NS (30 * SECOND) /* power managers change the lowest clock */
 #define LONGEST_GAP_MS 5400000  /* the register wraps */
-#define RAISED 0.05 /* of the way from the resting clock to the highest */
+/* Of the way from the resting clock to the highest. */
+#define RAISED 0.05 /* an idle Arc B580 is this far up, and always awake */
+#define HIGH 0.25
 
 /* clang-format off */
 /* The first row whose folders exist is used. */
 static const struct layout {
 	const char *folders, *asleep, *enable, *requested, *lowest, *efficient, *highest;
 } layouts[] = {
-	{ "tile*/gt*",        "gtidle/idle_residency_ms", NULL,               "freq0/cur_freq",   "freq0/min_freq",   NULL,               "freq0/rp0_freq" },
+	{ "tile*/gt*",        "gtidle/idle_residency_ms", NULL,               "freq0/cur_freq",   "freq0/min_freq",   "freq0/rpe_freq",   "freq0/rp0_freq" },
 	{ "drm/card*/gt/gt*", "rc6*_residency_ms",        "rc6_enable",       "rps_cur_freq_mhz", "rps_min_freq_mhz", "rps_RP1_freq_mhz", "rps_RP0_freq_mhz" },
 	{ "drm/card*",        "power/rc6*_residency_ms",  "power/rc6_enable", "gt_cur_freq_mhz",  "gt_min_freq_mhz",  "gt_RP1_freq_mhz",  "gt_RP0_freq_mhz" },
 };
@@ -27,8 +28,8 @@ static const struct layout {
 
 struct gt {
 	char dir[PATH_SIZE];
+	unsigned number;                    /* as the PMU has it */
 	char depths[MAX_DEPTHS][NAME_SIZE]; /* the files; "" past the last */
-	int depth_fds[MAX_DEPTHS], requested_fd, actual_fd;
 	double asleep_ms, stuck_ms;         /* the total; where it got stuck */
 	double requested, resting, highest; /* MHz */
 	uint64_t read_ns, limits_ns;
@@ -39,6 +40,8 @@ struct state {
 	size_t count;
 	struct gt gts[MAX_GTS];
 	char card[PATH_SIZE]; /* where i915 has its actual clock, or "" */
+	double guess;         /* at the last read, or UNKNOWN */
+	bool is_clock_high;   /* of that guess's GT, at the last two reads */
 };
 
 static void
@@ -49,8 +52,9 @@ add_gt(struct state *state, const char *dir)
 	struct gt *gt = &state->gts[state->count];
 
 	if (found.count &&
-	    (!layout->enable || fs_number(NULL, dir, layout->enable) != 0)) {
+	    (!layout->enable || fs_number(dir, layout->enable) != 0)) {
 		COPY_STRING(gt->dir, dir);
+		gt->number = (unsigned)(dir[strlen(dir) - 1] - '0') % MAX_GTS;
 		for (size_t i = 0; i < found.count && i < MAX_DEPTHS; i++)
 			COPY_STRING(gt->depths[i],
 			            found.path[i] + strlen(dir) + 1);
@@ -83,22 +87,20 @@ init(void *opaque, const struct probe *probe, struct verdict *verdict)
 
 /* The clock that the GT runs at just now, which is 0 while it sleeps. */
 static double
-read_actual(const struct state *state, struct gt *gt)
+read_actual(const struct state *state, const struct gt *gt)
 {
-	return state->card[0]
-	               ? fs_number(&gt->actual_fd, state->card,
-	                           "gt_act_freq_mhz")
-	               : fs_number(&gt->actual_fd, gt->dir, "freq0/act_freq");
+	return state->card[0] ? fs_number(state->card, "gt_act_freq_mhz")
+	                      : fs_number(gt->dir, "freq0/act_freq");
 }
 
 /* i915 reads its actual clock only if the device is in use anyway. */
 static void
-hint(void *opaque, const struct probe *probe, struct hints *hints)
+peek(void *opaque, const struct probe *probe, struct signs *signs)
 {
 	struct state *state = opaque;
 
 	if (state->card[0] && probe->is_awake && probe->can_suspend)
-		hints->activity = read_actual(state, state->gts);
+		signs->activity = read_actual(state, state->gts);
 }
 
 /* In percent of the time since the last read, or UNKNOWN. */
@@ -110,13 +112,12 @@ read_awake(const struct state *state, struct gt *gt, const struct probe *probe)
 
 	gt->asleep_ms = 0;
 	for (size_t i = 0; i < MAX_DEPTHS && gt->depths[i][0]; i++)
-		gt->asleep_ms +=
-			fs_number(&gt->depth_fds[i], gt->dir, gt->depths[i]);
+		gt->asleep_ms += fs_number(gt->dir, gt->depths[i]);
 	gt->read_ns = clock_ns(CLOCK_MONOTONIC);
 	gap_ms = (double)(gt->read_ns - before_ns) / MS;
 	asleep = (gt->asleep_ms - before_ms) / gap_ms;
 	/* Two readers at once can make xe's total jump. */
-	if (!probe->since_ns || gap_ms > LONGEST_GAP_MS ||
+	if (!probe->has_baseline || gap_ms > LONGEST_GAP_MS ||
 	    !(asleep >= 0 && asleep < 1.25) || gt->asleep_ms == gt->stuck_ms)
 		return UNKNOWN;
 	/* On some machines the total stands still though the GT sleeps. */
@@ -133,34 +134,33 @@ read_limits(const struct layout *layout, struct gt *gt, uint64_t now_ns)
 	if (gt->limits_ns && now_ns - gt->limits_ns < LIMITS_NS)
 		return;
 	gt->limits_ns = now_ns;
-	gt->resting = fs_number(NULL, gt->dir, layout->lowest);
-	if (layout->efficient)
-		gt->resting =
-			known_max(gt->resting,
-		                  fs_number(NULL, gt->dir, layout->efficient));
-	gt->highest = fs_number(NULL, gt->dir, layout->highest);
+	gt->resting = known_max(fs_number(gt->dir, layout->lowest),
+	                        fs_number(gt->dir, layout->efficient));
+	gt->highest = fs_number(gt->dir, layout->highest);
 }
 
 static bool
-is_raised(const struct gt *gt, double clock)
+is_above(const struct gt *gt, double clock, double share)
 {
-	return clock > gt->resting + RAISED * (gt->highest - gt->resting);
+	return clock > gt->resting + share * (gt->highest - gt->resting);
 }
 
 static void
-add_guesses(struct whole *whole, const struct gt *gt, double awake,
-            double requested_before)
+add_guess(struct state *state, const struct gt *gt, double awake,
+          double requested_before)
 {
 	double guess = awake * awake / 100;
 
-	whole->bold_guess = known_max(whole->bold_guess, guess);
 	/* A clock that is pinned at the top cannot speak against work. */
-	if (is_raised(gt, known_max(requested_before, gt->requested)) ||
-	    gt->resting >= gt->highest)
-		whole->guess = known_max(whole->guess, guess);
+	if (isnan(guess) || guess <= state->guess ||
+	    !(is_above(gt, known_max(requested_before, gt->requested),
+	               RAISED) ||
+	      gt->resting >= gt->highest))
+		return;
+	state->guess = guess;
 	/* The visible work may have raised the clock for a moment. */
-	if (is_raised(gt, at_most(requested_before, gt->requested)))
-		whole->wary_guess = known_max(whole->wary_guess, guess);
+	state->is_clock_high =
+		is_above(gt, at_most(requested_before, gt->requested), HIGH);
 }
 
 /*
@@ -168,62 +168,75 @@ add_guesses(struct whole *whole, const struct gt *gt, double awake,
  * keeps the device awake anyway. But a read by another gpubar wakes a GT too,
  * so it takes a raised clock or counted work to tell.
  */
-static void
-look_at_moment(const struct state *state, struct gt *gt,
-               const struct probe *probe, struct reading *reading)
+static bool
+is_at_work(const struct state *state, struct gt *gt, const struct probe *probe)
 {
 	double actual = read_actual(state, gt);
 
-	if (is_raised(gt, actual) ||
-	    (actual > 0 && probe->count->value[VALUE_BUSY] != 0))
-		reading->wants_another = true;
-	/* The device has just woken, so there is no share awake yet. */
-	if (is_raised(gt, actual) && !probe->since_ns)
-		reading->whole.guess = 100;
+	return is_above(gt, actual, RAISED) ||
+	       (actual > 0 && probe->count->value[VALUE_BUSY] != 0);
 }
 
 static bool
 read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
-	struct whole *whole = &reading->whole;
 
-	whole->ceiling = 0;
+	state->guess = UNKNOWN;
+	state->is_clock_high = false;
+	reading->ceiling = 0;
 	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
-		double before = probe->since_ns ? gt->requested : UNKNOWN;
+		double before = probe->has_baseline ? gt->requested : UNKNOWN;
 		double awake = read_awake(state, gt, probe);
 
-		if (isnan(awake) || awake > whole->ceiling)
-			whole->ceiling = awake;
+		reading->gt_ceilings[gt->number] = awake;
+		if (isnan(awake) || awake > reading->ceiling)
+			reading->ceiling = awake;
 		gt->requested = UNKNOWN;
 		/* Asking xe for the clock would wake a GT that has slept. */
-		if (awake < IDLE_PERCENT) {
-			whole->bold_guess = known_max(whole->bold_guess, 0);
+		if (awake < IDLE_PERCENT)
 			continue;
-		}
 		read_limits(state->layout, gt, probe->now_ns);
-		if (probe->can_suspend && (!probe->since_ns || awake > 0))
-			look_at_moment(state, gt, probe, reading);
-		gt->requested = fs_number(&gt->requested_fd, gt->dir,
-		                          state->layout->requested);
-		add_guesses(whole, gt, awake, before);
+		if (probe->can_suspend && (!probe->has_baseline || awake > 0))
+			reading->wants_another |= is_at_work(state, gt, probe);
+		gt->requested = fs_number(gt->dir, state->layout->requested);
+		add_guess(state, gt, awake, before);
 	}
-	reading_add_engine(reading,
-	                   (struct engine){ "device", .busy = UNKNOWN });
 	return true;
 }
 
-static void
-finish(void *opaque)
+/* The guess is rough, so it takes a lot to overrule a count that shows work. */
+static enum finding
+find(const struct state *state, const struct reading *count, double ceiling)
 {
-	struct state *state = opaque;
+	double counted = count->value[VALUE_BUSY], guess = state->guess;
+	bool misses_most = guess >= 20 && guess > 4 * counted;
 
-	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
-		for (size_t i = 0; i < MAX_DEPTHS; i++)
-			fs_close(&gt->depth_fds[i]);
-		fs_close(&gt->requested_fd);
-		fs_close(&gt->actual_fd);
+	if (counted == 0 ? guess >= IDLE_PERCENT
+	                 : state->is_clock_high &&
+	                           (misses_most ||
+	                            (count->doubt && guess >= counted + 10)))
+		return CONFIRMED;
+	if (count->partial && (misses_most || guess >= counted + 50 ||
+	                       (ceiling >= 10 && counted < ceiling / 10)))
+		return SUSPECTED;
+	return isnan(ceiling) ? UNCHECKED : CLEARED;
+}
+
+static void
+weigh(void *opaque, const struct probe *probe, struct reading *reading)
+{
+	const struct state *state = opaque;
+	struct engine device = { "device", .busy = state->guess };
+
+	reading->finding = find(state, probe->count, reading->ceiling);
+	/* With no count at all, the guess needs no raised clock. */
+	if (isnan(probe->count->value[VALUE_BUSY]) &&
+	    !isnan(reading->ceiling)) {
+		device.busy = reading->ceiling * reading->ceiling / 100;
+		reading->finding = CONFIRMED;
 	}
+	reading_add_engine(reading, device);
 }
 
 const struct source residency_source = {
@@ -232,7 +245,7 @@ const struct source residency_source = {
 	.flags = READ_TOUCHES,
 	.size = sizeof(struct state),
 	.init = init,
-	.hint = hint,
+	.peek = peek,
 	.read = read_whole,
-	.finish = finish,
+	.weigh = weigh,
 };

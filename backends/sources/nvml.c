@@ -27,7 +27,6 @@ struct state {
 	uint64_t away_ns; /* between two such moments */
 	uint64_t started_ns, attached_ns, listed_ns, read_ns;
 	uint64_t newest_us, newest_activity_us; /* of the samples seen so far */
-	int users_fd;
 	double users; /* of the kernel module: one for each open file */
 };
 
@@ -61,7 +60,7 @@ init(void *opaque, const struct probe *probe, struct verdict *verdict)
 	if (fault)
 		PRINT(verdict->why, "cannot load NVIDIA's library: %s", fault);
 	else
-		watch_count_opens(probe->watch);
+		watch_count_opens(probe->scan->watch);
 	state->users = UNKNOWN;
 	return !fault;
 }
@@ -85,8 +84,7 @@ users_grew(struct state *state)
 {
 	double before = state->users;
 
-	state->users =
-		fs_number(&state->users_fd, "/sys/module/nvidia", "refcnt");
+	state->users = fs_number("/sys/module/nvidia", "refcnt");
 	return state->users > before;
 }
 
@@ -101,32 +99,27 @@ find_keeper(const struct state *state)
 }
 
 static void
-detach(struct state *state, const struct probe *probe)
+detach(void *opaque)
 {
-	if (!state->nvml.is_started || would_wake_a_gpu(probe))
+	struct state *state = opaque;
+
+	if (!state->nvml.is_started)
 		return;
 	nvml_detach(&state->nvml);
 	users_grew(state);
 }
 
 static void
-release(void *state, const struct probe *probe)
-{
-	if (!find_keeper(state))
-		detach(state, probe);
-}
-
-static void
-hint(void *opaque, const struct probe *probe, struct hints *hints)
+peek(void *opaque, const struct probe *probe, struct signs *signs)
 {
 	struct state *state = opaque;
 
 	(void)probe;
-	hints->keeper = find_keeper(state);
+	signs->keeper = find_keeper(state);
 	/* While the library is attached, the opens may be its own. */
-	hints->was_opened = !state->nvml.is_started &&
-	                    (users_grew(state) || hints->was_opened);
-	state->is_unused &= !hints->was_opened;
+	signs->was_opened = !state->nvml.is_started &&
+	                    (users_grew(state) || signs->was_opened);
+	state->is_unused &= !signs->was_opened;
 }
 
 /* power/control proves nothing: udev rules set it to auto on desktops too. */
@@ -138,7 +131,7 @@ never_sleeps(const struct probe *probe)
 	const char *status;
 
 	PRINT(name, "driver/nvidia/gpus/%s/power", probe->dev->is.id);
-	fs_read(NULL, probe->request->proc, name, text, sizeof(text));
+	fs_read(probe->request->proc, name, text, sizeof(text));
 	if (!(status = strstr(text, label)))
 		return false;
 	status += strlen(label) + strspn(status + strlen(label), " \t");
@@ -153,13 +146,16 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 	char name[PRODUCT_SIZE] = "";
 	unsigned minor = 0;
 
-	if (!retry_due(&state->retry, probe->now_ns, LONGEST_PAUSE_NS))
+	if (!retry_due(&state->retry, probe->now_ns, LONGEST_PAUSE_NS) &&
+	    state->error)
 		return state->error;
 	if (!state->nvml.is_started)
 		state->started_ns = probe->now_ns;
 	/* A card that was not in use takes a second or two to start. */
 	stall_be_patient(probe->request->once);
+	reading->is_starting = true;
 	state->error = nvml_attach(&state->nvml);
+	reading->is_starting = false;
 	stall_be_patient(false);
 	if (state->error == NVML_MISMATCH)
 		state->retry = (struct retry){ probe->now_ns + LONGEST_PAUSE_NS,
@@ -359,7 +355,8 @@ list_processes(struct state *state, const struct probe *probe,
 		read_running(list, &state->nvml, "GraphicsRunningProcesses_v2");
 	if (probe->request->wants & WANT_PROCESSES && list->count) {
 		for (size_t i = 0; i < list->count; i++)
-			clients_name(probe->clients, &list->each[i]);
+			process_name(list->each[i].name, probe->request,
+			             list->each[i].pid);
 		read_activity(state);
 	}
 	return !has_failed && !list->count;
@@ -372,6 +369,18 @@ needs_processes(const struct probe *probe, const struct reading *reading)
 	return probe->request->wants & WANT_PROCESSES ||
 	       (probe->request->wants & WANT_MEMORY &&
 	        isnan(reading->value[VALUE_MEM]));
+}
+
+static bool
+is_held(const struct probe *probe, dev_t node)
+{
+	struct processes holders = { 0 };
+
+	if (scan_update(probe->scan, probe->now_ns))
+		holders_list(&probe->scan->holders, probe->dev, node, &holders,
+		             probe->now_ns);
+	free(holders.each);
+	return holders.count;
 }
 
 /* What keeps the card awake, and whether gpubar is all that holds it. */
@@ -401,8 +410,7 @@ read_users(struct state *state, const struct probe *probe,
 	                   !(reading->value[VALUE_BUSY] > 0) &&
 	                   (state->is_unused ||
 	                    probe->now_ns - state->attached_ns >= LISTS_NS) &&
-	                   !clients_list_holders(probe->clients, reading->node,
-	                                         NULL, probe->now_ns);
+	                   !is_held(probe, reading->node);
 }
 
 static void
@@ -431,6 +439,7 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 		return true;
 	}
 	if (would_wake_a_gpu(probe)) {
+		detach(state);
 		PRINT(reading->note, "NVML would wake another NVIDIA GPU");
 		return true;
 	}
@@ -456,7 +465,7 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	if (needs_processes(probe, reading))
 		report_processes(&state->list, reading);
 	if (state->is_unused)
-		detach(state, probe);
+		detach(state);
 	if (state->is_unused && was_unused)
 		reading->doubt = &unused_doubt;
 	return true;
@@ -468,7 +477,6 @@ finish(void *opaque)
 	struct state *state = opaque;
 
 	nvml_detach(&state->nvml);
-	fs_close(&state->users_fd);
 	free(state->nvml.items);
 	free(state->list.each);
 }
@@ -479,8 +487,8 @@ const struct source nvml_source = {
 	.flags = IS_MOMENTARY | LISTS_PROCESSES | READ_TOUCHES,
 	.size = sizeof(struct state),
 	.init = init,
-	.hint = hint,
+	.peek = peek,
 	.read = read_load,
-	.release = release,
+	.release = detach,
 	.finish = finish,
 };

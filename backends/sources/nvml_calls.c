@@ -1,7 +1,5 @@
 #include <dlfcn.h>
 
-#include "backends/fs.h"
-#include "backends/privilege.h"
 #include "backends/stall.h"
 #include "backends/trace.h"
 #include "nvml_calls.h"
@@ -15,25 +13,6 @@
 	         ? (__extension__(int(*) types) nvml->function)(__VA_ARGS__)   \
 	         : NVML_NO_FUNCTION)
 
-/* A library of the user's choosing must not get gpubar's capability. */
-static void *
-load_from_users_path(const char *name)
-{
-	const char *dir = privilege_library_path();
-	char path[PATH_SIZE];
-	void *library = NULL;
-
-	for (size_t length; dir && *dir && !library;
-	     dir += length + (dir[length] != '\0')) {
-		length = strcspn(dir, ":");
-		PRINT(path, "%.*s/%s", (int)length, dir, name);
-		if (fs_check(*path == '/' ? "" : ".", path) == 0 &&
-		    privilege_give_up())
-			library = dlopen(path, RTLD_LAZY);
-	}
-	return library;
-}
-
 /* The fault is that of the first name, which is the usual one. */
 const char *
 nvml_load(struct nvml *nvml, const char *id)
@@ -44,8 +23,7 @@ nvml_load(struct nvml *nvml, const char *id)
 	for (size_t i = 0; i < LENGTH(names); i++)
 		if ((nvml->library = dlopen(names[i], RTLD_LAZY)))
 			return NULL;
-	if ((nvml->library = load_from_users_path(last_part(names[0]))) ||
-	    (nvml->library = dlopen(names[0], RTLD_LAZY)))
+	if ((nvml->library = dlopen(names[0], RTLD_LAZY)))
 		return NULL;
 	return trace_is_on() ? last_part(dlerror()) : dlerror();
 }
@@ -70,7 +48,7 @@ traced(const struct nvml *nvml, struct nvml_call call, int error,
 static int
 start(struct nvml *nvml)
 {
-	struct call call = stall_begin(0);
+	struct call call = stall_begin();
 	int error = CALL("nvmlInit_v2", (void), );
 
 	nvml->is_started = !error;
@@ -109,7 +87,7 @@ nvml_attach(struct nvml *nvml)
 
 	if (error)
 		return error;
-	watched = stall_begin(0);
+	watched = stall_begin();
 	if (has_address)
 		error = CALL("nvmlDeviceGetHandleByPciBusId_v2",
 		             (const char *, void **), nvml->id, &handle);
@@ -133,7 +111,7 @@ nvml_detach(struct nvml *nvml)
 		return;
 	nvml->is_started = false;
 	nvml->handle = NULL;
-	call = stall_begin(0);
+	call = stall_begin();
 	(void)CALL("nvmlShutdown", (void), );
 	stall_end(call);
 }
@@ -186,7 +164,7 @@ invoke(struct nvml *nvml, struct nvml_call call, void *answer, unsigned *count)
 int
 nvml_get(struct nvml *nvml, struct nvml_call call, void *answer, size_t size)
 {
-	struct call watched = stall_begin(0);
+	struct call watched = stall_begin();
 	int error = invoke(nvml, call, answer, &(unsigned){ (unsigned)size });
 
 	stall_end(watched);
@@ -207,7 +185,7 @@ nvml_list(struct nvml *nvml, struct nvml_call call, void **items,
 		free(nvml->items);
 		*items = nvml->items =
 			must(calloc(*count += USUAL_ROOM, item_size));
-		watched = stall_begin(0);
+		watched = stall_begin();
 		error = invoke(nvml, call, *items, count);
 		stall_end(watched);
 	}

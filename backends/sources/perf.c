@@ -11,13 +11,68 @@
 #include "backends/stall.h"
 #include "backends/trace.h"
 #include "perf.h"
+#include "source.h"
 
+#define PMUS "/sys/bus/event_source/devices"
 #define SETCAP "sudo setcap 'cap_perfmon=p cap_wake_alarm=i'"
+
+static bool
+has_own_pmu(const struct device *dev, char dir[PATH_SIZE])
+{
+	print_at(dir, PATH_SIZE, 0, PMUS "/%s_%s", dev->is.driver, dev->is.id);
+	for (char *colon; (colon = strchr(dir, ':'));)
+		*colon = '_';
+	return fs_check(dir, dev->driver->exact ? "events/engine-active-ticks"
+	                                        : "type") == 0;
+}
+
+/* i915's plain name is the integrated GPU's; on patched kernels, anyone's. */
+static bool
+find_pmu(const struct devices *devices, const struct device *dev,
+         char dir[PATH_SIZE])
+{
+	if (has_own_pmu(dev, dir))
+		return true;
+	for (size_t i = 0; i < devices->count; i++) {
+		const struct device *other = devices->each[i];
+
+		if (strcmp(dev->is.id, "0000:00:02.0") != 0 && other != dev &&
+		    other->driver == dev->driver && !has_own_pmu(other, dir))
+			return false;
+	}
+	copy_string(dir, PATH_SIZE, PMUS "/i915");
+	return dev->sources[0] == PMU && fs_check(dir, "type") == 0;
+}
+
+static bool
+is_unbound_intel_gpu(const char *dir)
+{
+	char class[16];
+
+	return fs_check(dir, "driver") < 0 &&
+	       fs_number(dir, "vendor") == 0x8086 &&
+	       fs_read(dir, "class", class, sizeof(class)) > 0 &&
+	       !strncmp(class, "0x03", 4);
+}
+
+bool
+pmu_may_be_used(const struct devices *devices)
+{
+	char dir[PATH_SIZE];
+
+	for (size_t i = 0; i < devices->count; i++)
+		if (devices->each[i]->selected &&
+		    find_pmu(devices, devices->each[i], dir))
+			return true;
+	/* A bar may start before the driver has loaded. */
+	return !trace_is_on() &&
+	       fs_find(dir, "/sys/bus/pci/devices", "*", is_unbound_intel_gpu);
+}
 
 static double
 read_paranoia(void)
 {
-	return fs_number(NULL, "/proc/sys/kernel", "perf_event_paranoid");
+	return fs_number("/proc/sys/kernel", "perf_event_paranoid");
 }
 
 static void
@@ -102,14 +157,21 @@ is_fatal(void)
 }
 
 bool
-perf_start(struct perf *perf, const char *dir, struct verdict *verdict)
+perf_start(struct perf *perf, const struct devices *devices,
+           const struct device *dev, char dir[PATH_SIZE],
+           struct verdict *verdict)
 {
-	double type = fs_number(NULL, dir, "type");
 	char cpus[16];
 	int error = 0;
+	double type;
 
+	if (!find_pmu(devices, dev, dir)) {
+		PRINT(verdict->why, "the kernel has no PMU for this device");
+		return false;
+	}
+	type = fs_number(dir, "type");
 	/* Only the first CPU of the mask will do; with no mask, any. */
-	fs_read(NULL, dir, "cpumask", cpus, sizeof(cpus));
+	fs_read(dir, "cpumask", cpus, sizeof(cpus));
 	perf->cpu = (int)strtol(cpus, NULL, 10);
 	if (!(type >= 0))
 		error = EIO;
@@ -133,7 +195,7 @@ perf_add(struct perf *perf, uint64_t config)
 
 	if (perf->count == MAX_COUNTERS)
 		return E2BIG;
-	call = stall_begin(0);
+	call = stall_begin();
 	privilege_use(true);
 	fd = open_event(perf->type, config, perf->cpu,
 	                perf->count ? perf->fds[0] : -1);

@@ -1,7 +1,7 @@
-/* A group of perf counters, and why it may not be opened. */
+/* A group of a GPU's perf counters, and why it may not be opened. */
 #pragma once
 
-#include "snapshot.h"
+#include "backends/device.h"
 
 #define MAX_COUNTERS ((size_t)2 * MAX_ENGINES)
 
@@ -15,8 +15,10 @@ struct perf {
 	} group; /* as it was last read */
 };
 
-/* Takes the PMU in that folder. False, with a verdict, if no open can work. */
-bool perf_start(struct perf *perf, const char *dir, struct verdict *verdict);
+/* Finds the PMU and its folder. False, with a verdict, if no open can work. */
+bool perf_start(struct perf *perf, const struct devices *devices,
+                const struct device *dev, char dir[PATH_SIZE],
+                struct verdict *verdict);
 /* These two return 0 or an errno. */
 int perf_add(struct perf *perf, uint64_t config);
 int perf_read(struct perf *perf);

@@ -7,21 +7,19 @@ struct probe {
 	const struct request *request;
 	const struct device *dev;
 	const struct devices *devices;
-	struct watch *watch;
+	struct scan *scan;
 	struct clients *clients;
-	const struct reading *count; /* the last of the source of load */
-	uint64_t now_ns; /* of the tick, or of the end of the rest */
-	/* When this source was last read; 0 if the device has slept since. */
-	uint64_t since_ns;
-	struct uses uses; /* since the last wake-up */
+	/* The last readings of the count, and of the whole device. */
+	const struct reading *count, *whole;
+	uint64_t now_ns; /* of the wake-up */
 	bool is_awake, can_suspend;
+	bool has_baseline; /* no sleep or stop since this source's last read */
 };
 
-/* What a source can tell without touching hardware. */
-struct hints {
-	bool touches;       /* a read would restart the autosuspend timer */
+/* What a device's sources can tell without touching it. */
+struct signs {
+	bool count_touches; /* reading it would restart the autosuspend timer */
 	bool was_opened;    /* by another program */
-	bool is_needless;   /* a read would add nothing to the count */
 	enum keeper keeper; /* with one, resting would save nothing */
 	double activity;    /* above 0 if it is in use just now; or UNKNOWN */
 };
@@ -44,20 +42,26 @@ struct source {
 	const char *file;  /* that the device must have, or NULL */
 	unsigned flags;
 	size_t size;
-	/* The verdict lasts as long as the state, so a read may add to it. */
 	bool (*init)(void *state, const struct probe *probe,
 	             struct verdict *verdict);
-	/* Amends the hints, which start as the flags and the uses have them. */
-	void (*hint)(void *state, const struct probe *probe,
-	             struct hints *hints);
-	/*
-	 * Adds engines. A source for the whole device fills in `whole`, and
-	 * adds the one engine that its guess is shown as.
+	/* Amends the signs, which start as the flags and the opens have them.
 	 */
+	void (*peek)(void *state, const struct probe *probe,
+	             struct signs *signs);
+	/* Adds engines to a reading that is cleared, and has its span. */
 	bool (*read)(void *state, const struct probe *probe,
 	             struct reading *reading);
-	/* Lets go of the device, for a rest. */
-	void (*release)(void *state, const struct probe *probe);
+	/* Holds a whole device against the count, once both have been read. */
+	void (*weigh)(void *state, const struct probe *probe,
+	              struct reading *reading);
+	/* A short look between two ticks. Returns when the next is due, or 0.
+	 */
+	uint64_t (*glance)(void *state, const struct probe *probe);
+	/* Adds to the verdict on a source that is in use. */
+	void (*advise)(const void *state, const struct probe *probe,
+	               struct verdict *verdict);
+	/* Closes what would keep the device awake. */
+	void (*release)(void *state);
 	void (*finish)(void *state); /* safe after a failed init */
 };
 

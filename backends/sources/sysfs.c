@@ -6,7 +6,6 @@
 #define QUEUE_STATS "gpu_stats"
 
 struct state {
-	int fd;
 	struct counter counters[MAX_ENGINES];
 };
 
@@ -29,7 +28,7 @@ static bool
 read_busy_time(void *opaque, const struct probe *probe, struct reading *reading)
 {
 	struct state *state = opaque;
-	double busy_us = fs_number(&state->fd, probe->dev->dir, BUSY_TIME);
+	double busy_us = fs_number(probe->dev->dir, BUSY_TIME);
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
 	if (busy_us >= 0)
@@ -47,7 +46,7 @@ read_queue_stats(void *opaque, const struct probe *probe,
 	struct state *state = opaque;
 	char text[2048];
 
-	fs_read(&state->fd, probe->dev->dir, QUEUE_STATS, text, sizeof(text));
+	fs_read(probe->dev->dir, QUEUE_STATS, text, sizeof(text));
 	for (const char *row = text; (row = strchr(row, '\n'));) {
 		const char *name = ++row;
 		uint64_t column[3];
@@ -64,19 +63,12 @@ read_queue_stats(void *opaque, const struct probe *probe,
 	return reading->engine_count;
 }
 
-static void
-finish(void *state)
-{
-	fs_close(&((struct state *)state)->fd);
-}
-
 const struct source busy_time_source = {
 	.name = "sysfs",
 	.about = "the driver's total of busy time, with all users' work",
 	.file = BUSY_TIME,
 	.size = sizeof(struct state),
 	.read = read_busy_time,
-	.finish = finish,
 };
 
 const struct source queue_stats_source = {
@@ -85,5 +77,4 @@ const struct source queue_stats_source = {
 	.file = QUEUE_STATS,
 	.size = sizeof(struct state),
 	.read = read_queue_stats,
-	.finish = finish,
 };

@@ -11,7 +11,6 @@
 #define METRICS "gpu_metrics"
 
 struct state {
-	int fd;
 	bool is_absent;
 	struct pm gpu_pm;
 };
@@ -41,15 +40,6 @@ init(void *state, const struct probe *probe, struct verdict *verdict)
 	return find_gpu(probe) && fs_check(find_gpu(probe)->dir, METRICS) == 0;
 }
 
-static void
-hint(void *opaque, const struct probe *probe, struct hints *hints)
-{
-	const struct state *state = opaque;
-
-	hints->is_needless = probe->count->has_counters || state->is_absent ||
-	                     !probe->is_awake || !find_gpu(probe);
-}
-
 static bool
 read_firmware(void *opaque, const struct probe *probe, struct reading *reading)
 {
@@ -60,31 +50,24 @@ read_firmware(void *opaque, const struct probe *probe, struct reading *reading)
 	ssize_t length;
 	double load;
 
-	facts = pm_facts(&state->gpu_pm, gpu, probe->now_ns);
+	if (probe->count->has_counters || state->is_absent ||
+	    !probe->is_awake || !gpu)
+		return true;
+	facts = pm_update(&state->gpu_pm, gpu, probe->now_ns);
 	if (!facts.awake || facts.can_suspend) {
 		PRINT(reading->note,
 		      "its load is had from the GPU, which is left to sleep");
 		return false;
 	}
-	length = fs_read_bytes(&state->fd, gpu->dir, METRICS, bytes,
-	                       sizeof(bytes));
+	length = fs_read_bytes(NULL, gpu->dir, METRICS, bytes, sizeof(bytes));
 	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0, NULL);
 	if ((state->is_absent = isinf(load)))
 		return false;
-	reading->whole.bold_guess = load;
+	reading->finding = isnan(load) ? UNCHECKED : CONFIRMED;
 	reading->doubt = &firmware_doubt;
-	reading_add_engine(reading, (struct engine){ "npu", VALUE_COMPUTE,
-	                                             .busy = UNKNOWN });
+	reading_add_engine(
+		reading, (struct engine){ "npu", VALUE_COMPUTE, .busy = load });
 	return true;
-}
-
-static void
-finish(void *opaque)
-{
-	struct state *state = opaque;
-
-	fs_close(&state->fd);
-	pm_finish(&state->gpu_pm);
 }
 
 const struct source xdna_source = {
@@ -93,7 +76,5 @@ const struct source xdna_source = {
 	.flags = IS_MOMENTARY,
 	.size = sizeof(struct state),
 	.init = init,
-	.hint = hint,
 	.read = read_firmware,
-	.finish = finish,
 };

@@ -49,7 +49,6 @@ block_encode_each(struct block *block, const struct layout *layout)
 {
 	struct json_object *array = encode_array(), *object;
 
-	block->may_hold_awake = layout->view.snapshot->may_hold_awake;
 	for (size_t i = 0; i < layout->view.segment_count; i++) {
 		const struct shown *shown = layout->view.segments[i];
 
@@ -73,11 +72,9 @@ block_encode_each(struct block *block, const struct layout *layout)
 
 /* A hidden bar stops its command, by default with no chance to let go. */
 void
-block_header(const struct block *block, struct text *line,
-             struct json_object *object)
+block_header(struct text *line, struct json_object *object)
 {
-	if (block->may_hold_awake &&
-	    !json_object_object_get(object, "stop_signal"))
+	if (!json_object_object_get(object, "stop_signal"))
 		encode_number(object, "stop_signal", SIGTSTP, 0);
 	encode_finish(line, object);
 	text_put(line, "\n[\n");

@@ -7,7 +7,6 @@
 /* An output's state. */
 struct block {
 	struct text full, narrow, click;
-	bool may_hold_awake; /* as in the snapshot */
 };
 
 /* Renders the line into the two texts; returns the class that colours it. */
@@ -17,7 +16,6 @@ struct json_object *block_encode(const struct block *block, const char *color);
 struct json_object *block_encode_each(struct block *block,
                                       const struct layout *layout);
 /* Adds an i3bar stream's header, with the keys of `object`, which it frees. */
-void block_header(const struct block *block, struct text *line,
-                  struct json_object *object);
+void block_header(struct text *line, struct json_object *object);
 /* Clicks from i3bar, swaybar and i3blocks 1.5: one to a line. */
 struct response block_feed(void *block, const char *bytes, size_t length);

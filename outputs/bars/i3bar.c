@@ -13,9 +13,9 @@ render(void *block, struct text *line, const struct layout *layout)
 static void
 header(void *block, struct text *line)
 {
-	block_header(block, line,
-	             must(json_tokener_parse(
-			     "{\"version\":1,\"click_events\":true}")));
+	(void)block;
+	block_header(line, must(json_tokener_parse(
+				   "{\"version\":1,\"click_events\":true}")));
 }
 
 static bool

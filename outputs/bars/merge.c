@@ -30,7 +30,7 @@ header(void *opaque, struct text *line)
 {
 	struct state *state = opaque;
 
-	block_header(&state->block, line,
+	block_header(line,
 	             state->upstream.header
 	                     ? json_object_get(state->upstream.header)
 	                     : must(json_tokener_parse("{\"version\":1}")));

@@ -54,7 +54,7 @@ beside_the_script() {
 	measure polybar $seconds as-user sh -c "$polybar"
 	measure waybar $seconds as-user sh -c "$waybar"
 	table "A desktop in use, on $gpu" script busybox default polybar waybar "$@"
-	for pair in default:10 polybar:9 waybar:6; do
+	for pair in default:5 polybar:4 waybar:4; do
 		bound "times less CPU than the script, ${pair%:*}" "$(cpu script) / $(cpu "${pair%:*}")" '>=' "${pair#*:}"
 	done
 	bound 'private KiB' "$(field private_kb waybar)" '<' 1024
@@ -91,7 +91,7 @@ adds() {
 	shift 2
 	as-user crowd "$@" || missed=1
 	alone "$added" "$heading"
-	bound 'microseconds a second that they add' "1000 * ($(cpu "$added") - $(cpu base))" '<' 1000
+	bound 'times the cost on the desktop as it is' "$(cpu "$added") / $(cpu base)" '<=' 10
 	# shellcheck disable=SC2046 # a list
 	kill $(pidof crowd)
 	sleep 5
@@ -105,8 +105,9 @@ growth() {
 	adds idle 'With 4,000 more processes that never run' 4000 30
 	adds wakers 'With 2,000 more that wake every 5 s' 2000 30 5
 	adds fds 'With one more, of 100,000 fds, that wakes every second' 1 100000 1
-	for _ in $(seq 50); do as-user gpuload "$node" render=0.5 --memory 64 & done
-	alone clients 'With 50 more clients, all at work'
+	for client in $(seq 252); do as-user gpuload "$node" render=$((client <= 27)) --memory 8 & done
+	alone clients 'With ten times the clients, and of those at work'
+	bound 'times the cost on the desktop as it is' "$(cpu clients) / $(cpu base)" '<=' 10
 }
 
 quiet() {

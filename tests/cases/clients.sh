@@ -15,6 +15,30 @@ test_load_is_the_busiest_engine_not_a_sum_or_the_clock() {
 	is '70% video 60% 70% n/a 1450MHz' "$(gpubar -1 -f '{busy} {engine} {render} {video} {compute} {freq}')"
 }
 
+# streams PERCENT...: the load and each client's, on a pair of video engines
+streams() {
+	rm -rf "$machine"/proc/10?
+	rates=$*
+	for pid in $(seq 101 $((100 + $#))); do process "$pid" stream && holds "$pid" 5; done
+	at() {
+		pid=100
+		for rate in $rates; do
+			pid=$((pid + 1))
+			fdinfo "$pid" 5 "$pid" "engine-video:$(busy "$rate" "$1")" engine-capacity-video:2
+		done
+	}
+	json '[.busy, .processes[].busy]' -1
+}
+
+test_a_stream_fills_one_engine_of_a_pair() {
+	gpu i915 0000:00:02.0
+	is '[100,100]' "$(streams 100)"
+	is '[60,60,20]' "$(streams 60 20)"
+	is '[75,50,50,50]' "$(streams 50 50 50)"
+	# This one needs both.
+	is '[80,75,10]' "$(streams 150 10)"
+}
+
 test_xe_counts_cycles_over_total_cycles() {
 	gpu xe 0000:00:02.0
 	process 100 game
@@ -24,7 +48,7 @@ test_xe_counts_cycles_over_total_cycles() {
 		ms=$(($1 == 2250 ? 1250 : $1))
 		total=$((7655183225 + ms * 19200))
 		fdinfo 100 5 3 "cycles-rcs:$((1000000 + ms * 9600))" "total-cycles-rcs:$total" \
-			"cycles-vcs:$((ms * 9600))" "total-cycles-vcs:$total" engine-capacity-vcs:2
+			"cycles-vcs:$((ms * 4800))" "total-cycles-vcs:$total" engine-capacity-vcs:2
 	}
 	is '50% 50% 25%|50% 50% 25%|n/a n/a n/a|50% 50% 25%' "$(gpubar -n 4 -f '{busy} {render} {video}' | flat)"
 }

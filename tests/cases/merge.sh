@@ -55,7 +55,7 @@ test_a_slow_upstream_holds_up_the_block_for_two_seconds_at_most() {
 	exec 6<>"$scratch/upstream"
 	input=$scratch/upstream
 	at() { [ "$1" != 3250 ] || printf '{"version":1}\n[\n%s\n' "$good" >&6; }
-	is '{"version":1}' "$(gpubar --merge -n 1 | head -n 1)"
+	is '{"version":1,"stop_signal":20}' "$(gpubar --merge -n 1 | head -n 1)"
 	is 'GPU 0%|GPU 0% a' "$(gpubar --merge -n 5 | sed '1,2d; s/,$//' | jq -r '[.[].full_text] | join(" ")' | uniq | flat)"
 }
 
@@ -69,7 +69,7 @@ test_a_late_header_is_waited_for_and_may_follow_a_warning() {
 			printf '{"version":1,"click_events":true}\r\n[\r\n[{"full_text":"theirs"}]\r\n'
 		} >"$scratch/stream" &
 		(start --merge -f ours <"$scratch/stream") >"$scratch/out"
-		is '{"version":1,"click_events":true}' "$(head -n 1 "$scratch/out")"
+		is '{"version":1,"click_events":true,"stop_signal":20}' "$(head -n 1 "$scratch/out")"
 		is 'ours theirs' "$(tail -n 1 "$scratch/out" | sed 's/,$//' | jq -r '.[].full_text' | xargs)"
 	done
 }

@@ -100,7 +100,7 @@ test_a_call_that_blocks_makes_its_card_unknown_until_it_returns() {
 	put "$machine/nvml" celsius=66 pid=100
 	for call in gpu celsius; do
 		at() { block "$call" 2250 5250 "$1"; }
-		is '2 30%/n/a,42%/66°C|4 30%/n/a,n/a/n/a|2 30%/n/a,42%/66°C' \
+		is '2 30%/n/a,42%/66°C|3 30%/n/a,n/a/n/a|3 30%/n/a,42%/66°C' \
 			"$(gpubar -n 8 -a -f '{busy}/{temp}' | sed 's/  /,/' | in_runs cat)"
 	done
 	# For good, in a list, and gpubar still ends.
@@ -111,7 +111,7 @@ test_a_call_that_blocks_makes_its_card_unknown_until_it_returns() {
 test_a_start_that_blocks_is_not_made_twice() {
 	nvidia 42
 	at() { block init 0 2250 "$1"; }
-	is '3 n/a|2 42%' "$(in_runs gpubar -n 5 -f '{busy}' 2>/dev/null)"
+	is '2 n/a|3 42%' "$(in_runs gpubar -n 5 -f '{busy}' 2>/dev/null)"
 	is 1 "$(calls init)"
 }
 
@@ -120,6 +120,63 @@ test_a_single_run_waits_for_a_slow_start() {
 	: >"$machine/nvml/init.blocks"
 	{ sleep 2 && rm "$machine/nvml/init.blocks"; } &
 	is 'GPU 42%' "$(gpubar -1)"
+}
+
+test_a_card_keeps_its_figures_while_it_is_attached_again() {
+	nvidia 0
+	put "$machine/nvml" display=0 celsius=30
+	at() { block init 15250 17250 "$1"; }
+	is '0%30°C|~0%30°C' "$(gpubar -n 30 -f '{busy:~}{temp}' | uniq | flat)"
+	# But not for good.
+	at() { block init 15250 never "$1"; }
+	is '0%30°C|~0%30°C|n/an/a' "$(gpubar -n 30 -f '{busy:~}{temp}' | uniq | flat)"
+}
+
+test_it_exits_when_its_reader_goes_while_a_call_is_blocked() {
+	nvidia 42
+	put "$machine/nvml" gpu.blocks=
+	{ (start -i 100ms 2>/dev/null) && echo ended >"$scratch/ended"; } | head -n 2 >/dev/null &
+	for _ in $(seq 100); do [ -e "$scratch/ended" ] || sleep 0.1; done
+	is ended "$(cat "$scratch/ended")"
+	rm "$machine/nvml/gpu.blocks"
+}
+
+test_a_library_that_hangs_under_wsl_stops_no_line() {
+	char_device dxg 10:127
+	put "$machine/nvml" init=0 count=1 gpu=42
+	at() { block init 0 2250 "$1"; }
+	is "NVIDIA's library has not answered yet|42" \
+		"$(gpubar -n 16 -o json 2>/dev/null | jq -r '.busy // .note' | sed -n '1p; $p' | flat)"
+}
+
+test_a_stop_neither_holds_the_card_nor_ends_the_watch_for_stalls() {
+	nvidia 42
+	start -i 100ms -f '{busy}' >"$scratch/out" 2>/dev/null &
+	pid_to_end=$!
+	eventually grep -q 42 "$scratch/out"
+	for _ in 1 2 3; do
+		kill -TSTP $!
+		eventually grep -q '^State:.T' /proc/$!/status
+		is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+		kill -CONT $!
+		sleep 0.4
+	done
+	put "$machine/nvml" gpu.blocks=
+	eventually grep -q n/a "$scratch/out"
+	is n/a "$(tail -n 1 "$scratch/out")"
+}
+
+test_a_reader_that_falls_behind_does_not_keep_the_card_attached() {
+	nvidia 42
+	mkfifo "$scratch/pipe"
+	exec 6<>"$scratch/pipe"
+	start -i 50ms --every -f "{busy} $(printf %2000s .)" >"$scratch/pipe" 6<&- &
+	pid_to_end=$!
+	eventually grep -qx shutdown "$machine/nvml/calls"
+	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+	# No line is lost or cut, and the card is read again.
+	is '60 2004' "$(timeout 20 head -n 60 <&6 | awk '{ print length }' | in_runs cat)"
+	between 2 99 "$(calls init)"
 }
 
 test_a_card_may_leave_while_its_call_is_blocked() {
@@ -275,6 +332,15 @@ test_one_card_is_not_read_at_the_cost_of_waking_another() {
 	may_suspend suspended
 	is '[null,"NVML would wake another NVIDIA GPU"]' "$(json '[.busy, .note]' -1 -d 01:00.0)"
 	is '' "$(cat "$machine/nvml/calls")"
+}
+
+test_a_card_is_let_go_when_the_other_falls_asleep() {
+	nvidia 42
+	device nvidia 0000:02:00.0
+	may_suspend active
+	at() { [ "$1" != 2250 ] || may_suspend suspended; }
+	is '42|42|null|null' "$(json .busy -n 4 -d 01:00.0 2>/dev/null)"
+	is '1 shutdown' "$(calls shutdown) $(tail -n 1 "$machine/nvml/calls")"
 }
 
 test_holders_are_found_without_a_scan_per_sample() {

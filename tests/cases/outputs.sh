@@ -11,7 +11,7 @@ test_each_bar_gets_its_own_protocol() {
 	is '{"text":"GPU 95%","alt":"critical","tooltip":"i915","class":["critical","igpu","intel"],"percentage":95}' \
 		"$(gpubar -1 -o waybar -t '{driver}')"
 	block='"full_text":"GPU 95%","short_text":"95%","color":"#e5484d","markup":"pango"'
-	is "{\"version\":1,\"click_events\":true}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU ~100%\",\"align\":\"center\"}]," \
+	is "{\"version\":1,\"click_events\":true,\"stop_signal\":20}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU ~100%\",\"align\":\"center\"}]," \
 		"$(gpubar -1 -o i3bar | flat)"
 	is "{$block}" "$(gpubar -1 -o i3blocks)"
 	is '{"icon":"gpu","text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"

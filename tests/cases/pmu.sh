@@ -83,3 +83,53 @@ test_a_report_of_xes_pmu_replays() {
 	is '["sysfs",true,[100]]|["pmu",false,[40,15]]' \
 		"$(jq -c '.devices[0] | [.source, .estimated, [.engines[].busy]]' "$scratch/replayed" | uniq | flat)"
 }
+
+# installed_xe RENDER VIDEO: a card with two GTs, and the PMU's figure for each
+installed_xe() {
+	gpu xe 0000:03:00.0
+	rm -r "$machine/proc/1"
+	process 100 player && holds 100 5
+	put "$machine/sys/bus/event_source/devices/xe_0000_03_00.0" type=21 events/engine-active-ticks=event=0x02
+	put "$machine/perf" 21.2="$1" 21.3=100 21.1000000000200002="$2" 21.1000000000200003=100
+}
+
+# xe_gt NUMBER ASLEEP_MS
+xe_gt() {
+	put "$dev/tile0/gt$1" gtidle/idle_residency_ms=$((1 + $2)) freq0/min_freq=300 freq0/cur_freq=1300 freq0/rp0_freq=1300
+}
+
+test_xes_pmu_is_open_only_on_a_gt_that_is_in_use() {
+	installed_xe 60 0
+	at() {
+		xe_gt 0 0 && xe_gt 1 $(($1 < 3250 ? $1 : 3250))
+		put "$machine/perf" 21.1000000000200002=$(($1 > 3250 && $1 <= 6250 ? 90 : 0))
+		[ "$1" -le 6250 ] || xe_gt 1 $(($1 - 3000))
+		fdinfo 100 5 1 "engine-rcs:$(busy 2 "$1")"
+	}
+	is '[true,"rcs","device"]|[false,"rcs0"]|[true,"rcs","device"]|[false,"rcs0","vcs0"]|[false,"rcs0"]' \
+		"$(json '[.estimated, .engines[].name]' -n 10 | tr '|' '\n' | uniq | flat)"
+}
+
+test_xes_pmu_closes_once_the_count_meets_it_on_a_pair_of_engines() {
+	installed_xe 0 80
+	at() { xe_gt 0 "$1" && xe_gt 1 0 && fdinfo 100 5 1 "engine-vcs:$(busy 80 "$1")" engine-capacity-vcs:2; }
+	is '1 80 fdinfo|5 80 pmu|8 80 fdinfo|1 80 pmu' \
+		"$(gpubar -n 15 -o json | jq -r '.devices[0] | "\(.busy) \(.source)"' | uniq -c | awk '{ print $1, $2, $3 }' | flat)"
+}
+
+test_xes_ticks_may_step_back_below_0() {
+	installed_xe 0 0
+	at() {
+		xe_gt 0 0 && xe_gt 1 "$1" && fdinfo 100 5 1 "engine-rcs:$(busy 2 "$1")"
+		[ "$1" -gt 250 ] && active=$((($1 - 250) * 500)) || active=18446744073709551610
+		put "$machine/perf" 21="2 1 $active $((($1 - 250) * 1000))"
+	}
+	is '~100%|50%' "$(gpubar -n 5 -f '{busy:~}' | uniq | flat)"
+}
+
+test_a_source_that_takes_over_may_have_no_whole_device_beside_it() {
+	gpu amdgpu 0000:03:00.0
+	put "$dev" gpu_busy_percent=40
+	mkdir "$scratch/unmounted"
+	is '[40,"sysfs",true]' "$(json '[.busy, .source, .estimated]' -n 8 --proc "$scratch/unmounted" 2>/dev/null | sed 's/.*|//')"
+}

@@ -102,7 +102,7 @@ test_xe_that_worked_and_slept_between_ticks_is_an_estimate() {
 	card xe
 	may_suspend suspended 1000
 	at() { [ "$1" != 10250 ] || put "$dev" power/runtime_active_time=9250; }
-	is 'off|~70%|off' "$(gpubar -n 3 -i 10 -f '{busy:~}' | flat)"
+	is 'off|~0%|off' "$(gpubar -n 3 -i 10 -f '{busy:~}' | flat)"
 	is '' "$(reads fdinfo/5)"
 }
 
@@ -190,7 +190,7 @@ test_an_amdgpu_with_no_autosuspend_delay_cannot_sleep() {
 	rm -r "$machine/proc/1"
 	at() { put "$dev" gpu_busy_percent=$(($1 % 10000 < 5000 ? 90 : 0)); }
 	is '~90%' "$(gpubar -1 -f '{busy:~}')"
-	is '5 ~90%|5 ~0%|5 ~90%' "$(gpubar -n 15 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '~90%|0%|~0%|~90%' "$(gpubar -n 15 -f '{busy:~}' | uniq | flat)"
 }
 
 test_a_list_is_made_by_hand_so_it_may_touch() {

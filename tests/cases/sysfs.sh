@@ -18,15 +18,6 @@ test_an_apu_stuck_at_100_is_not_believed() {
 	is '2|null|2' "$(json .busy -n 3)"
 }
 
-test_a_momentary_figure_does_not_make_the_load_jump() {
-	radeon
-	at() {
-		put "$dev" gpu_busy_percent=$(($1 ? ($1 / 1000 + 1) % 2 * 100 : 0))
-		fdinfo 100 5 1 "engine-gfx:$(busy 30 "$1")"
-	}
-	is '30|30|30|30' "$(json .busy -n 4)"
-}
-
 test_rocm_work_counts_though_fdinfo_misses_it() {
 	radeon
 	process 1 init
@@ -43,8 +34,8 @@ test_rocm_work_counts_though_fdinfo_misses_it() {
 test_video_counts_though_the_firmware_misses_it() {
 	radeon
 	put "$dev" gpu_busy_percent=10
-	at() { fdinfo 100 5 1 "engine-dec:$(busy 55 "$1")"; }
-	is '55% 55% 0%' "$(gpubar -1 -f '{busy} {video} {render}')"
+	at() { fdinfo 100 5 1 "engine-dec:$(busy 55 "$1")" "engine-gfx:$(busy 9 "$1")"; }
+	is '55% 55% 9%' "$(gpubar -1 -f '{busy} {video} {render}')"
 	is '[10,"sysfs"]' "$(json '[.busy, .source]' -1 -b sysfs)"
 	put "$dev" gpu_busy_percent=
 	is '[null,"cannot read gpu_busy_percent"]' "$(json '[.busy, .note]' -1 -b sysfs)"

@@ -19,16 +19,7 @@ awake() {
 		rps_cur_freq_mhz=200 rps_min_freq_mhz=200 rps_RP0_freq_mhz=1000
 }
 
-test_an_idle_client_is_read_ever_more_rarely() {
-	gpu i915 0000:00:02.0
-	idler 100
-	at() { awake "$1" $(($1 / 20)); }
-	gpubar -n 100 >/dev/null
-	between 2 5 "$(reads_in 100/fdinfo 1000)"
-	between 1 2 "$(reads_in 100/fdinfo 30000)"
-}
-
-test_with_no_whole_device_figure_an_idle_client_is_read_every_8_s() {
+test_an_idle_client_is_read_every_8_s() {
 	gpu newcomer 0000:05:00.0
 	idler 100
 	gpubar -n 32 >/dev/null
@@ -53,7 +44,7 @@ test_a_job_that_is_counted_long_after_its_process_ran_is_an_estimate() {
 	gpu newcomer 0000:05:00.0
 	idler 100
 	at() { [ "$1" != 9250 ] || fdinfo 100 5 100 "engine-render:$(busy 100 4000)"; }
-	is '0%|~50%|0%' "$(gpubar -n 16 -f '{busy:~}' | uniq | flat)"
+	is '0%|~50%|0%' "$(gpubar -n 19 -f '{busy:~}' | uniq | flat)"
 }
 
 test_a_client_with_buffers_in_use_is_always_read() {
@@ -65,16 +56,16 @@ test_a_client_with_buffers_in_use_is_always_read() {
 	is 31 "$(reads 100/fdinfo | wc -w)"
 }
 
-test_no_fdinfo_is_read_while_an_intel_gt_sleeps() {
-	gpu i915 0000:00:02.0
+test_no_fdinfo_is_read_while_xes_engines_sleep() {
+	gpu xe 0000:00:02.0
 	process 100 browser && holds 100 5
 	at() {
-		worked=$(($1 > 8250 ? $1 - 8250 : 0))
-		awake "$1" "$worked"
+		worked=$(($1 > 18250 ? $1 - 18250 : 0))
+		put "$dev/tile0/gt0" gtidle/idle_residency_ms=$((1 + $1 - worked))
 		fdinfo 100 5 7 "engine-render:$(busy 90 "$worked")"
 	}
-	is '0%|90%' "$(gpubar -n 11 -f '{busy:~}' | uniq | flat)"
-	is 0 "$(reads_in 100/fdinfo 251 8250)"
+	is '0%|90%' "$(gpubar -n 21 -f '{busy:~}' | uniq | flat)"
+	is 0 "$(reads_in 100/fdinfo 251 18250)"
 }
 
 test_a_format_that_is_not_showing_reads_nothing_until_a_toggle() {
@@ -139,17 +130,6 @@ test_an_unrelated_close_does_not_cancel_an_open() {
 	is 3 "$(found_at)"
 }
 
-test_a_search_ends_when_the_open_is_explained() {
-	gpu i915 0000:00:02.0
-	idler 50
-	process 100 game
-	gains 5
-	meanwhile="put '$machine/proc/50' cpu=2"
-	put "$machine/proc" 'loadavg=0.1 0.1 0.1 1/99 100'
-	gpubar -n 5 -f '{top}' >/dev/null
-	is 0 "$(reads_in '50/(comm|fd$)' 1)"
-}
-
 test_a_process_that_has_not_run_is_not_scanned_again() {
 	gpu i915 0000:00:02.0
 	idler 200
@@ -170,4 +150,16 @@ test_work_by_the_child_of_an_idle_client_is_seen() {
 		for pid in 100 101; do fdinfo "$pid" 5 100 "engine-render:$((5 + worked * 400000)) ns"; done
 	}
 	is '0%|40%' "$(gpubar -n 29 -f '{busy:~}' | uniq | flat)"
+}
+
+test_a_second_open_that_cannot_be_found_waits_for_its_search_and_is_marked() {
+	gpu i915 0000:00:02.0
+	process 100 browser
+	files 100 0 999
+	at() {
+		[ "$1" != 2250 ] || opened
+		[ "$1" != 3250 ] || exec 6<"$machine$node"
+	}
+	is '3 0%|4 ~0%|2 0%' "$(gpubar -n 9 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '0 2250 7250' "$(reads '100/fd$')"
 }

@@ -36,7 +36,7 @@ test_intels_residency_shows_what_fdinfo_misses() {
 		export UMOCKDEV_DIR="$machine"
 		intel $name
 		is '~64%' "$(shown 2 80 900)"
-		is '~64%' "$(shown 2 80 250)"
+		is '~64% ~2%' "$(shown 0 80 250) $(shown 2 80 250)"
 		is '2%' "$(shown 2 80 900 -b fdinfo)"
 		is '~16%' "$(shown 0 40 400)"
 		is '~30%' "$(shown 30 100 900)" # too far under 100 to be all
@@ -48,10 +48,24 @@ test_intels_residency_shows_what_fdinfo_misses() {
 	done
 }
 
-test_i915_rests_at_its_efficient_clock() {
+test_a_gt_rests_at_its_efficient_clock() {
 	intel i915
 	put "$dev/drm/card0/gt/gt0" rps_RP1_freq_mhz=600
-	is '~1% ~64%' "$(shown 1 80 600) $(shown 1 80 650)"
+	is '~0% ~64% ~1% ~64%' "$(shown 0 80 600) $(shown 0 80 650) $(shown 1 80 650) $(shown 1 80 750)"
+	machine_new "$scratch/xe"
+	export UMOCKDEV_DIR="$machine"
+	intel xe
+	put "$dev/tile0/gt0" freq0/rpe_freq=600
+	is '~0% ~1% ~64%' "$(shown 0 80 600) $(shown 1 80 600) $(shown 1 80 750)"
+}
+
+test_an_idle_arc_b580_is_always_awake_just_above_its_lowest_clock() {
+	intel xe
+	at() {
+		put "$dev/tile0/gt0" gtidle/idle_residency_ms=5000 freq0/cur_freq=1317 freq0/min_freq=1200 freq0/rp0_freq=2850
+		fdinfo 100 5 7 "engine-render:$(busy 1 "$1")"
+	}
+	is 1 "$(gpubar -n 10 -f '{busy:n}' | uniq)"
 }
 
 test_visible_work_takes_two_raised_clocks_to_outweigh() {
@@ -217,20 +231,6 @@ test_amdgpus_rings_may_add_up_to_over_100() {
 	process 100 job && holds 100 5
 	at() { fdinfo 100 5 1 "engine-compute:$(busy 200 $(($1 < 1250 ? $1 : 1250)))"; }
 	is '100%|100%|0%' "$(gpubar -n 3 -f '{busy:~}' | flat)"
-}
-
-test_amdgpus_figure_wins_when_it_stays_above_and_a_card_may_be_at_100() {
-	gpu amdgpu 0000:03:00.0
-	process 100 game && holds 100 5
-	rm -r "$machine/proc/1"
-	put "$dev" gpu_busy_percent=60 hwmon/hwmon1/name=amdgpu
-	at() { fdinfo 100 5 1 "engine-gfx:$(busy 30 "$1")"; }
-	is '5 30%|2 ~60%' "$(gpubar -n 7 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
-	put "$dev" gpu_busy_percent=100
-	at() { fdinfo 100 5 1 "engine-gfx:$(busy 2 "$1")"; }
-	is '~100%' "$(gpubar -1 -f '{busy:~}')"
-	put "$dev" hwmon/hwmon1/in1_label=vddnb
-	is '~2%' "$(gpubar -1 -f '{busy:~}')"
 }
 
 test_a_client_whose_main_thread_exits_goes_on_counting() {

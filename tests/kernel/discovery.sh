@@ -82,7 +82,7 @@ test_on_a_desktop_in_use_a_silent_client_shows_within_12_s() {
 	sleep 5
 	for seconds in 2 5 9; do
 		after_a_tick
-		spawn as-user gpuload /tmp/silent video=80 --late $seconds # of two engines
+		spawn as-user gpuload /tmp/silent video=40 --late $seconds
 		late="${late:-} $(($(user_loads -f '{video:n}' -n 24 | tr ' ' '\n' | grep -vc ^40) - seconds))"
 		stop
 	done

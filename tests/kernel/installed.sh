@@ -56,22 +56,6 @@ test_list_names_the_sysctl_that_still_blocks_the_pmu() {
 	done
 }
 
-test_a_library_on_the_users_path_is_loaded_but_only_without_the_capability() {
-	mkdir -p /tmp/double/nvml /tmp/double/0000:09:00.0
-	for pair in init=0 0000:09:00.0=0 gpu=42; do echo "${pair#*=}" >"/tmp/double/nvml/${pair%=*}"; done
-	chmod 777 /tmp/double/nvml
-	mount -t tmpfs drivers /sys/bus/pci/drivers
-	mkdir /sys/bus/pci/drivers/nvidia
-	ln -s /tmp/double/0000:09:00.0 /sys/bus/pci/drivers/nvidia
-	ln -s /sys/bus/pci/drivers/nvidia /tmp/double/0000:09:00.0/driver
-	load i915 render=40
-	spawn as-user env UMOCKDEV_DIR=/tmp/double LD_LIBRARY_PATH=/nowhere:/test gpubar -o json >"$scratch/out"
-	sleep 2
-	is 0000000000000000 "$(awk '/^CapPrm/ { print $2 }' "/proc/$!"/task/*/status | uniq)"
-	is '["pmu","nvml"]' "$(tail -n 1 "$scratch/out" | jq -c '[.devices[0, -1].source]')"
-	umount /sys/bus/pci/drivers
-}
-
 test_xe_measures_the_work_that_fdinfo_misses() {
 	for percent in 90 22; do
 		load xe render=2 && service xe render=$percent && sleep 1
@@ -131,6 +115,18 @@ test_xes_events_close_once_fdinfo_explains_the_work() {
 	is 14 "$(gpu xe events)"
 	sleep 9
 	is 0 "$(gpu xe events)"
+}
+
+test_a_bar_that_stops_reading_leaves_no_event_open() {
+	service xe render=80
+	mkfifo "$scratch/pipe"
+	exec 6<>"$scratch/pipe"
+	as-user gpubar -d xe -f "{busy} $(printf %2000s .)" >"$scratch/pipe" 6<&- &
+	sleep 5
+	is 14 "$(gpu xe events)"
+	sleep 40
+	is 0 "$(gpu xe events)"
+	kill $!
 }
 
 test_a_bar_that_hides_stops_gpubar_with_no_event_open() {

@@ -22,6 +22,14 @@ test_i915_reads_as_declared_and_as_intel_gpu_top_does() {
 	done
 }
 
+test_the_check_for_real_hardware_agrees_with_intel_gpu_top() {
+	load i915 render=37
+	load i915-dg render=20 video=70
+	results=$(hardware gpubar 3 | grep -v '^skip')
+	has '4 passed, 0 failed' "$results"
+	has 'busy: gpubar 70.0, intel_gpu_top 70.0' "$results"
+}
+
 test_the_best_permitted_source_is_used() {
 	is '"source":"pmu","scope":"all"' "$(gpubar -1 -o json -d 00:02.0 | grep -o '"source.*"all"')"
 	has '"source":"fdinfo","scope":"partial"' "$(as-user gpubar -1 -o json -d 00:02.0)"

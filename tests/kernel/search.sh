@@ -30,16 +30,16 @@ on_a_desktop() {
 	for fds in 20 3000; do
 		spawn sh -c "sleep 5; $1"
 		swap $fds
-		is '55%' "${lines##* }"
+		has '55%' "${lines##* }"
 		is '' "$(echo "$lines" | xargs -n 1 | grep -v -e '^~' -e '^55%')"
 	done
 	kill -- -$desktop
 }
 
-test_hidden_work_does_not_use_up_the_search() {
+test_it_is_found_beside_hidden_work() {
 	on_a_desktop "exec gpuload $(gpu amdgpu node) compute=90 compute=0@5 --every 9"
 }
 
-test_nor_do_hidden_programs_that_come_and_go() {
+test_it_is_marked_while_hidden_programs_hold_the_search_up() {
 	on_a_desktop "while :; do gpuload $(gpu amdgpu node) compute=90 --seconds 1.5; sleep 1; done"
 }

@@ -13,7 +13,9 @@ test_work_that_the_user_may_not_inspect() {
 	scene 'amdgpu, a service 8 s in 12' amdgpu "$(about 10)"
 	for card in i915 xe amdgpu; do
 		load $card render=2 && service $card render=22
-		scene "$card, a service at 22%" $card "$(about 10)"
+		# On Intel it raises the clock too little to overrule the count.
+		[ $card = amdgpu ] && condition=$(about 10) || condition='estimates == lines'
+		scene "$card, a service at 22%" $card "$condition"
 		load $card render=30 && service $card render=60
 		scene "$card, 30% beside a service's 60%" $card 'estimates == lines'
 		load $card render=12 && service $card render=88 render=0@0.9 --every 2.3
@@ -21,6 +23,21 @@ test_work_that_the_user_may_not_inspect() {
 		service $card render=90 render=0@8 --every 27.3 && second_copy $card 2
 		scene "$card, a service 8 s in 27.3, two copies" $card "$(about 12)"
 	done
+}
+
+test_a_radeon_whose_every_read_is_0_or_100() {
+	gpu amdgpu coarse 1
+	echo on >"$(gpu amdgpu dir)/power/control"
+	load amdgpu render=25 && service amdgpu render=55
+	scene "a service at 55% beside one's own 25%" amdgpu "$(about 6) && estimates == lines"
+	service amdgpu render=12
+	scene 'a lone service at 12%' amdgpu "$(about 8)"
+	load amdgpu render=50
+	scene "one's own 50%" amdgpu 'error <= 3 && estimates <= lines / 5'
+	load amdgpu render=1
+	scene 'an idle desktop' amdgpu 'error <= 1 && estimates <= lines / 10'
+	echo auto >"$(gpu amdgpu dir)/power/control"
+	gpu amdgpu coarse 0
 }
 
 test_short_jobs() {

@@ -1,0 +1,131 @@
+#include "client.h"
+
+/* The engine's place among the device's, or -1. */
+static int
+find_engine(struct common *common, struct span name)
+{
+	struct engine engine;
+
+	for (size_t i = 0; i < common->engine_count; i++)
+		if (span_is(name, common->engines[i].name))
+			return (int)i;
+	if (!engine_init(&engine, name.start, name.length,
+	                 common->dev->is.kind))
+		return -1;
+	if (common->engine_count == FDINFO_ENGINES) {
+		common->has_too_many = true;
+		return -1;
+	}
+	engine.busy = 0; /* until a client adds to it */
+	common->engines[common->engine_count] = engine;
+	return (int)common->engine_count++;
+}
+
+/*
+ * A counter's own clock is no use across a sleep, nor before its first read. So
+ * many `ticks` then stand in for it, unless they are 0.
+ */
+static double
+advance_counter(struct counter *last, struct counter now, double capacity,
+                double ticks)
+{
+	double load;
+
+	/* More than fits is a history: to cap it would show a false 100. */
+	if (!(ticks > 0) ||
+	    (!last->clock && (double)now.busy > ticks * capacity * FIT))
+		return counter_advance(last, now);
+	last->clock = 1;
+	load = counter_advance(
+		last, (struct counter){ now.busy, 1 + (uint64_t)ticks });
+	last->clock = now.clock;
+	return load;
+}
+
+static void
+advance_engines(struct client *client, struct common *common,
+                const struct fdinfo *info, uint64_t idle_until_ns,
+                uint64_t read_ns)
+{
+	/* amdgpu leaves an engine's key out while its total is 0. */
+	bool hides_idle = common->dev->driver->traits & HIDES_IDLE_ENGINES;
+	bool from_zero = client->read_ns ? hides_idle : common->opened_ns != 0;
+	bool has_slept = common->slept_ns > client->read_ns;
+	bool has_history = client->read_ns;
+	double elapsed_ns =
+		(double)(read_ns - (client->read_ns ? client->read_ns
+	                                            : common->opened_ns));
+	double scale =
+		idle_until_ns > client->read_ns && read_ns > idle_until_ns
+			? elapsed_ns / (double)(read_ns - idle_until_ns)
+			: 1;
+
+	client->busiest =
+		hides_idle && from_zero && !info->engine_count ? 0 : UNKNOWN;
+	client->has_counters = hides_idle;
+	for (size_t i = 0; i < FDINFO_ENGINES; i++)
+		client->load[i] = UNKNOWN;
+	for (const struct fdinfo_entry *engine = info->engines;
+	     engine < info->engines + info->engine_count; engine++) {
+		struct counter now, *last;
+		double ticks = 0;
+		int at;
+
+		if (!fdinfo_counter(engine, read_ns, &now) ||
+		    (at = find_engine(common, engine->name)) < 0)
+			continue;
+		last = &client->counters[at];
+		if (last->clock ? has_slept : from_zero)
+			ticks = elapsed_ns * (now.clock == read_ns
+			                              ? 1
+			                              : common->ticks_per_ns);
+		else if (last->clock && now.clock > last->clock &&
+		         now.clock != read_ns && elapsed_ns > 0)
+			common->ticks_per_ns =
+				(double)(now.clock - last->clock) / elapsed_ns;
+		common->capacity[at] = fdinfo_capacity(engine);
+		client->load[at] =
+			scale *
+			advance_counter(last, now, common->capacity[at], ticks);
+		client->busiest = known_max(client->busiest, client->load[at]);
+		client->has_counters = true;
+		has_history |= now.busy > 0;
+	}
+	client->is_uncounted = isnan(client->busiest) && has_history;
+}
+
+static void
+take_memory(struct client *client, enum kind kind, const struct fdinfo *info)
+{
+	client->is_active = false;
+	for (enum memory which = 0; which < MEMORY_COUNT; which++)
+		client->memory[which] = UNKNOWN;
+	for (const struct fdinfo_entry *region = info->regions;
+	     region < info->regions + info->region_count; region++) {
+		client->is_active |= region->value[MEMORY_ACTIVE] > 0;
+		if (!region_counts(region->name.start, region->name.length,
+		                   kind))
+			continue;
+		for (enum memory which = 0; which < MEMORY_COUNT; which++)
+			client->memory[which] =
+				known_sum(client->memory[which],
+			                  fdinfo_memory(region, which));
+	}
+}
+
+void
+client_advance(struct client *client, struct common *common,
+               const struct fdinfo *info, uint64_t idle_until_ns,
+               uint64_t read_ns)
+{
+	/* A driver that could not take its lock prints no statistics, once. */
+	client->had_no_statistics = client->read_ns && !info->has_statistics &&
+	                            !client->had_no_statistics;
+	if (client->had_no_statistics)
+		return;
+	advance_engines(client, common, info, idle_until_ns, read_ns);
+	take_memory(client, common->dev->is.kind, info);
+	if (client->busiest > 0)
+		client->worked_ns = read_ns;
+	client->read_ns = read_ns;
+}

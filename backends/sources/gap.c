@@ -1,0 +1,112 @@
+/*
+ * Published traces of real chips show three things. On many, a single read is
+ * either 0 or 100, and only the mean of several tells the load. Others smooth
+ * the figure, which then trails a job's end by seconds. And an idle chip gives
+ * a stray high read now and then. So a gap between the figure and the count is
+ * a cause to measure, and only a gap that lasts is taken for hidden work.
+ */
+#include "gap.h"
+
+/* Gaps, in points of load. */
+#define FAINT 3  /* counts if no client has worked at all */
+#define SMALL 5  /* counts if nothing else is going on */
+#define CLEAR 20 /* counts beside visible work */
+#define WIDE 30  /* is more than chance in a mean of ten reads of 0 or 100 */
+
+#define QUIET_TICKS 3 /* with no cause, which end the measuring */
+
+static bool
+is_idle(double count)
+{
+	return count < IDLE_PERCENT / 2.0;
+}
+
+static void
+push(double list[GAP_TICKS], double newest)
+{
+	memmove(list + 1, list, (GAP_TICKS - 1) * sizeof(*list));
+	list[0] = newest;
+}
+
+/* The mean of the gaps, less the largest. */
+static double
+lasting_gap(const double gaps[GAP_TICKS])
+{
+	double sum = 0, largest = UNKNOWN;
+
+	for (size_t i = 0; i < GAP_TICKS; i++) {
+		sum += gaps[i];
+		largest = known_max(largest, gaps[i]);
+	}
+	return (sum - largest) / (GAP_TICKS - 1);
+}
+
+static double
+median_of_three(const double list[3])
+{
+	return known_max(at_most(list[0], list[1]),
+	                 at_most(known_max(list[0], list[1]), list[2]));
+}
+
+/* At the first count there are only two reads, which stand for a history. */
+static void
+make_up_history(struct gap *gap, double measure)
+{
+	double lower = at_most(gap->measures[0], measure);
+
+	for (size_t i = 0; i < GAP_TICKS; i++) {
+		gap->measures[i] = lower;
+		gap->gaps[i] =
+			lower > 4 * gap->lately ? lower - gap->lately : 0;
+	}
+}
+
+bool
+gap_is_open(const struct gap *gap)
+{
+	return gap->gaps[0] >= (is_idle(gap->lately) ? SMALL : CLEAR);
+}
+
+enum finding
+gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
+{
+	double least = is_idle(sample.count) ? SMALL : CLEAR;
+	double seconds = (double)(sample.now_ns - gap->now_ns) / SECOND;
+	bool has_cause;
+
+	/* It halves in a second, which is slower than the firmware forgets. */
+	gap->lately = known_max(sample.count, gap->lately / (1 + seconds));
+	gap->now_ns = sample.now_ns;
+	if (isnan(sample.measure)) {
+		gap->gaps[0] = gap->ticks_to_measure = 0;
+		return UNCHECKED;
+	}
+	if (isnan(gap->gaps[0]))
+		make_up_history(gap, sample.measure);
+	push(gap->measures, sample.measure);
+	push(gap->gaps,
+	     isnan(sample.count) ? UNKNOWN : sample.measure - gap->lately);
+
+	has_cause = gap->gaps[0] >= CLEAR ||
+	            (gap->gaps[0] >= least &&
+	             (sample.is_mean || gap->gaps[1] >= least));
+	gap->ticks_to_measure =
+		has_cause ? QUIET_TICKS
+			  : gap->ticks_to_measure - (gap->ticks_to_measure > 0);
+	if (isnan(sample.count)) {
+		*load = sample.measure;
+		return CONFIRMED;
+	}
+	if (sample.has_no_client)
+		least = FAINT;
+	if (gap->gaps[0] >= at_most(least, SMALL) &&
+	    lasting_gap(gap->gaps) >= least) {
+		*load = median_of_three(gap->measures);
+		return CONFIRMED;
+	}
+	/* One's own work explains a single high read, unless it is light. */
+	return has_cause && (sample.measure > 4 * gap->lately ||
+	                     (sample.is_mean && gap->gaps[0] >= WIDE))
+	               ? SUSPECTED
+	               : CLEARED;
+}

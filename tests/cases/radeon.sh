@@ -1,0 +1,133 @@
+# shellcheck shell=sh
+# Work on amdgpu that fdinfo misses, and measuring it between two ticks.
+
+# desktop PERCENT: an ordinary user's own load. `firmware MS` sets the files.
+desktop() {
+	gpu amdgpu 0000:03:00.0
+	put "$dev" hwmon/hwmon1/name=amdgpu gpu_busy_percent=0
+	process 100 compositor && holds 100 5
+	rm -r "$machine/proc/1"
+	own=$1
+	# shellcheck disable=SC2317 # gpubar calls it
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy "$own" "$1")" && firmware "$1"; }
+}
+
+# all_or_nothing PERCENT: the next read is 100 by that chance, and else 0
+all_or_nothing() {
+	seed=$(((${seed:-1} * 1103515245 + 12345) % 2147483648))
+	put "$dev" gpu_busy_percent=$((seed / 65536 % 100 < $1 ? 100 : 0))
+}
+
+# metrics MAJOR MINOR SIZE OFFSET NUMBER: a gpu_metrics with one 16-bit field
+metrics() {
+	{
+		printf '%b' "$(printf '\\0%o' $(($3 % 256)) $(($3 / 256)) "$1" "$2")"
+		head -c $(($4 - 4)) /dev/zero
+		printf '%b' "$(printf '\\0%o' $(($5 % 256)) $(($5 / 256)))"
+		head -c $(($3 - $4 - 2)) /dev/zero
+	} >"$dev/gpu_metrics"
+}
+
+lines() {
+	gpubar -f '{busy:~}' "$@"
+}
+
+test_a_service_on_a_chip_that_gives_0_or_100_is_measured() {
+	desktop 25
+	firmware() { all_or_nothing 80; }
+	lines -n 44 | tail -n 40 >"$scratch/lines"
+	is 40 "$(grep -c '^~' "$scratch/lines")"
+	between 74 86 "$(tr -d '~%' <"$scratch/lines" | awk '{ sum += $1 } END { print sum / NR }')"
+	between 55 100 "$(tr -d '~%' <"$scratch/lines" | xargs)"
+	is 100 "$(reads_in busy_percent 10251 20250)"
+}
+
+test_ones_own_game_on_such_a_chip_keeps_its_count() {
+	desktop 50
+	firmware() { all_or_nothing 50; }
+	lines -n 60 >"$scratch/lines"
+	between 54 60 "$(grep -cx 50% "$scratch/lines")"
+}
+
+test_a_stray_read_marks_little_and_is_measured_for_three_ticks() {
+	desktop 1
+	firmware() { put "$dev" gpu_busy_percent=$(($1 % 12000 == 5250 ? 100 : 0)); }
+	is '5 1%|1 ~1%|11 1%|1 ~1%|6 1%' "$(lines -n 24 | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '30 9' "$(reads_in busy_percent 5251 8250) $(reads_in busy_percent 8251 17250)"
+}
+
+test_the_trail_of_ones_own_job_is_no_work() {
+	desktop 95
+	at() {
+		case $1 in 4250) trail=35 ;; 5250) trail=13 ;; 6250) trail=5 ;; *) trail=$(($1 < 4250 ? 95 : 0)) ;; esac
+		put "$dev" gpu_busy_percent="$trail"
+		fdinfo 100 5 1 "engine-gfx:$(busy 95 $(($1 < 3250 ? $1 : 3250)))"
+	}
+	is '95%|0%' "$(lines -n 9 | uniq | flat)"
+}
+
+test_a_card_may_be_at_100_but_an_apu_may_be_stuck_there() {
+	desktop 2
+	firmware() { put "$dev" gpu_busy_percent=100; }
+	is '~100%' "$(lines -1)"
+	put "$dev" hwmon/hwmon1/in1_label=vddnb
+	is '~2%' "$(lines -n 6 | uniq)"
+}
+
+test_a_services_video_is_read_from_the_best_file() {
+	desktop 2
+	firmware() { :; }
+	shown() { gpubar -n 3 -f '{busy:~} {video:~}' | tail -n 1; }
+	metrics 1 3 120 20 80
+	is '~80% ~80%' "$(shown)"
+	is '["vcn","video",80]' "$(json '.engines[-1] | [.name, .class, .busy]' -1)"
+	metrics 1 3 120 20 65535
+	is '2% 0%' "$(shown)"
+	for version in '1 120' '2 128'; do
+		# shellcheck disable=SC2086 # two arguments
+		metrics 2 $version 30 7000
+		is '~70% ~70%' "$(shown)"
+	done
+	put "$dev" device=0x163f # a Steam Deck
+	is '2% 0%' "$(shown)"
+	put "$dev" device=0x1638 vcn_busy_percent=60
+	is '~60% ~60%' "$(shown)"
+	metrics 3 0 264 44 50
+	is '~50% ~50%' "$(shown)"
+}
+
+test_ones_own_video_is_no_hidden_work() {
+	desktop 0
+	put "$dev" vcn_busy_percent=60
+	at() { fdinfo 100 5 1 "engine-dec:$(busy 55 "$1")"; }
+	is '55%' "$(lines -n 8 | uniq)"
+	is 8 "$(reads_in vcn_busy 250)"
+}
+
+test_a_suspicion_alone_does_not_keep_a_card_awake() {
+	desktop 0
+	may_suspend active 5000
+	firmware() { put "$dev" gpu_busy_percent=$(($1 == 16250 ? 100 : 0)); }
+	lines -n 40 >/dev/null
+	is '1 10' "$(reads_in busy_percent 10250 16250) $(reads_in busy_percent 16251 17250)"
+	between 6000 14000 "$(pauses busy_percent 17250)"
+}
+
+test_a_card_that_falls_asleep_between_two_ticks_is_not_glanced_at() {
+	desktop 2
+	may_suspend active 5000
+	firmware() { put "$dev" gpu_busy_percent=90 && { [ "$1" -lt 3600 ] || may_suspend suspended 5000; }; }
+	lines -n 6 >/dev/null
+	is '10 0' "$(reads_in busy_percent 2251 3250) $(reads_in busy_percent 3600)"
+}
+
+test_a_report_has_the_extra_reads_and_replays_with_or_without_them() {
+	desktop 10
+	firmware() { all_or_nothing 70; }
+	gpubar --report >"$scratch/report"
+	between 9 18 "$(grep -c ' wake extra' "$scratch/report")"
+	BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/report" >/dev/null
+	is 0 $?
+	awk '$2 == "wake" { is_extra = $3 == "extra" } !is_extra' "$scratch/report" >"$scratch/older"
+	is 3 "$(BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/older" -o json | wc -l)"
+}
