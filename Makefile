@@ -18,17 +18,17 @@ ROWS = plain pango polybar lemonbar tmux xmobar
 GPUBAR_CPPFLAGS += -DOUTPUTS='" $(OUTPUTS) "'
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.
-FILES = $(sort $(wildcard *.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
+FILES = $(sort $(wildcard *.c base/*.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
 CHOSEN = $(sort backends/sources/choice.c \
 	$(foreach name,$(SOURCES),$(patsubst %,backends/sources/%.c,$(name) $(NEEDS_$(name)))) \
 	$(filter-out backends/sources/% outputs/bars/% outputs/encode.c,$(FILES)) \
 	$(foreach name,$(filter-out $(ROWS),$(OUTPUTS)),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))
 PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
-HEADERS = config.h $(wildcard *.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
+HEADERS = config.h $(wildcard base/*.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
 DIST = gpubar-$(VERSION)
 DOCS = README $(wildcard docs/*.md docs/pictures/*) \
-	$(filter-out %/PKGBUILD %.nix,$(wildcard contrib/*))
+	$(filter-out %/PKGBUILD %.nix %/completions %/debian,$(wildcard contrib/*))
 
 all: gpubar
 
@@ -50,9 +50,9 @@ install: gpubar
 	sed 's/VERSION/$(VERSION)/' gpubar.1 >"$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
 	chmod 644 "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1"
 	for file in $(DOCS); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file"; done
-	install -D -m 644 completions/gpubar.bash "$(DESTDIR)$(BASHDIR)/gpubar"
-	install -D -m 644 completions/gpubar.zsh "$(DESTDIR)$(ZSHDIR)/_gpubar"
-	install -D -m 644 completions/gpubar.fish "$(DESTDIR)$(FISHDIR)/gpubar.fish"
+	install -D -m 644 contrib/completions/gpubar.bash "$(DESTDIR)$(BASHDIR)/gpubar"
+	install -D -m 644 contrib/completions/gpubar.zsh "$(DESTDIR)$(ZSHDIR)/_gpubar"
+	install -D -m 644 contrib/completions/gpubar.fish "$(DESTDIR)$(FISHDIR)/gpubar.fish"
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/gpubar" "$(DESTDIR)$(MANPREFIX)/man1/gpubar.1" \
@@ -66,7 +66,7 @@ dist:
 	tar -czf $(DIST).tar.gz --transform 's,^,$(DIST)/,' --sort=name \
 		--owner=0 --group=0 --numeric-owner --exclude=config.h \
 		.ci .clang-format .clang-tidy LICENSE Makefile README config.mk \
-		gpubar.1 *.c *.h backends completions contrib debian docs outputs \
+		gpubar.1 gpubar.c config.def.h backends base contrib docs outputs \
 		scripts tests
 
 # From the tarball, so it has the defaults and not your config.h.
@@ -74,7 +74,7 @@ deb: dist
 	@scripts/need build deb
 	rm -rf build/deb && mkdir -p build/deb
 	tar -xzf $(DIST).tar.gz -C build/deb
-	cd build/deb/$(DIST) && MAKEFLAGS= dpkg-buildpackage -b -us -uc
+	cd build/deb/$(DIST) && cp -r contrib/debian . && MAKEFLAGS= dpkg-buildpackage -b -us -uc
 	mv build/deb/gpubar_*.deb .
 
 clean:

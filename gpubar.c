@@ -13,12 +13,12 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "backends/privilege.h"
 #include "backends/sample.h"
-#include "backends/stall.h"
-#include "options.h"
-#include "outputs/output.h"
-#include "relay.h"
+#include "backends/system/privilege.h"
+#include "backends/system/stall.h"
+#include "outputs/command/options.h"
+#include "outputs/printer.h"
+#include "outputs/relay.h"
 
 #define FIRST_LINE_NS (250 * MS)
 #define FAULT_NS (10 * SECOND)    /* for which a bar shows a usage error */

@@ -8,10 +8,10 @@
  * A read is free, or it touches: it restarts the countdown to the device's next
  * suspend. So the reads that touch need leave from rest.c.
  */
+#include "backends/power/pm.h"
+#include "backends/sensors/sensors.h"
 #include "monitor.h"
-#include "pm.h"
 #include "publish.h"
-#include "sensors/sensors.h"
 
 #define LONGEST_RETRY_PAUSE_NS (300 * SECOND)
 #define LONGEST_START_NS (5 * SECOND)

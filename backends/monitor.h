@@ -1,7 +1,7 @@
 /* One device, from its sources to its part of the snapshot. */
 #pragma once
 
-#include "proc/scan.h"
+#include "backends/proc/scan.h"
 
 /* The scan, and the request and the devices in it, must outlive the monitor. */
 struct monitor *monitor_create(struct scan *scan, const struct device *dev,

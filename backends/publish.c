@@ -1,4 +1,4 @@
-#include "pm.h"
+#include "backends/power/pm.h"
 #include "publish.h"
 
 /* The place of the engine with the highest load above 0, or UNKNOWN. */

@@ -1,8 +1,8 @@
 /* From the readings and the decision to a device's part of the snapshot. */
 #pragma once
 
+#include "backends/sources/choice.h"
 #include "estimate.h"
-#include "sources/choice.h"
 
 /* Since when a device is awake, and for whom. Zeroed has seen nothing yet. */
 struct wake {

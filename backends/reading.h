@@ -1,7 +1,7 @@
 /* What one read of a source gave. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 #define MAX_GTS 4 /* Intel's groups of engines, each of which sleeps alone */
 /* Under this load a low clock is no throttling, whatever the flags say. */

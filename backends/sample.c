@@ -1,9 +1,9 @@
+#include "backends/sources/source.h"
+#include "backends/system/privilege.h"
+#include "backends/system/stall.h"
+#include "backends/system/trace.h"
 #include "monitor.h"
-#include "privilege.h"
 #include "sample.h"
-#include "sources/source.h"
-#include "stall.h"
-#include "trace.h"
 
 #define LONGEST_STALL_PAUSE_NS (30 * SECOND)
 

@@ -1,7 +1,7 @@
 /* The backends, as the main loop sees them. Times are CLOCK_MONOTONIC. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 struct sampler;
 

@@ -1,7 +1,7 @@
 /* What an output is. Each file in bars/ makes one. */
 #pragma once
 
-#include "line.h"
+#include "outputs/format/line.h"
 
 #define LONGEST_INPUT ((size_t)1 << 20)
 /* In an output's wants, WANT_KEYS stands for every value with a key in JSON. */

@@ -1,7 +1,7 @@
 /* What the options say about printing. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 #define COLOR_SIZE sizeof("#rrggbbaa")
 #define FAULT_SIZE 1024

@@ -1,7 +1,7 @@
 /* A growing string. */
 #pragma once
 
-#include "util.h"
+#include "base/util.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 #define NUMBER_ROOM 32

@@ -1,7 +1,7 @@
 /* Several devices as one, for --total. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 #define TOTAL_SERIAL UINT32_MAX
 

@@ -1,6 +1,6 @@
-#include "view.h"
 #include "scale.h"
 #include "total.h"
+#include "view.h"
 
 /* Another device takes the line when it leads by so much, or for so long. */
 #define LEAD_POINTS 10

@@ -2,7 +2,7 @@
  * A property of rest.c: for any periodic work, and any copies of gpubar, how
  * much longer a modelled card is awake than when it is not watched.
  */
-#include "backends/rest.h"
+#include "backends/power/rest.h"
 #include "check.h"
 
 #define STEP_NS (100 * MS)

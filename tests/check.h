@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #define CHECK_EQ(actual, expected)                                             \
 	check_number(__LINE__, (double)(actual), (double)(expected))

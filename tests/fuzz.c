@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arguments.h"
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/name.h"
 #include "backends/sensors/metrics.h"
+#include "outputs/command/arguments.h"
 
 #include "outputs/bars/block.h"
 #include "outputs/bars/upstream.h"

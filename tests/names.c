@@ -6,8 +6,8 @@
 #include <json.h>
 #include <stdlib.h>
 
-#include "check.h"
 #include "outputs/table.h"
+#include "check.h"
 
 #define ROUNDS 3000
 

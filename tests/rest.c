@@ -2,7 +2,7 @@
  * The power policy, as tables. Each row is a story with one character for each
  * tick, and under it an x for each tick at which the device may be touched.
  */
-#include "backends/rest.h"
+#include "backends/power/rest.h"
 #include "check.h"
 
 #define START_NS (1400 * SECOND) /* a multiple of every rest */

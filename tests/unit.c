@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "arguments.h"
-#include "backends/fs.h"
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/name.h"
+#include "backends/system/fs.h"
+#include "outputs/command/arguments.h"
 #include "check.h"
 
-#include "outputs/format.h"
+#include "outputs/format/format.h"
 
 static const char *captures;
 

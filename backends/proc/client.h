@@ -1,7 +1,7 @@
 /* One client's loads and memory, from one fdinfo to the next. No I/O. */
 #pragma once
 
-#include "backends/device.h"
+#include "backends/devices/device.h"
 #include "fdinfo.h"
 
 /* A job may be counted ahead of its end, so this much more still fits. */

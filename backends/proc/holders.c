@@ -3,9 +3,9 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "backends/fs.h"
-#include "backends/stall.h"
-#include "backends/trace.h"
+#include "backends/system/fs.h"
+#include "backends/system/stall.h"
+#include "backends/system/trace.h"
 #include "holders.h"
 
 #define MOST_KEPT 512  /* fdinfo files; each costs the kernel a page */

@@ -1,7 +1,7 @@
 /* The fds that processes have open on GPUs, and a cache of their fdinfo. */
 #pragma once
 
-#include "backends/device.h"
+#include "backends/devices/device.h"
 #include "fdinfo.h"
 #include "name.h"
 

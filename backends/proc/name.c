@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 
-#include "backends/fs.h"
-#include "backends/trace.h"
+#include "backends/system/fs.h"
+#include "backends/system/trace.h"
 #include "name.h"
 
 #define START_TIME_FIELD 22

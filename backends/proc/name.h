@@ -1,7 +1,7 @@
 /* What a process is called, and how old it is. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 struct process_facts {
 	pid_t pid;

@@ -12,8 +12,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "backends/fs.h"
-#include "backends/trace.h"
+#include "backends/system/fs.h"
+#include "backends/system/trace.h"
 #include "scan.h"
 
 #define DRM_MAJOR 226

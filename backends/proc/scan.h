@@ -1,7 +1,7 @@
 /* The search of all processes for fds on GPUs. All devices share it. */
 #pragma once
 
-#include "backends/watch.h"
+#include "backends/devices/watch.h"
 #include "holders.h"
 
 /* How much of the machine the last pass saw. */

@@ -1,7 +1,7 @@
 /* Parsers of the sensor files that are more than a number. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 /* What a parser returns for a file that will never hold its value. */
 #define ABSENT ((double)-INFINITY)

@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 #include <strings.h>
 
-#include "backends/fs.h"
+#include "backends/system/fs.h"
 #include "metrics.h"
 #include "sensors.h"
 

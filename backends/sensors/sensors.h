@@ -1,7 +1,7 @@
 /* The files that memory, clocks, temperatures, power and fans are read from. */
 #pragma once
 
-#include "backends/device.h"
+#include "backends/devices/device.h"
 #include "backends/reading.h"
 
 /* Zeroed has found none. */

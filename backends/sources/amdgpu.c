@@ -1,8 +1,8 @@
 /* amdgpu's own figures: as a source, and to hold fdinfo's count against. */
 #include <sys/sysmacros.h>
 
-#include "backends/fs.h"
 #include "backends/sensors/metrics.h"
+#include "backends/system/fs.h"
 #include "gap.h"
 #include "source.h"
 

@@ -1,5 +1,5 @@
+#include "backends/system/fs.h"
 #include "choice.h"
-#include "backends/fs.h"
 
 #define FAILURES_TO_FALL_BACK 3
 

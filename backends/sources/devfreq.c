@@ -1,6 +1,6 @@
 /* The load that a vendor's kernel sets the clock by: on Mali, and on Jetson. */
-#include "backends/fs.h"
-#include "backends/pm.h"
+#include "backends/power/pm.h"
+#include "backends/system/fs.h"
 #include "source.h"
 
 struct state {

@@ -1,8 +1,8 @@
 /* The fdinfo source: the sum of a device's clients, if that can be its load. */
 #include <errno.h>
 
-#include "backends/fs.h"
-#include "backends/trace.h"
+#include "backends/system/fs.h"
+#include "backends/system/trace.h"
 #include "source.h"
 
 struct state {

@@ -5,7 +5,7 @@
  * keeps a GT awake at its resting clock, so there is a guess only while the
  * driver has raised the clock.
  */
-#include "backends/fs.h"
+#include "backends/system/fs.h"
 #include "source.h"
 
 #define MAX_DEPTHS 3            /* of sleep, each with a counter of its own */

@@ -1,9 +1,9 @@
 /* NVIDIA's proprietary driver, through its library. Every call wakes a GPU. */
 #include <sys/sysmacros.h>
 
-#include "backends/fs.h"
-#include "backends/pm.h"
-#include "backends/stall.h"
+#include "backends/power/pm.h"
+#include "backends/system/fs.h"
+#include "backends/system/stall.h"
 #include "nvml_values.h"
 #include "source.h"
 

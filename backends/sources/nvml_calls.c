@@ -1,9 +1,9 @@
 #include <dlfcn.h>
 
-#include "backends/stall.h"
-#include "backends/trace.h"
+#include "backends/system/stall.h"
+#include "backends/system/trace.h"
+#include "base/snapshot.h"
 #include "nvml_calls.h"
-#include "snapshot.h"
 
 #define USUAL_ROOM 128
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util.h"
+#include "base/util.h"
 
 enum {
 	NVML_UNINITIALIZED = 1,

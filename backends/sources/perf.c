@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backends/fs.h"
-#include "backends/privilege.h"
-#include "backends/stall.h"
-#include "backends/trace.h"
+#include "backends/system/fs.h"
+#include "backends/system/privilege.h"
+#include "backends/system/stall.h"
+#include "backends/system/trace.h"
 #include "perf.h"
 #include "source.h"
 

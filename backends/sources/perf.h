@@ -1,7 +1,7 @@
 /* A group of a GPU's perf counters, and why it may not be opened. */
 #pragma once
 
-#include "backends/device.h"
+#include "backends/devices/device.h"
 
 #define MAX_COUNTERS ((size_t)2 * MAX_ENGINES)
 

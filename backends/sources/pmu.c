@@ -4,7 +4,7 @@
  */
 #include <errno.h>
 
-#include "backends/fs.h"
+#include "backends/system/fs.h"
 #include "perf.h"
 #include "source.h"
 

@@ -1,5 +1,5 @@
 /* Drivers that publish running totals of busy time. */
-#include "backends/fs.h"
+#include "backends/system/fs.h"
 #include "source.h"
 
 #define BUSY_TIME "npu_busy_time_us"

@@ -3,9 +3,9 @@
  * of the GPU beside it does. Asking that wakes no NPU, but it is a touch of the
  * GPU, so it is done only where the GPU cannot suspend, as is usual on an APU.
  */
-#include "backends/fs.h"
-#include "backends/pm.h"
+#include "backends/power/pm.h"
 #include "backends/sensors/metrics.h"
+#include "backends/system/fs.h"
 #include "source.h"
 
 #define METRICS "gpu_metrics"

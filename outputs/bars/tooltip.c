@@ -1,7 +1,7 @@
 /* The built-in tooltip is a grid of text. Each row starts with a newline. */
-#include "tooltip.h"
 #include "outputs/scale.h"
 #include "outputs/total.h"
+#include "tooltip.h"
 
 #define DIM "<span alpha='62%'>"
 #define FAINT "<span alpha='18%'>"

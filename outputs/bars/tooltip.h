@@ -1,7 +1,7 @@
 /* waybar's tooltip. The built-in one leaves out what a driver lacks. */
 #pragma once
 
-#include "outputs/line.h"
+#include "outputs/format/line.h"
 
 #define QUIET_PERCENT 10 /* under this load, a device is not really in use */
 

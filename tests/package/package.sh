@@ -78,7 +78,7 @@ test_each_source_and_output_builds_alone() {
 
 test_lint_refuses_a_circle_a_static_and_a_stray_open() {
 	unpack
-	cat >>backends/counter.c <<-'END'
+	cat >>backends/reading.c <<-'END'
 		#include <fcntl.h>
 		int stray(void) { static int count; return open("/", 0) + count++; }
 	END
@@ -87,7 +87,7 @@ test_lint_refuses_a_circle_a_static_and_a_stray_open() {
 	# shellcheck disable=SC2046 # a list
 	said=$(scripts/structure -I. -D_GNU_SOURCE -DVERSION='""' -DOUTPUTS='""' $(pkg-config --cflags json-c libdrm) 2>&1)
 	is 1 $?
-	for words in 'in a circle' 'tsort: backends/proc/scan' 'backends/counter U open' 'backends/counter b count'; do
+	for words in 'in a circle' 'tsort: backends/proc/scan' 'backends/reading U open' 'backends/reading b count'; do
 		has "$words" "$said"
 	done
 }

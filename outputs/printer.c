@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "output.h"
+#include "printer.h"
 #include "protocol.h"
 #include "scale.h"
 

@@ -1,7 +1,7 @@
 /* May hardware be read now? A state machine with no I/O and no clock. */
 #pragma once
 
-#include "util.h"
+#include "base/util.h"
 
 /* The device now, and since the last update. */
 struct rest_facts {

@@ -1,5 +1,4 @@
 #include <errno.h>
-/* Errors, memory, strings and time. */
 #include <stdarg.h>
 #include <stdio.h>
 

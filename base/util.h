@@ -1,3 +1,4 @@
+/* Errors, memory, strings and time. */
 #pragma once
 
 #include <math.h>

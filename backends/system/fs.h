@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "util.h"
+#include "base/util.h"
 
 struct paths {
 	size_t count, room;

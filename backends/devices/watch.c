@@ -2,8 +2,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "fs.h"
-#include "trace.h"
+#include "backends/system/fs.h"
+#include "backends/system/trace.h"
 #include "watch.h"
 
 #define CHANGES (IN_CREATE | IN_DELETE | IN_MOVE)

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "arguments.h"
-#include "backends/fs.h"
 #include "backends/sources/choice.h"
-#include "options.h"
+#include "backends/system/fs.h"
 #include "outputs/table.h"
+#include "arguments.h"
+#include "options.h"
 
 #define MAX_NAMES 32 /* of outputs, or of sources */
 #define HELP_COLUMNS 79

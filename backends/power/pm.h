@@ -1,7 +1,7 @@
 /* A device's runtime power management, from files that wake nothing. */
 #pragma once
 
-#include "device.h"
+#include "backends/devices/device.h"
 #include "rest.h"
 
 enum pm_status { PM_UNKNOWN, PM_AWAKE, PM_SUSPENDED, PM_CHANGING };

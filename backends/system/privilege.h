@@ -1,7 +1,7 @@
 /* CAP_PERFMON, which an installation gives gpubar for Intel's counters. */
 #pragma once
 
-#include "util.h"
+#include "base/util.h"
 
 /* Switches it on or off, for this thread. False if gpubar does not hold it. */
 bool privilege_use(bool is_on);

@@ -1,8 +1,8 @@
 /* A placeholder in a format, with its modifiers and filters. */
 #pragma once
 
-#include "escape.h"
-#include "view.h"
+#include "outputs/escape.h"
+#include "outputs/view.h"
 
 #define MIB (1024.0 * 1024)
 #define FILTERS                                                                \

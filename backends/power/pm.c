@@ -1,6 +1,6 @@
 #include <errno.h>
 
-#include "fs.h"
+#include "backends/system/fs.h"
 #include "pm.h"
 
 /* NVIDIA's driver keeps its own time: two checks for idleness, 5 s apart. */

@@ -4,12 +4,12 @@
 #include <sys/sysmacros.h>
 #include <xf86drm.h>
 
+#include "backends/sources/nvml_calls.h"
+#include "backends/system/fs.h"
+#include "backends/system/privilege.h"
+#include "backends/system/stall.h"
+#include "backends/system/trace.h"
 #include "device.h"
-#include "fs.h"
-#include "privilege.h"
-#include "sources/nvml_calls.h"
-#include "stall.h"
-#include "trace.h"
 
 #define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
 #define CHECK_NS (10 * SECOND)

@@ -1,5 +1,5 @@
+#include "outputs/scale.h"
 #include "format.h"
-#include "scale.h"
 
 #define MAX_FORMAT 2048
 

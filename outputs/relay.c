@@ -17,9 +17,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "backends/fs.h"
-#include "outputs/text.h"
+#include "backends/system/fs.h"
 #include "relay.h"
+#include "text.h"
 
 #define NUDGE_MS 700     /* after which a silent copy may have been stopped */
 #define PATIENCE_MS 5000 /* after which it is replaced */

@@ -1,7 +1,7 @@
 /* What is known of each driver, and of the names that drivers use. */
 #pragma once
 
-#include "snapshot.h"
+#include "base/snapshot.h"
 
 enum source_id {
 	NO_SOURCE,

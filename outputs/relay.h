@@ -1,7 +1,7 @@
 /* --poll: a call gets its line from a copy that streams in the background. */
 #pragma once
 
-#include "outputs/output.h"
+#include "printer.h"
 
 /* If a copy runs with these arguments, prints its newest line and exits. */
 void relay_ask(char **argv);

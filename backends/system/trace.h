@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "util.h"
+#include "base/util.h"
 
 /* `proc` is where procfs is mounted. */
 void trace_start(const char *proc);

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "outputs/format/field.h"
 #include "arguments.h"
-#include "outputs/field.h"
 
 #define SHORTEST_INTERVAL_NS (50 * MS)
 #define LONGEST_INTERVAL_NS (3600 * SECOND)

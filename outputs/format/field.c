@@ -1,7 +1,7 @@
 #include <strings.h>
 
+#include "outputs/scale.h"
 #include "field.h"
-#include "scale.h"
 
 #define MAX_DECIMALS 6
 #define LAST_CODE 0x10ffff

@@ -4,7 +4,7 @@
 #include <setjmp.h>
 #include <stdatomic.h>
 
-#include "util.h"
+#include "base/util.h"
 
 /* A call that is under way. */
 struct call {
