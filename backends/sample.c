@@ -229,8 +229,10 @@ sampler_restart(struct sampler *sampler, uint64_t now_ns)
 }
 
 void
-sampler_let_go(struct sampler *sampler)
+sampler_let_go(void *opaque)
 {
+	struct sampler *sampler = opaque;
+
 	for (size_t i = 0; i < sampler->count; i++) {
 		if (!working_monitor(sampler, i))
 			continue;

@@ -5,10 +5,11 @@
 
 #include "values.h"
 
-#ifndef GPUBAR_DEFAULTS /* the tests expect them */
+#ifdef GPUBAR_DEFAULTS /* the tests expect them */
+#include "config.def.h"
+#else
 #include "config.h"
 #endif
-#include "config.def.h"
 
 #define MAX_DEVICES 64
 #define MAX_ENGINES 32

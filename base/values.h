@@ -75,15 +75,14 @@ struct limits {
 	double warning, critical;
 };
 
+/* NOLINTNEXTLINE(*.Padding): the order is that of the columns in values.c */
 struct value_row {
 	const char *name; /* as a placeholder; NULL if it is none */
 	enum type type;
 	/* What working hardware gives. A dead sensor reads 0 or all ones. */
 	double least, most;
-	const char *key; /* in JSON, or NULL */
-	/* Its label among the tooltip's sensors, and its place from 1 on. */
-	const char *label;
-	unsigned place;
+	const char *key;   /* in JSON, or NULL */
+	const char *label; /* among the tooltip's sensors, or NULL */
 	/* The value that ends its range, and a number to use without that. */
 	enum value top;
 	double usual_top;
@@ -101,6 +100,7 @@ extern const struct value_row values[ROW_COUNT];
 #define WANT_NPUS WANT(ROW_COUNT)
 #define WANT_ADVICE WANT(ROW_COUNT + 1)
 #define WANT_TRACE WANT(ROW_COUNT + 2)
+#define WANT_HEAT WANT(ROW_COUNT + 3) /* the device's own, with its limits */
 #define WANT_MEMORY                                                            \
 	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT) |   \
 	 WANT(VALUE_MEM_FREE))

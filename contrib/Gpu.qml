@@ -14,7 +14,7 @@ Text {
     Process {
         id: gpubar
         command: ["gpubar", "-o", "waybar", "-t", "", "--signal", "1",
-            "-F", "{?{pin}?}{label} {busy:~}{? {temp}?}{? {top}?}"]
+            "-F", "{?{pin}?}{label} {busy}{? {temp}?}{? {top}?}"]
         running: true
         stdout: SplitParser { onRead: line => root.gpu = JSON.parse(line) }
     }

@@ -20,12 +20,15 @@ stdenv.mkDerivation {
   buildInputs = [ json_c libdrm ];
   makeFlags = [ "PREFIX=${placeholder "out"}" ];
 
-  # What config.h leaves out comes from config.def.h.
   preBuild = ''
     rm -rf build
-    cat >config.h <<END
+    cp config.def.h config.h
+    cat >>config.h <<END
+    #undef PCI_IDS
     #define PCI_IDS "${hwdata}/share/hwdata/pci.ids"
+    #undef AMDGPU_IDS
     #define AMDGPU_IDS "${libdrm}/share/libdrm/amdgpu.ids"
+    #undef NVML_LIBRARIES
     #define NVML_LIBRARIES "${addDriverRunpath.driverLink}/lib/libnvidia-ml.so.1", "libnvidia-ml.so.1"
     END
   '';

@@ -1,7 +1,7 @@
 # Add this to one of the bar's lists of modules. The path must be absolute.
 - script:
     path: /usr/local/bin/gpubar
-    args: [-o, yambar, --signal, 1, -f, "{?{pin}?}{label} {busy:4~}", -F, "{?{pin}?}{label} {busy:4~}{? {temp}?}{? {top}?}"]
+    args: [-o, yambar, --signal, 1, -f, "{?{pin}?}{label} {busy:4}", -F, "{?{pin}?}{label} {busy:4}{? {temp}?}{? {top}?}"]
     content:
       map:
         on-click:

@@ -38,7 +38,7 @@ encode_text(struct json_object *parent, const char *key, const char *string)
 	struct text mended = { 0 };
 
 	escape_text(&mended, PLAIN, string);
-	encode_string(parent, key, mended.data);
+	encode_string(parent, key, mended.length ? mended.data : NULL);
 	free(mended.data);
 }
 
@@ -46,13 +46,13 @@ void
 encode_number(struct json_object *parent, const char *key, double number,
               int decimals)
 {
-	char room[NUMBER_ROOM];
+	char digits[32];
 
+	PRINT(digits, "%.*f", decimals, half_up(number));
 	encode_add(parent, key,
-	           isnan(number) ? NULL
-	                         : must(json_object_new_double_s(
-					   number, spell_number(room, number,
-	                                                        decimals))));
+	           isnan(number)
+	                   ? NULL
+	                   : must(json_object_new_double_s(number, digits)));
 }
 
 void

@@ -1,5 +1,7 @@
 #include "escape.h"
 
+#define ALPHA_AT strlen("#rrggbb")
+
 /* clang-format off */
 static const struct {
 	const char *start, *middle, *end; /* of a colour's tags */
@@ -18,18 +20,15 @@ static const struct {
 void
 color_start(struct text *text, enum markup markup, const char *color)
 {
-	size_t length = strlen("#rrggbb");
-
-	if (!*color || !markups[markup].start)
-		return;
-	text_put(text, markups[markup].start);
-	text_put(text, "#");
-	text_put(text,
-	         markups[markup].alpha == ALPHA_FIRST ? color + length : "");
-	text_add(text, color + 1, length - 1);
-	text_put(text,
-	         markups[markup].alpha == ALPHA_LAST ? color + length : "");
-	text_put(text, markups[markup].middle);
+	if (*color && markups[markup].start)
+		text_printf(
+			text, "%s#%s%.6s%s%s", markups[markup].start,
+			markups[markup].alpha == ALPHA_FIRST ? color + ALPHA_AT
+							     : "",
+			color + 1,
+			markups[markup].alpha == ALPHA_LAST ? color + ALPHA_AT
+							    : "",
+			markups[markup].middle);
 }
 
 void
@@ -85,22 +84,6 @@ escaped(const struct text *text, enum markup markup, uint32_t code)
 	}
 }
 
-/* Most text needs no care in any markup. */
-static size_t
-harmless_length(const char *value, size_t most)
-{
-	/* clang-format off */
-	static const bool is_harmless[256] = {
-		[' '] = true, ['(' ... ';'] = true, ['?' ... '['] = true, [']' ... 'z'] = true,
-	};
-	/* clang-format on */
-	size_t length = 0;
-
-	while (is_harmless[(unsigned char)value[length]])
-		length++;
-	return length < most ? length : most;
-}
-
 /* Returns how many columns it took. */
 static size_t
 put_characters(struct text *text, enum markup markup, const char *value,
@@ -109,19 +92,13 @@ put_characters(struct text *text, enum markup markup, const char *value,
 	size_t count = 0;
 
 	while (*value) {
-		size_t length = harmless_length(value, most - count),
-		       columns = length;
-		const char *instead = NULL;
 		uint32_t code;
+		size_t length = utf8_decode(value, &code);
+		bool is_fit = length && !is_control(code);
+		const char *instead =
+			is_fit ? escaped(text, markup, code) : REPLACEMENT;
+		size_t columns = is_fit ? code_columns(code) : 1;
 
-		if (!length) {
-			length = utf8_decode(value, &code);
-			if (!length || is_control(code))
-				code = 0xfffd;
-			instead = code == 0xfffd ? REPLACEMENT
-			                         : escaped(text, markup, code);
-			columns = code_columns(code);
-		}
 		if (columns > most - count)
 			break;
 		count += columns;

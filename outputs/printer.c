@@ -1,7 +1,5 @@
 #include <errno.h>
-#include <limits.h>
 #include <locale.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "printer.h"
@@ -20,9 +18,7 @@ struct printer {
 	int steps;            /* that wait for the next snapshot */
 	bool has_stepped;     /* so the NPUs are read, as stops for the wheel */
 	bool has_snapshot, input_is_over, has_explained;
-	struct text line, last, header, last_note;
-	struct text unsent; /* of which `sent` bytes have gone out */
-	size_t sent;
+	struct text line, last, header, last_note, unsent;
 	uint64_t repeat_ns;
 };
 
@@ -31,23 +27,12 @@ allocate(const struct style *style)
 {
 	struct printer *printer = must(calloc(1, sizeof(*printer)));
 
+	/* Only widths need it, so gpubar goes on if a system lacks it. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	printer->output = style->output;
 	printer->state = must(calloc(1, style->output->size + 1));
 	printer->layout.view.style = style;
 	return printer;
-}
-
-/* The values that the built-in tooltip draws or colours. */
-static uint64_t
-tooltip_tracks(void)
-{
-	uint64_t tracks = WANT(VALUE_BUSY) | WANT(VALUE_MEM);
-
-	for (enum value each = 0; each < VALUE_COUNT; each++)
-		if (values[each].place && values[each].levels.warning != 0)
-			tracks |= WANT(each);
-	return tracks;
 }
 
 static uint64_t
@@ -57,10 +42,9 @@ tooltip_wants(void)
 	                 WANT(VALUE_THROTTLE) | WANT_PROCESSES | WANT_NAME |
 	                 WANT_NPUS | WANT_HOLDERS | WANT(VALUE_AWAKE);
 
-	for (enum value each = 0; each < VALUE_COUNT; each++) {
-		wants |= values[each].place ? WANT(each) : 0;
-		wants |= tooltip_tracks() & WANT(each) ? scale_wants(each) : 0;
-	}
+	for (enum value each = 0; each < VALUE_COUNT; each++)
+		wants |= values[each].label ? WANT(each) : 0;
+	wants |= WANT(VALUE_TEMP_LIMIT); /* for the colour of a package's */
 	return wants;
 }
 
@@ -78,7 +62,8 @@ find_wants(const struct printer *printer, bool toggled)
 {
 	const struct format *formats = printer->layout.formats;
 	const struct style *style = printer->layout.view.style;
-	uint64_t wants = style->all ? WANT_NPUS : 0;
+	uint64_t wants = (style->all ? WANT_NPUS : 0) |
+	                 (style->has_classes ? WANT_HEAT : 0);
 
 	/* A device's state can bring out another format at any sample. */
 	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
@@ -114,49 +99,31 @@ find_dialect(const struct output *bar, enum format_role role)
 		                 !is_bar, NULL };
 }
 
-static bool
-parse_formats(struct layout *layout, const struct style *style, char *fault)
+static void
+parse_formats(struct layout *layout, const struct style *style)
 {
 	static const char *const flags[FORMAT_COUNT] = {
 		"--format",        "--alt-format", "--format-idle",
 		"--format-asleep", "SHORT_FORMAT", "--tooltip",
 	};
-	char cause[FAULT_SIZE];
 
-	for (enum format_role i = 0; i < FORMAT_COUNT; i++)
-		if (style->formats[i] &&
-		    !format_parse(&layout->formats[i], style->formats[i],
-		                  find_dialect(style->bar, i), cause))
-			return COMPLAIN("%s: %s", flags[i], cause);
-	if (!style->separator)
-		format_quote(&layout->separator, SEPARATOR, style->bar->markup,
-		             true);
-	else if (!format_parse_text(&layout->separator, style->separator,
-	                            find_dialect(style->bar, MAIN_FORMAT),
-	                            cause))
-		return COMPLAIN("--separator: %s", cause);
-	return true;
+	for (enum format_role i = 0; i < FORMAT_COUNT; i++) {
+		usage_subject(flags[i]);
+		if (style->formats[i])
+			format_parse(&layout->formats[i], style->formats[i],
+			             find_dialect(style->bar, i));
+	}
+	usage_subject("--separator");
+	format_parse_text(&layout->separator, style->separator,
+	                  find_dialect(style->bar, MAIN_FORMAT));
 }
 
 struct printer *
-printer_create(const struct style *style, char fault[FAULT_SIZE])
+printer_create(const struct style *style)
 {
 	struct printer *printer = allocate(style);
-	struct format *formats = printer->layout.formats;
 
-	if (!parse_formats(&printer->layout, style, fault)) {
-		for (size_t i = 0; i < FORMAT_COUNT; i++)
-			format_finish(&formats[i]);
-		format_finish(&printer->layout.separator);
-		free(printer->state);
-		free(printer);
-		return NULL;
-	}
-	for (size_t i = 0; i < FORMAT_COUNT; i++)
-		printer->layout.view.tracked |= formats[i].tracked;
-	if (style->output->flags & HAS_TOOLTIP &&
-	    !formats[TOOLTIP_FORMAT].tokens)
-		printer->layout.view.tracked |= tooltip_tracks();
+	parse_formats(&printer->layout, style);
 	for (size_t i = 0; i < LENGTH(printer->wants); i++)
 		printer->wants[i] = style->output->wants
 		                            ? fixed_wants(style->output->wants)
@@ -187,14 +154,14 @@ lay_out_fault(const struct style *style, const char *fault)
 }
 
 struct printer *
-printer_of_fault(const struct style *style, const char *fault)
+printer_of_fault(const struct style *style)
 {
 	struct printer *printer;
 
 	if (!style->output || !(style->output->flags & IS_BAR))
 		return NULL;
 	printer = allocate(style);
-	printer->fault = lay_out_fault(style, fault);
+	printer->fault = lay_out_fault(style, usage_error());
 	printer->is_usage_error = true;
 	return printer;
 }
@@ -206,31 +173,10 @@ printer_wants(const struct printer *printer)
 	       (printer->has_stepped ? WANT_NPUS : 0);
 }
 
-/* A pipe that has room takes this much without blocking. */
-enum delivery
-printer_deliver(struct printer *printer)
+struct text *
+printer_unsent(struct printer *printer)
 {
-	struct pollfd reader = { STDOUT_FILENO, POLLOUT, 0 };
-	struct text *unsent = &printer->unsent;
-
-	while (printer->sent < unsent->length) {
-		ssize_t written;
-
-		if (poll(&reader, 1, 0) == 0)
-			return READER_IS_BEHIND;
-		written = write(
-			STDOUT_FILENO, unsent->data + printer->sent,
-			(size_t)at_most(PIPE_BUF, (double)(unsent->length -
-		                                           printer->sent)));
-		if (written >= 0)
-			printer->sent += (size_t)written;
-		else if (errno == EPIPE || errno == ECONNRESET)
-			return READER_HAS_GONE;
-		else if (errno != EAGAIN && errno != EINTR)
-			die("cannot write to stdout: %s", strerror(errno));
-	}
-	text_cut(unsent, printer->sent = 0);
-	return DELIVERED;
+	return &printer->unsent;
 }
 
 static void
@@ -308,8 +254,8 @@ find_note(const struct printer *printer, bool with_leads)
 	               : view->snapshot->note;
 }
 
-static void
-explain(struct printer *printer)
+void
+printer_explain(struct printer *printer)
 {
 	const char *note = find_note(printer, !printer->has_explained);
 
@@ -335,6 +281,7 @@ printer_answer(const struct printer *printer, struct answer *answer)
 		*answer = (struct answer){ text_string(&printer->header),
 			                   text_string(&printer->line),
 			                   find_note(printer, true),
+			                   printer->layout.view.snapshot->time,
 			                   !has_succeeded(printer) };
 	return printer->has_snapshot;
 }
@@ -350,8 +297,6 @@ printer_sample(struct printer *printer, const struct snapshot *snapshot,
 	printer->has_snapshot = true;
 	if (snapshot->count || !(printer->output->flags & LISTS_DEVICES))
 		print(printer, true);
-	printer_deliver(printer); /* before any note on stderr */
-	explain(printer);
 	return has_succeeded(printer);
 }
 

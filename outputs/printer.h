@@ -2,20 +2,21 @@
 #pragma once
 
 #include "style.h"
+#include "text.h"
 
 struct printer;
 
 /* What a single run would print, and exit with. */
 struct answer {
 	const char *header, *line, *note;
+	double time; /* of its sample */
 	int status;
 };
 
-/* NULL if a format is wrong. The style must last until the program ends. */
-struct printer *printer_create(const struct style *style,
-                               char fault[FAULT_SIZE]);
-/* A printer that shows a usage error; NULL if the output is no bar. */
-struct printer *printer_of_fault(const struct style *style, const char *fault);
+/* A wrong format is a usage error. The style must last until gpubar ends. */
+struct printer *printer_create(const struct style *style);
+/* A printer that shows the usage error; NULL if the output is no bar. */
+struct printer *printer_of_fault(const struct style *style);
 /* The WANT bits of what it prints, until the next toggle. */
 uint64_t printer_wants(const struct printer *printer);
 /* Prints a sample; false if a lone line of this output should exit with 1. */
@@ -25,9 +26,11 @@ bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
 void printer_switch(struct printer *printer, bool toggles, int steps);
 /* The snapshot is no longer valid: print nothing until the next. */
 void printer_restart(struct printer *printer);
-/* Writes as much of what has been printed as the reader takes at once. */
-enum delivery { DELIVERED, READER_IS_BEHIND, READER_HAS_GONE };
-enum delivery printer_deliver(struct printer *printer);
+/* What has been printed, and is yet to be written to stdout. */
+struct text *printer_unsent(struct printer *printer);
+/* Says on stderr why a line lacks its load, unless the bar itself shows that.
+ */
+void printer_explain(struct printer *printer);
 /* The newest line; false if there is none. Valid until the next call here. */
 bool printer_answer(const struct printer *printer, struct answer *answer);
 

@@ -5,7 +5,7 @@
 
 #define LONGEST_INPUT ((size_t)1 << 20)
 /* In an output's wants, WANT_KEYS stands for every value with a key in JSON. */
-#define WANT_KEYS WANT(ROW_COUNT + 3)
+#define WANT_KEYS WANT(ROW_COUNT + 4)
 #define WANT_EVERYTHING                                                        \
 	(WANT_KEYS | WANT_PROCESSES | WANT_HOLDERS | WANT_NAME | WANT_NPUS)
 

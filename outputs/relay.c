@@ -1,73 +1,96 @@
 /*
- * The copy listens on an abstract socket, whose name is made of the user, the
- * binary and the arguments. Such a name needs no folder, goes when its holder
- * dies, and can be bound only once, which settles calls at the same moment.
- * Anyone may use such a name, so both ends check the other's user.
+ * The copy listens on an abstract socket, whose name is made of the user and of
+ * all that could change the line. Such a name needs no folder, goes when its
+ * holder dies, and can be bound only once, which settles calls at the same
+ * moment. Anyone may use such a name, so both ends check the other's user.
  *
  * A call connects, and reads until the copy closes. It gets the exit status as
  * one byte, then the output and the note, each with a NUL after it. A copy with
  * no fresh line lets the call wait.
  */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
-#include <sys/un.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "backends/system/fs.h"
 #include "relay.h"
-#include "text.h"
 
 #define NUDGE_MS 700     /* after which a silent copy may have been stopped */
 #define PATIENCE_MS 5000 /* after which it is replaced */
 #define RETRY_US 5000
 #define MOST_TRIES 400
-
-struct address {
-	struct sockaddr_un name;
-	socklen_t length;
-};
+#define MOST_COPIES 16            /* for one user */
+#define UNASKED_NS (300 * SECOND) /* after which the copy ends */
+#define GIVING_UP 127             /* as a status: the note says why */
 
 /* FNV-1a. */
-static uint64_t
-add_to_hash(uint64_t hash, const void *bytes, size_t length)
+static void
+add_to_hash(uint64_t *hash, const void *bytes, size_t length)
 {
 	for (const unsigned char *byte = bytes; length--; byte++)
-		hash = (hash ^ *byte) * UINT64_C(0x100000001b3);
+		*hash = (*hash ^ *byte) * UINT64_C(0x100000001b3);
+}
+
+static void
+add_word(uint64_t *hash, const char *word)
+{
+	add_to_hash(hash, word ? word : "", word ? strlen(word) + 1 : 1);
+}
+
+/* An upgraded binary is another file, and a sandbox sees another machine. */
+static uint64_t
+hash_call(char **argv, const char *proc)
+{
+	static const char *const namespaces[] = { "/proc/self/ns/mnt",
+		                                  "/proc/self/ns/pid",
+		                                  "/proc/self/ns/user" };
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	struct stat status = { 0 };
+
+	stat("/proc/self/exe", &status);
+	add_to_hash(&hash, &status.st_ino, sizeof(status.st_ino));
+	add_to_hash(&hash, &status.st_ctim, sizeof(status.st_ctim));
+	for (size_t i = 0; i < LENGTH(namespaces); i++)
+		if (stat(namespaces[i], &status) == 0)
+			add_to_hash(&hash, &status.st_ino,
+			            sizeof(status.st_ino));
+	add_word(&hash, getenv("LD_LIBRARY_PATH"));
+	add_word(&hash, getenv("BLOCK_INTERVAL"));
+	add_word(&hash, proc);
+	while (*++argv)
+		add_word(&hash, *argv);
 	return hash;
 }
 
-/* An upgraded binary is another file, so it gets a copy of its own. */
-static struct address
-find_address(char **argv)
+static struct sockaddr_un
+make_address(const char *kind, uint64_t number)
 {
-	struct address address = { .name.sun_family = AF_UNIX };
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
-	struct stat binary = { 0 };
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
-	stat("/proc/self/exe", &binary);
-	hash = add_to_hash(hash, &binary.st_ino, sizeof(binary.st_ino));
-	hash = add_to_hash(hash, &binary.st_ctim, sizeof(binary.st_ctim));
-	while (*++argv)
-		hash = add_to_hash(hash, *argv, strlen(*argv) + 1);
-	print_at(address.name.sun_path, sizeof(address.name.sun_path), 1,
-	         "gpubar-%u-%" PRIx64, geteuid(), hash);
-	address.length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) +
-	                             1 + strlen(address.name.sun_path + 1));
+	print_at(address.sun_path, sizeof(address.sun_path), 1,
+	         "%s-%u-%" PRIx64, kind, geteuid(), number);
 	return address;
 }
 
+/* Binds or connects a new socket. Returns it, or -1 and errno. */
 static int
-make_socket(void)
+open_socket(const struct sockaddr_un *address, bool binds)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	socklen_t length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) +
+	                               1 + strlen(address->sun_path + 1));
+	const struct sockaddr *name = (const struct sockaddr *)address;
 
 	if (fd < 0)
 		die("--poll needs a socket: %s", strerror(errno));
-	return fd;
+	if ((binds ? bind(fd, name, length) : connect(fd, name, length)) == 0)
+		return fd;
+	close(fd);
+	return -1;
 }
 
 /* The pid at the other end: 0 if it is out of sight, and -1 for a stranger. */
@@ -98,73 +121,89 @@ wait_for_copy(int fd, pid_t copy)
 	return false;
 }
 
+/* Exits if the reply is a whole line. */
 static void
-print_if_whole(const struct text *reply)
+take_reply(struct relay *relay, const struct text *reply)
 {
-	const char *output, *note;
+	struct text output = { 0 };
+	const char *note;
 
-	if (reply->length < 3)
+	if (reply->length < 3 || reply->data[reply->length - 1])
 		return;
-	output = reply->data + 1;
-	note = output + strlen(output) + 1;
-	if (note + 1 > reply->data + reply->length ||
-	    reply->data[reply->length - 1])
+	note = reply->data + 1 + strlen(reply->data + 1) + 1;
+	if (note == reply->data + reply->length)
 		return;
-	if (fputs(output, stdout) < 0 || fflush(stdout))
-		die("cannot write to stdout: %s", strerror(errno));
-	if (*note)
+	if (reply->data[0] == GIVING_UP) {
+		COPY_STRING(relay->obstacle, note);
+		return;
+	}
+	text_put(&output, reply->data + 1);
+	if (waiter_write(&(struct waiter){ 0 }, &output) && *note)
 		complain("%s", note);
 	_exit(reply->data[0]);
 }
 
-/* False if the name is a stranger's, or its copy cannot be replaced. */
-static bool
-ask(const struct address *address)
+static void
+ask(struct relay *relay)
 {
+	int fd = open_socket(&relay->address, false);
 	struct text reply = { 0 };
-	int fd = make_socket();
 	char bytes[4096];
 	ssize_t length;
 	pid_t copy;
 
-	if (connect(fd, (const struct sockaddr *)&address->name,
-	            address->length) < 0) {
-		bool is_vacant = errno == ECONNREFUSED;
-
-		close(fd);
-		return is_vacant;
-	}
-	copy = find_peer(fd);
+	if (fd < 0 && errno == ECONNREFUSED)
+		return;
+	copy = fd < 0 ? -1 : find_peer(fd);
 	while (copy >= 0 && wait_for_copy(fd, copy) &&
 	       (length = read(fd, bytes, sizeof(bytes))) > 0)
 		text_add(&reply, bytes, (size_t)length);
-	print_if_whole(&reply);
+	take_reply(relay, &reply);
 	free(reply.data);
-	close(fd);
-	return copy > 0;
+	if (fd >= 0)
+		close(fd);
+	if (copy <= 0)
+		COPY_STRING(relay->obstacle, "another program has its socket");
 }
 
 void
-relay_ask(char **argv)
+relay_ask(struct relay *relay, char **argv, const struct request *request)
 {
-	struct address address = find_address(argv);
+	relay->address = make_address("gpubar", hash_call(argv, request->proc));
+	relay->interval_ns = request->interval_ns;
+	ask(relay);
+}
 
-	ask(&address);
+/* Each copy holds one of a few names, which limits their number. */
+static int
+take_seat(void)
+{
+	int seat = -1;
+
+	for (unsigned i = 0; seat < 0 && i < MOST_COPIES; i++) {
+		struct sockaddr_un address = make_address("gpubar-seat", i);
+
+		seat = open_socket(&address, true);
+	}
+	return seat;
 }
 
 /* A caller that reads to the end would wait for any file that the copy kept. */
 static void
-leave_caller(int listener)
+leave_caller(int listener, int seat)
 {
-	int null = open("/dev/null", O_RDWR), fd;
-	DIR *folder = fs_folder(AT_FDCWD, "/proc/self/fd");
-	const char *name;
+	int null = open("/dev/null", O_RDWR);
+	DIR *folder = opendir("/proc/self/fd");
 
-	for (fd = 0; fd <= STDERR_FILENO; fd++)
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);
-	while (folder && (fd = fs_next_number(folder, &name)) >= 0)
-		if (fd > STDERR_FILENO && fd != listener && fd != dirfd(folder))
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (fd > STDERR_FILENO && fd != listener && fd != seat &&
+		    fd != dirfd(folder))
 			close(fd);
+	}
 	if (folder)
 		closedir(folder);
 	/* The copy listens itself, so that a call learns its pid. */
@@ -173,52 +212,96 @@ leave_caller(int listener)
 		_exit(1);
 }
 
-int
-relay_start(char **argv)
+/* Returns true in the copy. */
+static bool
+fork_copy(struct relay *relay, int listener)
 {
-	struct address address = find_address(argv);
+	int seat = take_seat();
 
-	for (int tries = 0, starts = 0; tries < MOST_TRIES && starts < 3;
-	     tries++) {
-		int listener = make_socket();
-
-		if (bind(listener, (struct sockaddr *)&address.name,
-		         address.length) == 0 &&
-		    ++starts && fork() == 0) {
-			leave_caller(listener);
-			return listener;
-		}
-		close(listener);
-		usleep(RETRY_US);
-		if (!ask(&address))
-			break;
+	if (seat < 0) {
+		PRINT(relay->obstacle,
+		      "you have %d already, as happens if the arguments change from call to call",
+		      MOST_COPIES);
+	} else if (fork() == 0) {
+		leave_caller(relay->listener = listener, seat);
+		relay->asked_ns = clock_ns(CLOCK_MONOTONIC);
+		return true;
+	} else {
+		close(seat);
 	}
-	return -1;
+	close(listener);
+	return false;
 }
 
 bool
-relay_answer(int listener, const struct answer *answer)
+relay_start(struct relay *relay)
+{
+	for (int tries = 0, starts = 0;
+	     !relay->obstacle[0] && tries < MOST_TRIES && starts < 3; tries++) {
+		int listener = open_socket(&relay->address, true);
+
+		starts += listener >= 0;
+		if (listener >= 0 && fork_copy(relay, listener))
+			return true;
+		usleep(RETRY_US);
+		ask(relay);
+	}
+	complain(
+		"--poll cannot keep a copy in the background, so this is a single run: %s",
+		relay->obstacle[0] ? relay->obstacle
+				   : "the copy does not stay up");
+	return false;
+}
+
+/* False if the copy can take no more calls. */
+static bool
+answer_call(struct relay *relay, struct answer answer)
 {
 	static const struct timeval patience = { .tv_usec = 200000 };
-	char status = (char)answer->status;
-	struct iovec parts[] = {
-		{ &status, 1 },
-		{ (char *)answer->header, strlen(answer->header) },
-		{ (char *)answer->line, strlen(answer->line) + 1 },
-		{ (char *)answer->note, strlen(answer->note) + 1 },
-	};
-	int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-	bool is_own = fd >= 0 && find_peer(fd) >= 0;
+	int fd = accept4(relay->listener, NULL, NULL, SOCK_CLOEXEC);
+	struct text reply = { 0 };
 
-	if (is_own) {
+	if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED) {
+		answer = (struct answer){ "", "", strerror(errno),
+			                  .status = GIVING_UP };
+		/* This frees a file, with which to tell the caller. */
+		close(STDIN_FILENO);
+		fd = accept4(relay->listener, NULL, NULL, SOCK_CLOEXEC);
+	}
+	if (fd >= 0 && find_peer(fd) >= 0) {
+		text_add(&reply, &(char){ (char)answer.status }, 1);
+		text_put(&reply, answer.header);
+		text_add(&reply, answer.line, strlen(answer.line) + 1);
+		text_add(&reply, answer.note, strlen(answer.note) + 1);
 		setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience,
 		           sizeof(patience));
-		sendmsg(fd,
-		        &(struct msghdr){ .msg_iov = parts,
-		                          .msg_iovlen = LENGTH(parts) },
-		        0);
+		send(fd, reply.data, reply.length, 0);
+		free(reply.data);
+		relay->asked_ns = clock_ns(CLOCK_MONOTONIC);
 	}
 	if (fd >= 0)
 		close(fd);
-	return is_own;
+	return answer.status != GIVING_UP;
+}
+
+/* Calls wait while the line is out of date, as after a stop or system sleep. */
+bool
+relay_serve(struct relay *relay, struct waiter *waiter)
+{
+	struct pollfd *wait = &waiter->waits[CALLER];
+	struct answer answer;
+	uint64_t unasked_ns;
+	bool is_fresh;
+
+	if (!relay->listener)
+		return true;
+	is_fresh =
+		printer_answer(waiter->printer, &answer) &&
+		fabs((double)clock_ns(CLOCK_REALTIME) - answer.time * SECOND) <
+			1.5 * (double)relay->interval_ns + 2 * SECOND;
+	if (is_fresh && wait->revents && !answer_call(relay, answer))
+		return false;
+	*wait = (struct pollfd){ is_fresh ? relay->listener : -1, POLLIN, 0 };
+	unasked_ns = clock_ns(CLOCK_MONOTONIC) - relay->asked_ns;
+	return unasked_ns <= UNASKED_NS || unasked_ns <= 3 * relay->interval_ns;
 }

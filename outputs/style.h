@@ -4,7 +4,6 @@
 #include "base/snapshot.h"
 
 #define COLOR_SIZE sizeof("#rrggbbaa")
-#define FAULT_SIZE 1024
 
 /* The classes for styling, mildest first. */
 enum level {
@@ -38,8 +37,9 @@ struct style {
 	const char *formats[FORMAT_COUNT]; /* NULL where none is set */
 	struct limits limits[VALUE_COUNT]; /* they decide the line's class */
 	char colors[LEVEL_NONE + 1][COLOR_SIZE];
-	const char *separator; /* from --separator, or NULL */
+	const char *separator;
 	enum value percentage; /* what waybar's follows */
 	bool all, total, every;
+	bool has_classes;   /* the output shows them, as a name or a colour */
 	bool names_devices; /* -d was given */
 };

@@ -1,4 +1,6 @@
-#include <wchar.h>
+#include <iconv.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "text.h"
 
@@ -11,61 +13,42 @@ text_string(const struct text *text)
 void
 text_cut(struct text *text, size_t length)
 {
-	text->length = length;
-	if (text->data)
-		text->data[length] = '\0';
+	text->data = reserve(text->data, &text->room, length + 1, 1);
+	text->data[text->length = length] = '\0';
+}
+
+void
+text_add(struct text *text, const char *bytes, size_t length)
+{
+	text_cut(text, text->length + length);
+	memcpy(text->data + text->length - length, bytes, length);
+}
+
+void
+text_put(struct text *text, const char *string)
+{
+	text_add(text, string, strlen(string));
+}
+
+void
+text_printf(struct text *text, const char *format, ...)
+{
+	va_list arguments;
+	char *printed;
+
+	va_start(arguments, format);
+	if (vasprintf(&printed, format, arguments) < 0)
+		die("out of memory");
+	va_end(arguments);
+	text_put(text, printed);
+	free(printed);
 }
 
 void
 text_repeat(struct text *text, const char *string, size_t times)
 {
-	size_t length = strlen(string), total = times * length;
-	char *start = text_extend(text, total);
-
-	if (length == 1) {
-		memset(start, *string, total);
-		return;
-	}
-	/* Doubling what is there takes fewer copies than one for each time. */
-	for (size_t done = 0; done < total; done += length, length = done)
-		memcpy(start + done, done ? start : string,
-		       length < total - done ? length : total - done);
-}
-
-void
-text_pad(struct text *text, size_t columns, size_t used)
-{
-	text_repeat(text, " ", used < columns ? columns - used : 0);
-}
-
-const char *
-spell_number(char room[static NUMBER_ROOM], double number, int decimals)
-{
-	char *first = room + NUMBER_ROOM - 1;
-	double scaled = number < 0 ? -number : number;
-	uint64_t whole;
-
-	for (int i = 0; i < decimals; i++)
-		scaled *= 10;
-	whole = (uint64_t)at_most(1e19, scaled + 0.5);
-	*first = '\0';
-	for (uint64_t rest = whole, place = 0;
-	     rest || place <= (uint64_t)decimals; place++, rest /= 10) {
-		if (decimals && place == (uint64_t)decimals)
-			*--first = '.';
-		*--first = (char)('0' + rest % 10);
-	}
-	if (number < 0 && whole)
-		*--first = '-';
-	return first;
-}
-
-void
-text_number(struct text *text, double number, int decimals)
-{
-	char room[NUMBER_ROOM];
-
-	text_put(text, spell_number(room, number, decimals));
+	while (times--)
+		text_put(text, string);
 }
 
 bool
@@ -78,10 +61,47 @@ text_update(struct text *kept, const struct text *text)
 	return true;
 }
 
+/*
+ * Converts one character, and returns the length of its UTF-8. This is iconv
+ * and not mbrtowc, since a small system may have no locale with UTF-8.
+ */
+static size_t
+convert(bool decodes, char *bytes, size_t length, uint32_t *code)
+{
+	static iconv_t converters[2];
+	static const char *const names[] = { "UTF-8", "WCHAR_T" };
+	char *ends[] = { bytes, (char *)code };
+	size_t left[] = { length, sizeof(*code) };
+
+	if (!converters[decodes] &&
+	    (intptr_t)(converters[decodes] = iconv_open(names[decodes],
+	                                                names[!decodes])) == -1)
+		die("libc cannot convert UTF-8");
+	iconv(converters[decodes], &ends[!decodes], &left[!decodes],
+	      &ends[decodes], &left[decodes]);
+	return left[1] || *code > LAST_CODE ? 0 : length - left[0];
+}
+
+size_t
+utf8_decode(const char *string, uint32_t *code)
+{
+	*code = (unsigned char)*string;
+	return *code < 0x80 ? 1
+	                    : convert(true, (char *)string, strnlen(string, 4),
+	                              code);
+}
+
+size_t
+utf8_encode(char *to, uint32_t code)
+{
+	return convert(false, to, 4, &code);
+}
+
+/* With no such locale, every character counts as one column. */
 size_t
 code_columns(uint32_t code)
 {
-	int columns = code < 0x300 ? 1 : wcwidth((wchar_t)code);
+	int columns = wcwidth((wchar_t)code);
 
 	return columns < 0 ? 1 : (size_t)columns;
 }
@@ -99,28 +119,4 @@ utf8_columns(const char *string)
 		string += length ? length : 1;
 	}
 	return columns;
-}
-
-size_t
-utf8_decode(const char *string, uint32_t *code)
-{
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)string;
-	size_t length = 2 + (size_t)(*bytes >= 0xe0) + (size_t)(*bytes >= 0xf0);
-
-	*code = *bytes;
-	if (*bytes < 0x80)
-		return 1;
-	if (*bytes < 0xc0 || *bytes > 0xf4)
-		return 0;
-	*code &= 0x7fU >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (bytes[i] & 0x3fU);
-	}
-	if (*code < least[length] || *code > 0x10ffff ||
-	    (*code >= 0xd800 && *code <= 0xdfff))
-		return 0;
-	return length;
 }

@@ -1,10 +1,12 @@
-/* A growing string. */
+/* A growing string, and its characters. */
 #pragma once
+
+#include <wchar.h>
 
 #include "base/util.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
-#define NUMBER_ROOM 32
+#define LAST_CODE 0x10ffff
 
 /* Zeroed is empty. */
 struct text {
@@ -14,43 +16,24 @@ struct text {
 
 const char *text_string(const struct text *text);
 void text_cut(struct text *text, size_t length);
+void text_add(struct text *text, const char *bytes, size_t length);
+void text_put(struct text *text, const char *string);
+void text_printf(struct text *text, const char *format, ...) PRINTF(2);
 void text_repeat(struct text *text, const char *string, size_t times);
-/* Adds the blanks that `used` columns lack of `columns`. */
-void text_pad(struct text *text, size_t columns, size_t used);
-/* Rounds, and never asks the locale. The result lies somewhere in `room`. */
-const char *spell_number(char room[static NUMBER_ROOM], double number,
-                         int decimals);
-void text_number(struct text *text, double number, int decimals);
 /* Makes `kept` equal to `text`; false if it already was. */
 bool text_update(struct text *kept, const struct text *text);
-/* The width on the screen. It needs a locale with UTF-8 for its characters. */
-size_t code_columns(uint32_t code);
-size_t utf8_columns(const char *string);
+
 /* The length of the character at `string`; 0 if that is not valid UTF-8. */
 size_t utf8_decode(const char *string, uint32_t *code);
+/* Writes up to four bytes, and returns how many. */
+size_t utf8_encode(char *to, uint32_t code);
+/* The width on the screen. */
+size_t code_columns(uint32_t code);
+size_t utf8_columns(const char *string);
 
-/* These are inline because a tooltip is made of a hundred short pieces. */
-
-/* Makes the text longer, and returns where the new bytes go. */
-static inline char *
-text_extend(struct text *text, size_t length)
+/* For printf, which would round a half to even, and could print -0. */
+static inline double
+half_up(double number)
 {
-	if (text->length + length >= text->room)
-		text->data = reserve(text->data, &text->room,
-		                     text->length + length + 1, 1);
-	text->length += length;
-	text->data[text->length] = '\0';
-	return text->data + text->length - length;
-}
-
-static inline void
-text_add(struct text *text, const char *bytes, size_t length)
-{
-	memcpy(text_extend(text, length), bytes, length);
-}
-
-static inline void
-text_put(struct text *text, const char *string)
-{
-	text_add(text, string, strlen(string));
+	return number > 0 ? number * (1 + 4e-16) : 0;
 }

@@ -105,31 +105,48 @@ carry_over(struct shown **before, size_t count, unsigned serial)
 	return must(calloc(1, sizeof(*shown)));
 }
 
-static void
-forget(struct shown *shown)
+double
+find_earlier(const struct shown *shown, enum value value, size_t age)
 {
-	for (size_t i = 0; shown && i < NUMBER_COUNT; i++)
-		free(shown->tracks[i]);
-	free(shown);
+	return age < shown->samples
+	               ? shown->history[(shown->samples - 1 - age) % MAX_WIDTH]
+	                               [value]
+	               : UNKNOWN;
 }
 
 static void
-track(struct shown *shown, enum value value)
+remember(struct shown *shown)
 {
-	struct track **kept = &shown->tracks[value];
-	double number = find_number(shown->gpu, &value);
-	float *history;
+	float *numbers = shown->history[shown->samples++ % MAX_WIDTH];
 
-	if (!*kept) {
-		*kept = must(calloc(1, sizeof(**kept)));
-		for (size_t i = 0; i < MAX_WIDTH; i++)
-			(*kept)->history[i] = NAN;
+	for (enum value each = 0; each < NUMBER_COUNT; each++) {
+		enum value value = each;
+		double number = find_number(shown->gpu, &value);
+
+		numbers[each] = (float)number;
+		shown->levels[each] =
+			isnan(number)
+				? LEVEL_NORMAL
+				: scale_own_level(shown->style, shown->gpu,
+		                                  value, number,
+		                                  shown->levels[each]);
 	}
-	history = (*kept)->history;
-	memmove(history, history + 1, (MAX_WIDTH - 1) * sizeof(*history));
-	history[MAX_WIDTH - 1] = (float)number;
-	(*kept)->level = scale_own_level(shown->style, shown->gpu, value,
-	                                 number, (*kept)->level);
+}
+
+/* Heat near the hardware's limit is an alarm, unless -w or -c names it. */
+static struct limits
+find_limits(const struct shown *shown, enum value value)
+{
+	struct limits limits = shown->style->limits[value];
+	const struct value_row *row = &values[value];
+
+	if (shown->style->has_classes && row->type == DEGREES &&
+	    row->levels.critical < 0 && isnan(limits.warning) &&
+	    isnan(limits.critical) &&
+	    !(value == VALUE_TEMP && shown->gpu->has_package_temp))
+		limits.critical =
+			shown->gpu->value[row->top] + row->levels.critical;
+	return limits;
 }
 
 static enum level
@@ -142,12 +159,12 @@ classify(struct shown *shown)
 		level = isnan(gpu->value[VALUE_BUSY]) ? LEVEL_UNKNOWN
 		                                      : LEVEL_IDLE;
 	shown->alarm = LEVEL_NORMAL;
-	for (size_t i = 0; i < VALUE_COUNT; i++) {
+	for (enum value i = 0; i < VALUE_COUNT; i++) {
 		enum level *reached = &shown->reached[i];
 
 		*reached = isnan(gpu->value[i])
 		                   ? LEVEL_NORMAL
-		                   : scale_level(shown->style->limits[i],
+		                   : scale_level(find_limits(shown, i),
 		                                 gpu->value[i], *reached);
 		if (*reached > LEVEL_NORMAL && *reached > level)
 			level = *reached;
@@ -205,9 +222,7 @@ follow(struct view *view, struct shown *shown, const struct gpu *gpu)
 	shown->style = view->style;
 	shown->room = &view->room;
 	shown->level = classify(shown);
-	for (enum value each = 0; view->tracked >> each; each++)
-		if (view->tracked >> each & 1)
-			track(shown, each);
+	remember(shown);
 }
 
 /* Unless -d says which, the cards leave an integrated GPU out of the total. */
@@ -303,6 +318,6 @@ view_update(struct view *view, const struct snapshot *snapshot,
 	else
 		choose_busiest(view);
 	for (size_t i = 0; i < before_count; i++)
-		forget(before[i]);
+		free(before[i]);
 	view_step(view, 0);
 }

@@ -7,12 +7,6 @@
 #define MAX_WIDTH 100 /* of a placeholder, so also of a history */
 #define NUMBER_COUNT (SHOW_TOP_BUSY + 1)
 
-/* What is remembered of a number that is drawn or coloured. */
-struct track {
-	float history[MAX_WIDTH]; /* newest last */
-	enum level level;
-};
-
 /* A device, and what is remembered of it between samples. */
 struct shown {
 	const struct gpu *gpu;
@@ -21,15 +15,16 @@ struct shown {
 	unsigned serial;   /* 0 in the stand-in for no device */
 	bool is_pinned;
 	enum level level;
-	enum level alarm; /* by its own heat, memory or power */
-	enum level reached[VALUE_COUNT];
-	struct track *tracks[NUMBER_COUNT]; /* NULL where none is kept */
+	enum level alarm;                /* by its own heat, memory or power */
+	enum level reached[VALUE_COUNT]; /* by the limits of the line's class */
+	enum level levels[NUMBER_COUNT]; /* each number's own, for its colour */
+	size_t samples;
+	float history[MAX_WIDTH][NUMBER_COUNT]; /* a ring of the last samples */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the style, and zero the rest. */
 struct view {
 	const struct style *style;
-	uint64_t tracked; /* a bit for each number that has a track */
 	const struct snapshot *snapshot;
 	uint64_t tick_ns;
 	size_t count, segment_count;
@@ -60,3 +55,5 @@ size_t find_largest(const struct processes *list, const struct process **found,
 const char *next_holder(const struct gpu *gpu, size_t *at);
 /* A value or SHOW_TOP_BUSY. `*value` becomes the one whose unit it has. */
 double find_number(const struct gpu *gpu, enum value *value);
+/* That number `age` samples ago, or UNKNOWN. */
+double find_earlier(const struct shown *shown, enum value value, size_t age);

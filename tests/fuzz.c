@@ -87,14 +87,12 @@ fuzz_format(const char *text, size_t size)
 		                                    "#ff000080" };
 	static const struct snapshot snapshot = { .count = 1,
 		                                  .gpus = { &gpu } };
-	static struct view view = { &style, .tracked = WANT(NUMBER_COUNT) - 1 };
+	static struct view view = { .style = &style };
 	struct format format;
-	char fault[FAULT_SIZE];
 
 	COPY_STRING(process.name, text + (size > 15 ? size - 15 : 0));
 	if (format_parse(&format, text,
-	                 (struct dialect){ .markup = size % MARKUP_COUNT },
-	                 fault)) {
+	                 (struct dialect){ .markup = size % MARKUP_COUNT })) {
 		view_update(&view, &snapshot, 0);
 		text_cut(&line, 0);
 		format_render(&line, &format, view.lead);
@@ -108,16 +106,15 @@ __attribute__((unused)) static void
 fuzz_arguments(char *text, size_t size)
 {
 	struct style style = { 0 };
-	char fault[FAULT_SIZE];
 	uint64_t interval_ns;
 
-	if (parse_interval(text, &interval_ns, fault))
+	if (parse_interval(text, &interval_ns))
 		REQUIRE(interval_ns >= 50 * MS && interval_ns <= 3600 * SECOND);
-	if (size % 3 == 0 && parse_limits(&style, text, false, fault))
+	if (size % 3 == 0 && parse_limits(&style, text, false))
 		REQUIRE(style.limits[VALUE_BUSY].warning <= 100);
-	if (size % 3 == 1 && parse_percentage(&style, text, fault))
+	if (size % 3 == 1 && parse_percentage(&style, text))
 		REQUIRE(values[style.percentage].type < STRING);
-	if (size % 3 == 2 && parse_colors(&style, text, fault))
+	if (size % 3 == 2 && parse_colors(&style, text))
 		for (size_t i = 0; i < LEVEL_COUNT; i++)
 			REQUIRE(!style.colors[i][strspn(style.colors[i],
 			                                "#0123456789abcdef")]);

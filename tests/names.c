@@ -139,13 +139,11 @@ check_outputs(const char *source, const struct snapshot *snapshot)
 	static void *states[32];
 	const char *names[LENGTH(states)];
 	size_t count = outputs_names(names, LENGTH(names));
-	char fault[FAULT_SIZE];
 
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style.limits[i] = (struct limits){ UNKNOWN, i ? UNKNOWN : 90 };
 	style.percentage = VALUE_BUSY;
 	layout.view.style = &style;
-	layout.view.tracked = WANT(VALUE_BUSY);
 	view_update(&layout.view, snapshot, layout.view.tick_ns + SECOND);
 	for (size_t i = 0; i < count; i++) {
 		const struct output *output = outputs_find(names[i]);
@@ -154,8 +152,7 @@ check_outputs(const char *source, const struct snapshot *snapshot)
 			states[i] = must(calloc(1, output->size + 1));
 		CHECK_EQ(format_parse(
 				 &layout.formats[MAIN_FORMAT], source,
-				 (struct dialect){ .markup = output->markup },
-				 fault),
+				 (struct dialect){ .markup = output->markup }),
 		         true);
 		text_cut(&line, 0);
 		if (output->render)

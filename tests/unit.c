@@ -1,4 +1,6 @@
 /* The parsers and the arithmetic, on values worked out by hand. */
+#include <sys/wait.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,6 +11,7 @@
 #include "check.h"
 
 #include "outputs/format/format.h"
+#include "outputs/waiter.h"
 
 static const char *captures;
 
@@ -164,10 +167,9 @@ counter_that_is_new_or_timeless_starts_afresh(void)
 static double
 interval_ms(const char *text)
 {
-	char fault[FAULT_SIZE];
 	uint64_t ns;
 
-	return parse_interval(text, &ns, fault) ? (double)ns / 1e6 : UNKNOWN;
+	return parse_interval(text, &ns) ? (double)ns / 1e6 : UNKNOWN;
 }
 
 static void
@@ -225,15 +227,13 @@ rendered(const char *source, enum markup markup, const char *name)
 		                                          "#ff000080" } };
 	static const struct snapshot snapshot = { .count = 1,
 		                                  .gpus = { &gpu } };
-	static struct view view = { &style, .tracked = WANT(NUMBER_COUNT) - 1 };
+	static struct view view = { .style = &style };
 	static const double loads[] = { 0, 12, 100, 42.16 };
 	struct format format;
-	char fault[FAULT_SIZE];
 	bool parses = format_parse(
 		&format, source,
 		(struct dialect){ markup,
-	                          .takes_newlines = markup <= BARE_PANGO },
-		fault);
+	                          .takes_newlines = markup <= BARE_PANGO });
 
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style.limits[i] = (struct limits){ UNKNOWN, UNKNOWN };
@@ -455,6 +455,45 @@ a_sign_is_markup_only_where_it_starts_a_tag(void)
 	CHECK_TEXT(rendered("a\\nb", POLYBAR, ""), "refused");
 }
 
+/* Every line goes out through this function, that of --poll too. */
+static void
+a_full_pipe_that_does_not_block_loses_nothing(void)
+{
+	int ends[2], saved = dup(STDOUT_FILENO), status;
+	struct text text = { 0 };
+	size_t length = 300000;
+	char bytes[999];
+
+	CHECK_EQ(pipe(ends), 0);
+	if (!fork()) {
+		close(ends[1]);
+		for (ssize_t got;
+		     (got = read(ends[0], bytes, sizeof(bytes))) > 0;)
+			length -= (size_t)got;
+		_exit(length != 0);
+	}
+	text_repeat(&text, "x", length);
+	fflush(stdout);
+	dup2(ends[1], STDOUT_FILENO);
+	fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);
+	waiter_write(&(struct waiter){ 0 }, &text);
+	dup2(saved, STDOUT_FILENO);
+	close(ends[1]);
+	wait(&status);
+	CHECK_EQ(status, 0);
+	free(text.data);
+}
+
+static void
+a_half_is_rounded_up_and_no_zero_is_negative(void)
+{
+	char text[32];
+
+	PRINT(text, "%.0f %.0f %.1f %.0f %.0f", half_up(0.5), half_up(42.5),
+	      half_up(0.15), half_up(-0.2), half_up(0x1p49));
+	CHECK_TEXT(text, "1 43 0.2 0 562949953421312");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -471,6 +510,8 @@ main(int argc, char **argv)
 	RUN(placeholders_take_widths_precisions_and_units);
 	RUN(malformed_formats_are_refused);
 	RUN(the_format_is_markup_and_values_are_text);
+	RUN(a_full_pipe_that_does_not_block_loses_nothing);
+	RUN(a_half_is_rounded_up_and_no_zero_is_negative);
 	RUN(a_program_goes_by_the_name_that_people_know);
 	RUN(a_value_takes_its_own_colour_in_each_markup);
 	RUN(a_sign_is_markup_only_where_it_starts_a_tag);

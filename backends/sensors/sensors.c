@@ -139,11 +139,27 @@ folder(const struct sensor_row *row, const struct device *dev)
 	return row->flags & (IS_ZONE | OF_PACKAGE) ? "/sys/class" : dev->dir;
 }
 
+/* The alarm for heat needs a temperature only if the hardware gives its limit.
+ */
+static bool
+is_for_alarm(const struct sensor_row *row, const struct device *dev)
+{
+	char pattern[PATH_SIZE], path[PATH_SIZE];
+
+	if (values[row->value].type != DEGREES ||
+	    row->flags & (IS_ZONE | OF_PACKAGE))
+		return false;
+	PRINT(pattern, "%.*s_crit", (int)strcspn(row->pattern, "_"),
+	      row->pattern);
+	return fs_find(path, dev->dir, pattern, NULL);
+}
+
 static bool
 is_wanted(const struct sensor_row *row, const struct device *dev,
           uint64_t wants)
 {
-	return wants & WANT(row->value) &&
+	return (reading_needs(wants) & WANT(row->value) ||
+	        (wants & WANT_HEAT && is_for_alarm(row, dev))) &&
 	       (!(row->flags & (ON_IGPU | IS_ZONE | OF_PACKAGE)) ||
 	        dev->is.kind == KIND_IGPU) &&
 	       (!(row->flags & IS_ZONE) || !device_is_pci(dev)) &&
@@ -214,7 +230,7 @@ void
 sensors_find(struct sensors *sensors, const struct device *dev,
              const struct request *request)
 {
-	uint64_t wants = reading_needs(request->wants);
+	uint64_t wants = request->wants;
 	size_t at = 0; /* they are kept in the order of the rows */
 
 	drop_unwanted(sensors, dev, wants);

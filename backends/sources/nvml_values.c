@@ -101,6 +101,8 @@ nvml_values_read(struct nvml_values *kept, struct nvml *nvml, uint64_t wants,
 
 	kept->wants = wants;
 	wants = reading_needs(wants);
+	if (wants & WANT_HEAT)
+		wants |= WANT(VALUE_TEMP) | WANT(VALUE_TEMP_LIMIT);
 	if (!is_steady)
 		kept->steady_ns = now_ns;
 	if (wants & WANT_MEMORY)

@@ -1,5 +1,6 @@
 /* -o json: the whole snapshot. */
 #include "outputs/encode.h"
+#include "outputs/format/show.h"
 #include "outputs/protocol.h"
 
 static const char *const states[] = { "unknown", "active", "asleep" };
@@ -47,20 +48,16 @@ add_processes(struct json_object *list, const struct gpu *gpu)
 }
 
 static void
-add_clock_state(struct json_object *device, const struct gpu *gpu)
+add_throttle(struct json_object *device, const struct gpu *gpu)
 {
 	double reasons = gpu->value[VALUE_THROTTLE];
 	struct json_object *list =
 		encode_add(device, values[VALUE_THROTTLE].key,
 	                   isnan(reasons) ? NULL : encode_array());
-	char state[8] = "";
 
 	for (unsigned bit = 0; list && throttle_name(bit); bit++)
 		if ((unsigned)reasons >> bit & 1)
 			encode_string(list, NULL, throttle_name(bit));
-	if (!isnan(gpu->value[VALUE_PSTATE]))
-		PRINT(state, "P%d", (int)gpu->value[VALUE_PSTATE]);
-	encode_text(device, values[VALUE_PSTATE].key, state);
 }
 
 static void
@@ -73,8 +70,9 @@ add_holders(struct json_object *list, const struct gpu *gpu)
 }
 
 static void
-add_device(struct json_object *list, const struct gpu *gpu)
+add_device(struct json_object *list, const struct shown *shown)
 {
+	const struct gpu *gpu = shown->gpu;
 	struct json_object *device = encode_add(list, NULL, encode_object());
 	struct json_object *nodes;
 
@@ -104,7 +102,9 @@ add_device(struct json_object *list, const struct gpu *gpu)
 			              gpu->value[each],
 			              type == DEGREES || type == WATTS);
 	}
-	add_clock_state(device, gpu);
+	add_throttle(device, gpu);
+	encode_text(device, values[VALUE_PSTATE].key,
+	            show_value(VALUE_PSTATE, shown));
 	add_processes(encode_add(device, "processes", encode_array()), gpu);
 	add_holders(encode_add(device, "holders",
 	                       gpu->can_sleep ? encode_array() : NULL),
@@ -125,8 +125,8 @@ render(void *state, struct text *line, const struct layout *layout)
 	encode_number(root, "busy", view->lead->gpu->value[VALUE_BUSY], 1);
 	encode_text(root, "device", view->lead->gpu->is.id);
 	list = encode_add(root, "devices", encode_array());
-	for (size_t i = 0; i < snapshot->count; i++)
-		add_device(list, snapshot->gpus[i]);
+	for (size_t i = 0; i < view->count; i++)
+		add_device(list, view->devices[i]);
 	encode_text(root, "note", snapshot->note);
 	encode_finish(line, root);
 }

@@ -1,11 +1,11 @@
 /* --list: each device, its source of load, and how to get a better one. */
+#include "outputs/format/show.h"
 #include "outputs/protocol.h"
 
 static void
 put_row(struct text *text, const char *heading, const char *value)
 {
-	text_put(text, "\n  ");
-	escape_value(text, PLAIN, heading, -9, SIZE_MAX);
+	text_printf(text, "\n  %-9s", heading);
 	escape_text(text, PLAIN, value);
 }
 
@@ -29,17 +29,13 @@ put_verdict(struct text *text, const struct verdict *verdict)
 static void
 put_device(struct text *text, const struct shown *shown)
 {
-	const char *load = field_spell(VALUE_BUSY, shown);
+	const char *load = show_value(VALUE_BUSY, shown);
 	const struct gpu *gpu = shown->gpu;
 
-	text_put(text, gpu->is.label);
-	text_put(text, " ");
-	text_put(text, *load ? load : "n/a");
-	text_put(text, "  ");
+	text_printf(text, "%s %s  ", gpu->is.label, *load ? load : "n/a");
 	escape_text(text, PLAIN, gpu->is.name);
 	put_row(text, "device", gpu->is.id);
-	text_put(text, ", ");
-	text_put(text, kind_name(gpu->is.kind));
+	text_printf(text, ", %s", kind_name(gpu->is.kind));
 	for (size_t i = 0; i < MAX_NODES; i++) {
 		text_put(text, gpu->is.nodes[i][0] ? ", " : "");
 		escape_text(text, PLAIN, gpu->is.nodes[i]);
@@ -48,8 +44,7 @@ put_device(struct text *text, const struct shown *shown)
 	if (gpu->is.packed_ids) {
 		put_row(text, "name",
 		        "may be in a gzipped list, which gpubar cannot read: ");
-		escape_text(text, PLAIN, gpu->is.packed_ids);
-		text_put(text, ".gz");
+		text_printf(text, "%s.gz", gpu->is.packed_ids);
 	}
 	if (gpu->state == STATE_ASLEEP)
 		put_row(text, "state", "asleep");
@@ -65,7 +60,7 @@ put_device(struct text *text, const struct shown *shown)
 		text_put(text, keeper_name(gpu->keeper));
 	}
 	if (gpu->state == STATE_ACTIVE && gpu->holders.count)
-		put_row(text, "held by", spell_holders(shown));
+		put_row(text, "held by", show_holders(shown));
 	if (gpu->note[0])
 		put_row(text, "note", gpu->note);
 	if (gpu->doubt.why) {

@@ -20,12 +20,11 @@ static void
 put_heading(struct text *line, const struct layout *layout)
 {
 	struct utsname system = { 0 };
-	char text[NOTE_SIZE];
 
 	uname(&system);
-	PRINT(text, "gpubar report 1\ngpubar " VERSION " on Linux %s %s\n\n",
-	      system.release, system.machine);
-	text_put(line, text);
+	text_printf(line,
+	            "gpubar report 1\ngpubar " VERSION " on Linux %s %s\n\n",
+	            system.release, system.machine);
 	list_output.render(NULL, line, layout);
 	text_put(line, "\n\n");
 }
@@ -38,8 +37,7 @@ put_ending(struct text *line, size_t length)
 		"gpubar --report >report.txt, and attach that file.";
 
 	if (length > LONGEST_PASTE) {
-		text_put(line, advice);
-		text_put(line, "\n");
+		text_printf(line, "%s\n", advice);
 		if (!isatty(STDOUT_FILENO))
 			complain("%s", advice);
 	}

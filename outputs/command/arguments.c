@@ -50,7 +50,7 @@ static const char *const named_colors[][2] = {
 
 bool
 parse_choice(const char *word, const char *const *names, size_t count,
-             size_t *place, char fault[FAULT_SIZE])
+             size_t *place)
 {
 	char known[NOTE_SIZE] = "";
 
@@ -59,31 +59,27 @@ parse_choice(const char *word, const char *const *names, size_t count,
 			return true;
 		APPEND(known, "%s%s", *place ? ", " : "", names[*place]);
 	}
-	return COMPLAIN("'%s' is not one of %s", word, known);
+	return REFUSE("'%s' is not one of %s", word, known);
 }
 
 /* Digits with a point or a comma, and any blanks after; UNKNOWN if none. */
 static double
 parse_decimal(const char **text)
 {
-	const char *c = *text + strspn(*text, " ");
-	double digits = UNKNOWN, scale = 1;
+	const char *start = *text + strspn(*text, " ");
+	char digits[64], *end;
+	double number;
 
-	for (bool past_point = false;; c++) {
-		if (*c >= '0' && *c <= '9') {
-			digits = known_sum(digits * 10, *c - '0');
-			scale *= past_point ? 10 : 1;
-		} else if ((*c == '.' || *c == ',') && !past_point) {
-			past_point = true;
-		} else {
-			*text = c + strspn(c, " ");
-			return digits / scale;
-		}
-	}
+	PRINT(digits, "%.*s", (int)strspn(start, "0123456789.,"), start);
+	if ((end = strchr(digits, ',')))
+		*end = '.';
+	number = strtod(digits, &end);
+	*text = start + (end - digits) + strspn(start + (end - digits), " ");
+	return end > digits ? number : UNKNOWN;
 }
 
 bool
-parse_interval(const char *text, uint64_t *interval_ns, char fault[FAULT_SIZE])
+parse_interval(const char *text, uint64_t *interval_ns)
 {
 	const char *unit = text;
 	double number = parse_decimal(&unit), ns = UNKNOWN;
@@ -92,21 +88,20 @@ parse_interval(const char *text, uint64_t *interval_ns, char fault[FAULT_SIZE])
 		if (!strcasecmp(unit, time_units[i].name))
 			ns = number * (double)time_units[i].ns + 0.5;
 	if (isnan(ns))
-		return COMPLAIN(
-			"'%s' is not a time such as 2, 0.5, 500ms or 1m", text);
+		return REFUSE("'%s' is not a time such as 2, 0.5, 500ms or 1m",
+		              text);
 	if (!*unit && number > 60)
-		return COMPLAIN("'%s' is ambiguous: write %.15gms or %.15gs",
-		                text, number, number);
+		return REFUSE("'%s' is ambiguous: write %.15gms or %.15gs",
+		              text, number, number);
 	if (ns < (double)SHORTEST_INTERVAL_NS ||
 	    ns >= (double)LONGEST_INTERVAL_NS + 1)
-		return COMPLAIN("'%s' is not from 50ms to 1h", text);
+		return REFUSE("'%s' is not from 50ms to 1h", text);
 	*interval_ns = (uint64_t)ns;
 	return true;
 }
 
 bool
-parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number,
-            char fault[FAULT_SIZE])
+parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number)
 {
 	const char *rest = text;
 	uint64_t parsed;
@@ -117,10 +112,10 @@ parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number,
 		return true;
 	}
 	return most == UINT64_MAX
-	               ? COMPLAIN("'%s' is not a whole number above 0", text)
-	               : COMPLAIN("'%s' is not a whole number from %" PRIu64
-	                          " to %" PRIu64,
-	                          text, least, most);
+	               ? REFUSE("'%s' is not a whole number above 0", text)
+	               : REFUSE("'%s' is not a whole number from %" PRIu64
+	                        " to %" PRIu64,
+	                        text, least, most);
 }
 
 /* NULL at the end. A stray comma is passed over. */
@@ -137,8 +132,7 @@ next_item(char **list)
 }
 
 static bool
-parse_measure(const char *text, const struct measure *measure, double *number,
-              char *fault)
+parse_measure(const char *text, const struct measure *measure, double *number)
 {
 	const char *unit = text;
 
@@ -146,12 +140,11 @@ parse_measure(const char *text, const struct measure *measure, double *number,
 	for (size_t i = 0; *number <= measure->most && measure->units[i]; i++)
 		if (!strcasecmp(unit, measure->units[i]))
 			return true;
-	return COMPLAIN("'%s' is not %s", text, measure->what);
+	return REFUSE("'%s' is not %s", text, measure->what);
 }
 
 bool
-parse_limits(struct style *style, char *list, bool are_critical,
-             char fault[FAULT_SIZE])
+parse_limits(struct style *style, char *list, bool are_critical)
 {
 	const char *names[LENGTH(limited)];
 	uint64_t given = 0;
@@ -164,25 +157,24 @@ parse_limits(struct style *style, char *list, bool are_critical,
 		struct limits *limits;
 		size_t at;
 
-		if (!parse_choice(name, names, LENGTH(names), &at, fault))
+		if (!parse_choice(name, names, LENGTH(names), &at))
 			return false;
 		if (given & WANT(limited[at].value))
-			return COMPLAIN(
+			return REFUSE(
 				"%s is given twice (a decimal takes a point here)",
 				names[at]);
 		given |= WANT(limited[at].value);
 		limits = &style->limits[limited[at].value];
 		if (!parse_measure(trim(item), limited[at].measure,
 		                   are_critical ? &limits->critical
-		                                : &limits->warning,
-		                   fault))
+		                                : &limits->warning))
 			return false;
 	}
-	return given || COMPLAIN("no limit is given");
+	return given || REFUSE("no limit is given");
 }
 
 static bool
-parse_color(char color[COLOR_SIZE], const char *text, char *fault)
+parse_color(char color[COLOR_SIZE], const char *text)
 {
 	const char *digits = text + (*text == '#');
 	size_t length, repeats;
@@ -194,7 +186,7 @@ parse_color(char color[COLOR_SIZE], const char *text, char *fault)
 	repeats = length == 3 || length == 4 ? 2 : 1;
 	if ((length && length * repeats != 6 && length * repeats != 8) ||
 	    strspn(digits, "0123456789abcdefABCDEF") != length)
-		return COMPLAIN(
+		return REFUSE(
 			"'%s' is not a colour such as #ffaa00, #ffaa0080 or orange",
 			text);
 	memset(color, 0, COLOR_SIZE);
@@ -206,38 +198,37 @@ parse_color(char color[COLOR_SIZE], const char *text, char *fault)
 }
 
 bool
-parse_colors(struct style *style, char *list, char fault[FAULT_SIZE])
+parse_colors(struct style *style, char *list)
 {
 	for (char *color; (color = next_item(&list));) {
 		char *name = strsep(&color, "=");
 		size_t level;
 
 		if (!color)
-			return COMPLAIN("'%s' is not CLASS=#rrggbb", name);
-		if (!parse_choice(trim(name), level_names, LEVEL_COUNT, &level,
-		                  fault) ||
-		    !parse_color(style->colors[level], trim(color), fault))
+			return REFUSE("'%s' is not CLASS=#rrggbb", name);
+		if (!parse_choice(trim(name), level_names, LEVEL_COUNT,
+		                  &level) ||
+		    !parse_color(style->colors[level], trim(color)))
 			return false;
 	}
 	return true;
 }
 
 bool
-parse_devices(struct request *request, char *list, char fault[FAULT_SIZE])
+parse_devices(struct request *request, char *list)
 {
 	size_t before = request->selector_count;
 
 	for (const char *name; (name = next_item(&list));) {
 		if (request->selector_count == MAX_DEVICES)
-			return COMPLAIN("more than %d devices", MAX_DEVICES);
+			return REFUSE("more than %d devices", MAX_DEVICES);
 		request->selectors[request->selector_count++] = name;
 	}
-	return request->selector_count > before ||
-	       COMPLAIN("the name is empty");
+	return request->selector_count > before || REFUSE("the name is empty");
 }
 
 bool
-parse_percentage(struct style *style, char *name, char fault[FAULT_SIZE])
+parse_percentage(struct style *style, char *name)
 {
 	const char *names[ROW_COUNT];
 	size_t count = 0, at;
@@ -248,7 +239,7 @@ parse_percentage(struct style *style, char *name, char fault[FAULT_SIZE])
 			names[count++] = row->name;
 	name += *name == '{';
 	name[strcspn(name, "}")] = '\0';
-	if (!parse_choice(name, names, count, &at, fault))
+	if (!parse_choice(name, names, count, &at))
 		return false;
 	style->percentage = value_find(names[at], strlen(names[at]));
 	return true;

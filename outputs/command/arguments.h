@@ -1,6 +1,6 @@
 /*
- * Parses what options take, as people type it. A failure is false, with the
- * cause in `fault`. Lists are cut up in place.
+ * Parses what options take, as people type it. A failure is false, and a
+ * usage error. Lists are cut up in place.
  */
 #pragma once
 
@@ -8,15 +8,13 @@
 
 /* The place of `word` among `names`, in any letter case. */
 bool parse_choice(const char *word, const char *const *names, size_t count,
-                  size_t *place, char fault[FAULT_SIZE]);
-bool parse_interval(const char *text, uint64_t *interval_ns,
-                    char fault[FAULT_SIZE]);
+                  size_t *place);
+bool parse_interval(const char *text, uint64_t *interval_ns);
 /* Sets the warning limits, or the critical ones. */
-bool parse_limits(struct style *style, char *list, bool are_critical,
-                  char fault[FAULT_SIZE]);
-bool parse_colors(struct style *style, char *list, char fault[FAULT_SIZE]);
-bool parse_devices(struct request *request, char *list, char fault[FAULT_SIZE]);
-bool parse_percentage(struct style *style, char *name, char fault[FAULT_SIZE]);
+bool parse_limits(struct style *style, char *list, bool are_critical);
+bool parse_colors(struct style *style, char *list);
+bool parse_devices(struct request *request, char *list);
+bool parse_percentage(struct style *style, char *name);
 /* A whole number from `least` to `most`. */
 bool parse_whole(const char *text, uint64_t least, uint64_t most,
-                 uint64_t *number, char fault[FAULT_SIZE]);
+                 uint64_t *number);

@@ -4,16 +4,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "backends/sources/choice.h"
-#include "backends/system/fs.h"
+#include "outputs/format/field.h"
 #include "outputs/table.h"
 #include "arguments.h"
 #include "options.h"
 
 #define MAX_NAMES 32 /* of outputs, or of sources */
 #define HELP_COLUMNS 79
-#define NOTE_FAULT(...)                                                        \
-	(options->fault[0] ? (void)0 : PRINT(options->fault, __VA_ARGS__))
 
 enum {
 	ON_IDLE = UCHAR_MAX + 1,
@@ -35,35 +32,34 @@ static const struct flag {
 	int code;
 	const char *name, *argument, *help;
 } flags[] = {
-	{ 'o',    "output",        "NAME",   "which bar to print for: see below" },
-	{ 'i',    "interval",      "TIME",   "between samples: 2, 0.5, 500ms, 1m" },
-	{ '1',    "once",          NULL,     "print one line and exit" },
-	{ POLL,   "poll",          NULL,     "like -1, but from a copy in the background" },
-	{ 'n',    "count",         "N",      "exit after N samples" },
-	{ 'd',    "device",        "DEVICE", "0, 00:02.0, card1, driver, vendor, igpu, dgpu, npu" },
-	{ 'a',    "all",           NULL,     "show every device, not just the busiest" },
-	{ SEPARATE, "separator",   "TEXT",   "between the devices of -a" },
-	{ TOTAL,  "total",         NULL,     "show the cards as one" },
-	{ 'f',    "format",        "FORMAT", "such as '{label} {busy}{? {temp}?}'" },
-	{ 'F',    "alt-format",    "FORMAT", "the format after a click or SIGUSR1" },
-	{ 't',    "tooltip",       "FORMAT", "waybar's tooltip, for each device" },
-	{ ON_IDLE,   "format-idle",   "FORMAT", "the format under 1% load; '' hides" },
-	{ ON_SLEEP, "format-asleep", "FORMAT", "the format while asleep; '' hides" },
-	{ 'w',    "warning",       "LIMITS", "70, or busy=70,temp=80,mem=90" },
-	{ 'c',    "critical",      "LIMITS", "likewise" },
-	{ COLOR,  "color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
-	{ PERCENTAGE, "percentage",   "VALUE",  "what waybar's percentage follows: mem_pct" },
-	{ SIGNAL, "signal",        "N",      "SIGRTMIN+N toggles; N+1 and N+2 change device" },
-	{ EVERY,  "every",         NULL,     "print every sample, changed or not" },
-	{ 'b',    "backend",       "NAME",   "the one source of load to use: see below" },
-	{ 'l',    "list",          NULL,     "list devices, their sources, and fixes" },
-	{ REPORT, "report",        NULL,     "print what a bug report needs" },
-	{ MERGE,  "merge",         NULL,     "add a block to the i3bar stream on stdin" },
-	{ PROC,   "proc",          "DIR",    "where procfs is mounted" },
-	{ 'h',    "help",          NULL,     "print this" },
-	{ 'v',    "version",       NULL,     "print the version" },
+	{ 'o',        "--output",        "NAME",   "which bar to print for: see below" },
+	{ 'i',        "--interval",      "TIME",   "between samples: 2, 0.5, 500ms, 1m" },
+	{ '1',        "--once",          NULL,     "print one line and exit" },
+	{ POLL,       "--poll",          NULL,     "like -1, but from a copy in the background" },
+	{ 'n',        "--count",         "N",      "exit after N samples" },
+	{ 'd',        "--device",        "DEVICE", "0, 00:02.0, card1, driver, vendor, igpu, dgpu, npu" },
+	{ 'a',        "--all",           NULL,     "show every device, not just the busiest" },
+	{ SEPARATE,   "--separator",     "TEXT",   "between the devices of -a" },
+	{ TOTAL,      "--total",         NULL,     "show the cards as one" },
+	{ 'f',        "--format",        "FORMAT", "such as '{label} {busy}{? {temp}?}'" },
+	{ 'F',        "--alt-format",    "FORMAT", "the format after a click or SIGUSR1" },
+	{ 't',        "--tooltip",       "FORMAT", "waybar's tooltip, for each device" },
+	{ ON_IDLE,    "--format-idle",   "FORMAT", "the format under 1% load; '' hides" },
+	{ ON_SLEEP,   "--format-asleep", "FORMAT", "the format while asleep; '' hides" },
+	{ 'w',        "--warning",       "LIMITS", "70, or busy=70,temp=80,mem=90" },
+	{ 'c',        "--critical",      "LIMITS", "likewise" },
+	{ COLOR,      "--color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
+	{ PERCENTAGE, "--percentage",    "VALUE",  "what waybar's percentage follows: mem_pct" },
+	{ SIGNAL,     "--signal",        "N",      "SIGRTMIN+N toggles; N+1 and N+2 change device" },
+	{ EVERY,      "--every",         NULL,     "print every sample, changed or not" },
+	{ 'b',        "--backend",       "NAME",   "the one source of load to use: see below" },
+	{ 'l',        "--list",          NULL,     "list devices, their sources, and fixes" },
+	{ REPORT,     "--report",        NULL,     "print what a bug report needs" },
+	{ MERGE,      "--merge",         NULL,     "add a block to the i3bar stream on stdin" },
+	{ PROC,       "--proc",          "DIR",    "where procfs is mounted" },
+	{ 'h',        "--help",          NULL,     "print this" },
+	{ 'v',        "--version",       NULL,     "print the version" },
 };
-
 /* clang-format on */
 
 static _Noreturn void
@@ -75,7 +71,7 @@ finish(void)
 }
 
 static void
-print_names(const char *heading, size_t (*list)(const char **, size_t))
+print_names(const char *heading, name_lister *list)
 {
 	const char *names[MAX_NAMES];
 	size_t count = list(names, MAX_NAMES);
@@ -101,7 +97,7 @@ print_placeholders(void)
 }
 
 static _Noreturn void
-print_help(void)
+print_help(name_lister *sources)
 {
 	puts("usage: gpubar [OPTION]...\n"
 	     "Prints how busy the GPUs and NPUs are, for a status bar.\n");
@@ -112,13 +108,13 @@ print_help(void)
 		PRINT(both, "%s %s", flag->name,
 		      flag->argument ? flag->argument : "");
 		if (flag->code <= UCHAR_MAX)
-			printf(" -%c, --%-20s %s\n", flag->code, both,
+			printf(" -%c, %-22s %s\n", flag->code, both,
 			       flag->help);
 		else
-			printf("     --%-20s %s\n", both, flag->help);
+			printf("     %-22s %s\n", both, flag->help);
 	}
 	print_names("-o:", outputs_names);
-	print_names("-b:", sources_names);
+	print_names("-b:", sources);
 	print_placeholders();
 	puts("\n\nA number takes filters, as in {temp|color}:\n" FILTERS ".\n"
 	     "man gpubar has the details and examples.");
@@ -126,64 +122,61 @@ print_help(void)
 }
 
 static bool
-choose_from(const char *word, size_t (*list)(const char **, size_t),
-            const char **name, char *fault)
+choose_from(const char *word, name_lister *list, const char **name)
 {
 	const char *names[MAX_NAMES];
 	size_t at;
 
-	if (!parse_choice(word, names, list(names, MAX_NAMES), &at, fault))
+	if (!parse_choice(word, names, list(names, MAX_NAMES), &at))
 		return false;
 	*name = names[at];
 	return true;
 }
 
 static bool
-find_bar(struct style *style, const char *name, char *fault)
+find_bar(struct style *style, const char *name)
 {
 	style->bar = *name == '-' ? NULL : outputs_find(name);
-	return style->bar || choose_from(name, outputs_names, &name, fault);
+	return style->bar || choose_from(name, outputs_names, &name);
 }
 
 static bool
-find_mode(const struct output **output, const char *option, char *fault)
+find_mode(const struct output **output, const char *option)
 {
 	return (*output = outputs_find(option)) ||
-	       COMPLAIN("this gpubar was built without %s", option);
+	       REFUSE("this gpubar was built without %s", option);
 }
 
 static bool
-set_signal(struct options *options, const char *text, char *fault)
+set_signal(struct options *options, const char *text)
 {
 	uint64_t offset;
 
-	if (!parse_whole(text, 0, (uint64_t)(SIGRTMAX - SIGRTMIN - 2), &offset,
-	                 fault))
+	if (!parse_whole(text, 0, (uint64_t)(SIGRTMAX - SIGRTMIN - 2), &offset))
 		return false;
 	options->signal = SIGRTMIN + (int)offset;
 	return true;
 }
 
 static bool
-set_proc(struct options *options, const char *path, char *fault)
+set_proc(struct options *options, const char *path)
 {
 	struct request *request = &options->request;
 	struct stat status;
 
 	/* The copy that --poll starts leaves the caller's folder. */
-	request->proc = *path == '/' || !fs_resolve(path, options->proc)
+	request->proc = *path == '/' || !realpath(path, options->proc)
 	                        ? path
 	                        : options->proc;
 	return (stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
 	        strlen(request->proc) <= PATH_SIZE / 2) ||
-	       COMPLAIN("'%s' is not a directory with a path of up to %d bytes",
-	                path, PATH_SIZE / 2);
+	       REFUSE("'%s' is not a directory with a path of up to %d bytes",
+	              path, PATH_SIZE / 2);
 }
 
 /* For the options whose argument is words, around which blanks do not count. */
 static bool
-apply_words(struct options *options, int code, const char *argument,
-            char *fault)
+apply_words(struct options *options, int code, const char *argument)
 {
 	struct request *request = &options->request;
 	struct style *style = &options->style;
@@ -191,27 +184,27 @@ apply_words(struct options *options, int code, const char *argument,
 	char *words = options->copies + options->copies_length;
 
 	if (size > sizeof(options->copies) - options->copies_length)
-		return COMPLAIN("the options are over %zu bytes",
-		                sizeof(options->copies));
+		return REFUSE("the options are over %zu bytes",
+		              sizeof(options->copies));
 	options->copies_length += size;
 	words = trim(memcpy(words, argument, size));
 	switch (code) {
 	/* clang-format off */
-	case 'o':     return find_bar(style, words, fault);
-	case 'i':     return parse_interval(words, &request->interval_ns, fault);
-	case 'n':     return parse_whole(words, 1, UINT64_MAX, &options->count, fault);
-	case 'd':     return parse_devices(request, words, fault);
-	case 'b':     return choose_from(words, sources_names, &request->source, fault);
-	case COLOR:   return parse_colors(style, words, fault);
-	case PERCENTAGE: return parse_percentage(style, words, fault);
-	case SIGNAL:  return set_signal(options, words, fault);
-	default:      return parse_limits(style, words, code == 'c', fault);
+	case 'o':     return find_bar(style, words);
+	case 'i':     return parse_interval(words, &request->interval_ns);
+	case 'n':     return parse_whole(words, 1, UINT64_MAX, &options->count);
+	case 'd':     return parse_devices(request, words);
+	case 'b':     return choose_from(words, options->sources, &request->source);
+	case COLOR:   return parse_colors(style, words);
+	case PERCENTAGE: return parse_percentage(style, words);
+	case SIGNAL:  return set_signal(options, words);
+	default:      return parse_limits(style, words, code == 'c');
 		/* clang-format on */
 	}
 }
 
 static bool
-apply(struct options *options, int code, const char *argument, char *fault)
+apply(struct options *options, int code, const char *argument)
 {
 	struct style *style = &options->style;
 
@@ -229,17 +222,17 @@ apply(struct options *options, int code, const char *argument, char *fault)
 	case EVERY:  style->every = true; break;
 	case POLL:   options->polls = true; break;
 	case MERGE:  options->merges = true; break;
-	case 'l':    return find_mode(&style->output, "--list", fault);
-	case REPORT: return find_mode(&style->output, "--report", fault);
-	case PROC:   return set_proc(options, argument, fault);
+	case 'l':    return find_mode(&style->output, "--list");
+	case REPORT: return find_mode(&style->output, "--report");
+	case PROC:   return set_proc(options, argument);
 	/* clang-format on */
 	case 'h':
-		print_help();
+		print_help(options->sources);
 	case 'v':
 		puts("gpubar " VERSION);
 		finish();
 	default:
-		return apply_words(options, code, argument, fault);
+		return apply_words(options, code, argument);
 	}
 	return true;
 }
@@ -255,33 +248,27 @@ flag_name(int code)
 }
 
 static void
-refuse(struct options *options, int code, const char *word)
+refuse(int code, const char *word)
 {
 	if (flag_name(optopt))
-		NOTE_FAULT("--%s %s", flag_name(optopt),
+		usage_keep("%s %s", flag_name(optopt),
 		           code == ':' ? "needs a value" : "takes no value");
 	else if (optopt)
-		NOTE_FAULT("unknown option -%c; see gpubar -h", optopt);
+		usage_keep("unknown option -%c; see gpubar -h", optopt);
 	else
-		NOTE_FAULT("unknown or ambiguous option %s; see gpubar -h",
+		usage_keep("unknown or ambiguous option %s; see gpubar -h",
 		           word);
 }
 
 static void
 read_flags(struct options *options, int argc, char **argv)
 {
-	/* Later options must not make an older one's abbreviation ambiguous. */
-	struct option long_flags[LENGTH(flags) + 5] = {
-		[LENGTH(flags)] = { "p", required_argument, NULL, PROC },
-		{ "s", required_argument, NULL, SIGNAL },
-		{ "t", required_argument, NULL, 't' },
-		{ "to", required_argument, NULL, 't' },
-	};
-	char letters[2 * LENGTH(flags) + 2] = ":", fault[FAULT_SIZE];
+	struct option long_flags[LENGTH(flags) + 1] = { 0 };
+	char letters[2 * LENGTH(flags) + 2] = ":";
 	int code;
 
 	for (size_t i = 0; i < LENGTH(flags); i++) {
-		long_flags[i] = (struct option){ flags[i].name,
+		long_flags[i] = (struct option){ flags[i].name + 2,
 			                         flags[i].argument != NULL,
 			                         NULL, flags[i].code };
 		if (flags[i].code <= UCHAR_MAX)
@@ -290,15 +277,17 @@ read_flags(struct options *options, int argc, char **argv)
 	}
 	while ((code = getopt_long(argc, argv, letters, long_flags, NULL)) !=
 	       -1) {
+		usage_subject(flag_name(code));
 		if (code == '?' || code == ':')
-			refuse(options, code, argv[optind - 1]);
-		else if (options->fault[0] && (code == 'h' || code == 'v'))
+			refuse(code, argv[optind - 1]);
+		else if (*usage_error() && (code == 'h' || code == 'v'))
 			break;
-		else if (!apply(options, code, optarg ? optarg : "", fault))
-			NOTE_FAULT("--%s: %s", flag_name(code), fault);
+		else
+			apply(options, code, optarg ? optarg : "");
 	}
+	usage_subject(NULL);
 	if (optind < argc)
-		NOTE_FAULT(
+		usage_keep(
 			"unexpected argument '%s'; a format with spaces needs quotes",
 			argv[optind]);
 }
@@ -319,43 +308,26 @@ default_limits(struct style *style)
 		busy->warning = WARNING_PERCENT;
 }
 
-/* Scripts parse plain lines, so only a bar's usual formats mark an estimate. */
-static void
-mark_usual_formats(struct style *style, const char *const *defaults)
-{
-	static const char *const usual[][2] = {
-		[MAIN_FORMAT] = { "{label} {busy}",
-		                  "{?{pin}?}{label} {busy:~}" },
-		[OTHER_FORMAT] = { "{label} {?{graph} ?}{busy}",
-		                   "{?{pin}?}{label} {?{graph} ?}{busy:~}" },
-	};
-
-	for (size_t i = 0; i < LENGTH(usual); i++)
-		if (style->bar &&
-		    (style->bar->flags & IS_BAR || style->bar->markup) &&
-		    style->formats[i] == defaults[i] &&
-		    !strcmp(defaults[i], usual[i][0]))
-			style->formats[i] = usual[i][1];
-}
-
 static void
 settle_output(struct options *options)
 {
 	struct style *style = &options->style;
 	const char *name = OUTPUT;
-	char fault[FAULT_SIZE];
 
 	if (options->merges && style->bar &&
 	    strcmp(style->bar->name, "i3bar") != 0)
-		NOTE_FAULT("--merge prints for i3bar, not for -o %s",
+		usage_keep("--merge prints for i3bar, not for -o %s",
 		           style->bar->name);
-	else if (options->merges && !find_mode(&style->bar, "--merge", fault))
-		NOTE_FAULT("--merge: %s", fault);
+	else if (options->merges)
+		find_mode(&style->bar, "--merge");
 	/* A build may leave out plain, which is only the usual default. */
 	if (!strcmp(name, "plain"))
 		outputs_names(&name, 1);
-	if (!style->bar && !find_bar(style, name, fault))
-		NOTE_FAULT("OUTPUT: %s", fault);
+	usage_subject("OUTPUT");
+	if (!style->bar)
+		find_bar(style, name);
+	usage_subject(NULL);
+	style->has_classes = style->bar && style->bar->flags & IS_BAR;
 	if (!style->output)
 		style->output = style->bar;
 	if (style->output && style->output->samples)
@@ -363,34 +335,34 @@ settle_output(struct options *options)
 }
 
 void
-options_parse(struct options *options, int argc, char **argv)
+options_parse(struct options *options, int argc, char **argv,
+              name_lister *sources)
 {
 	static const char *const formats[FORMAT_COUNT] = {
 		FORMAT,        ALT_FORMAT,   FORMAT_IDLE,
 		FORMAT_ASLEEP, SHORT_FORMAT, TOOLTIP
 	};
 	struct style *style = &options->style;
-	char fault[FAULT_SIZE];
 
 	*options = (struct options){
 		.request = { .interval_ns = INTERVAL_MS * MS, .proc = "/proc" },
-		.style.percentage = VALUE_BUSY,
+		.style = { .separator = SEPARATOR, .percentage = VALUE_BUSY },
+		.sources = sources,
 	};
 	memcpy(style->formats, formats, sizeof(formats));
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style->limits[i] = (struct limits){ UNKNOWN, UNKNOWN };
-	if (!apply_words(options, COLOR, COLORS, fault))
-		NOTE_FAULT("COLORS: %s", fault);
+	usage_subject("COLORS");
+	apply_words(options, COLOR, COLORS);
 	read_flags(options, argc, argv);
 	default_limits(style);
 	settle_output(options);
-	mark_usual_formats(style, formats);
 	if (style->all && style->total)
-		NOTE_FAULT(
+		usage_keep(
 			"--all shows each device and --total shows them as one; give only one");
 	if (options->polls && (options->merges || style->output != style->bar ||
 	                       options->count > 1))
-		NOTE_FAULT(
+		usage_keep(
 			"--poll prints one line, so it cannot go with -n, -l, --report or --merge");
 	options->count = options->polls ? 1 : options->count;
 	style->names_devices = options->request.selector_count;

@@ -1,7 +1,12 @@
 /* The command line. */
 #pragma once
 
+#include <limits.h>
+
 #include "outputs/style.h"
+
+/* Gives up to `most` names, and returns how many. */
+typedef size_t name_lister(const char **names, size_t most);
 
 struct options {
 	struct request request; /* for the backends */
@@ -9,11 +14,13 @@ struct options {
 	uint64_t count;         /* of samples; 0 for no end */
 	int signal;             /* the first of its three; 0 for none */
 	bool merges, polls;
-	char proc[PATH_SIZE];   /* a relative --proc, made absolute */
-	char fault[FAULT_SIZE]; /* the first usage error, or "" */
+	name_lister *sources; /* of those that -b takes */
+	char proc[PATH_MAX];  /* a relative --proc, made absolute */
 	size_t copies_length;
 	char copies[8192]; /* cut up here, so that ps shows them whole */
 };
 
-/* Exits on -h and -v. It reads on after a fault, to learn where to show it. */
-void options_parse(struct options *options, int argc, char **argv);
+/* Exits on -h and -v. It reads on after a mistake, to learn where to show it.
+ */
+void options_parse(struct options *options, int argc, char **argv,
+                   name_lister *sources);

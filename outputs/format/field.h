@@ -1,13 +1,13 @@
-/* A placeholder in a format, with its modifiers and filters. */
+/* Parsing a placeholder in a format, with its modifiers and filters. */
 #pragma once
 
 #include "outputs/escape.h"
+#include "outputs/usage.h"
 #include "outputs/view.h"
 
 #define MIB (1024.0 * 1024)
 #define FILTERS                                                                \
 	"color, bar:N, graph:N, ramp:A,B,C, steps:A,N,B, MiB, GiB, MHz, GHz and or:TEXT"
-#define COMPLAIN(...) (print_at(fault, FAULT_SIZE, 0, __VA_ARGS__), false)
 
 struct unit {
 	const char *name;
@@ -16,8 +16,8 @@ struct unit {
 	int decimals;
 };
 
-/* MiB or GiB, whichever suits. */
-const struct unit *unit_for_bytes(double bytes);
+/* The unit that suits this number of the value. */
+struct unit find_unit(enum value value, double number);
 
 typedef void table_writer(struct text *text, const struct shown *shown,
                           enum value table);
@@ -44,17 +44,14 @@ struct field {
 /* The length of the text up to one of `stops` that is not within braces. */
 size_t span_outside_braces(const char *text, const char *stops);
 /* Turns \n, \t, \uXXXX and \UXXXXXXXX into characters, in place. */
-bool parse_escapes(char *text, struct dialect dialect, char fault[FAULT_SIZE]);
+bool parse_escapes(char *text, struct dialect dialect);
 /* `text` is what stood between the braces. The field points into it. */
-bool field_parse(struct field *field, char *text, struct dialect dialect,
-                 char fault[FAULT_SIZE]);
-/* Adds the field. False if it is unknown. */
-bool field_render(struct text *text, enum markup markup,
-                  const struct field *field, const struct shown *shown);
-/* The value as {value:~} gives it, or "". Valid until the next call. */
-const char *field_spell(enum value value, const struct shown *shown);
-/* Who has the device open, with their pids. Valid until the next call. */
-const char *spell_holders(const struct shown *shown);
-/* The last `width` samples of a number that has a track. */
-void put_graph(struct text *text, const struct shown *shown, enum value value,
-               size_t width);
+bool field_parse(struct field *field, char *text, struct dialect dialect);
+/* The least value that is printed as this number of a step; or UNKNOWN. */
+double step_start(const struct field *field, const char *text);
+
+static inline const char *
+next_text(const char *text)
+{
+	return text + strlen(text) + 1;
+}

@@ -1,5 +1,6 @@
 #include "outputs/scale.h"
 #include "format.h"
+#include "show.h"
 
 #define MAX_FORMAT 2048
 
@@ -35,8 +36,6 @@ note_field(struct format *format, const struct field *field)
 	format->wants |= value_wants(field->value);
 	format->placeholders |= WANT(field->value);
 	format->has_color |= field->colored;
-	if (field->colored || field->shape == AS_GRAPH)
-		format->tracked |= WANT(field->value);
 	if (field->colored || field->shape)
 		format->wants |= scale_wants(field->value);
 }
@@ -44,7 +43,7 @@ note_field(struct format *format, const struct field *field)
 /* Adds the token at *source, and moves past it. */
 static bool
 parse_token(struct format *format, const char **source, size_t *depth,
-            struct dialect dialect, char *fault)
+            struct dialect dialect)
 {
 	struct token *token = &format->tokens[format->count++];
 	const char *at = *source;
@@ -59,14 +58,14 @@ parse_token(struct format *format, const char **source, size_t *depth,
 		token->kind = GROUP_END;
 		--*depth;
 	} else if (*at == '}') {
-		return COMPLAIN("a } closes nothing; write }} for a brace");
+		return REFUSE("a } closes nothing; write }} for a brace");
 	} else if (starts_token(at, dialect.markup, *depth)) {
 		token->kind = *at == '{' ? FIELD : TAG;
 		margin = token->kind == FIELD;
 		length = 2 - margin;
 		length += span_outside_braces(at + length, "}");
 		if (!at[length++])
-			return COMPLAIN(
+			return REFUSE(
 				"a { is never closed; write {{ for a brace");
 	} else {
 		for (length = 1;
@@ -78,27 +77,27 @@ parse_token(struct format *format, const char **source, size_t *depth,
 		token->text = must(strndup(at + margin, length - 2 * margin));
 	if (token->kind != FIELD)
 		return token->kind != LITERAL ||
-		       parse_escapes(token->text, dialect, fault);
-	if (!field_parse(&token->field, token->text, dialect, fault))
+		       parse_escapes(token->text, dialect);
+	if (!field_parse(&token->field, token->text, dialect))
 		return false;
 	note_field(format, &token->field);
 	return true;
 }
 
 static bool
-check_characters(const char *source, bool multiline, char *fault)
+check_characters(const char *source, bool multiline)
 {
 	uint32_t code;
 
 	if (strlen(source) > MAX_FORMAT)
-		return COMPLAIN("the format is over %d bytes", MAX_FORMAT);
+		return REFUSE("the format is over %d bytes", MAX_FORMAT);
 	for (size_t length; *source; source += length) {
 		if (!(length = utf8_decode(source, &code)))
-			return COMPLAIN("the format is not valid UTF-8");
+			return REFUSE("the format is not valid UTF-8");
 		if (code < ' ' &&
 		    !(multiline && (code == '\n' || code == '\t')))
-			return COMPLAIN("the format holds a newline, a tab or "
-			                "another control character");
+			return REFUSE("the format holds a newline, a tab or "
+			              "another control character");
 	}
 	return true;
 }
@@ -111,18 +110,17 @@ start(struct format *format, enum markup markup, size_t most_tokens)
 }
 
 bool
-format_parse(struct format *format, const char *source, struct dialect dialect,
-             char fault[FAULT_SIZE])
+format_parse(struct format *format, const char *source, struct dialect dialect)
 {
 	size_t depth = 0;
 
 	start(format, dialect.markup, strnlen(source, MAX_FORMAT) + 1);
-	if (!check_characters(source, dialect.takes_raw_newlines, fault))
+	if (!check_characters(source, dialect.takes_raw_newlines))
 		return false;
 	while (*source)
-		if (!parse_token(format, &source, &depth, dialect, fault))
+		if (!parse_token(format, &source, &depth, dialect))
 			return false;
-	return !depth || COMPLAIN("a {? is never closed by ?}");
+	return !depth || REFUSE("a {? is never closed by ?}");
 }
 
 void
@@ -137,11 +135,11 @@ format_quote(struct format *format, const char *text, enum markup markup,
 
 bool
 format_parse_text(struct format *format, const char *source,
-                  struct dialect dialect, char fault[FAULT_SIZE])
+                  struct dialect dialect)
 {
 	format_quote(format, source, dialect.markup, true);
-	return check_characters(source, dialect.takes_raw_newlines, fault) &&
-	       parse_escapes(format->tokens->text, dialect, fault);
+	return check_characters(source, dialect.takes_raw_newlines) &&
+	       parse_escapes(format->tokens->text, dialect);
 }
 
 void
@@ -175,8 +173,8 @@ format_render(struct text *text, const struct format *format,
 			text_put(text, token->text);
 			break;
 		case FIELD:
-			if (!field_render(text, format->markup, &token->field,
-			                  shown) &&
+			if (!show_field(text, format->markup, &token->field,
+			                shown) &&
 			    !unknown)
 				unknown = depth;
 			break;

@@ -9,17 +9,16 @@ struct format {
 	size_t count;
 	enum markup markup;
 	uint64_t wants;
-	uint64_t tracked;      /* as in struct view */
 	uint64_t placeholders; /* a bit for each row that it uses */
 	bool has_color;
 };
 
-/* False with what is wrong in `fault`. */
+/* False after a usage error. */
 bool format_parse(struct format *format, const char *source,
-                  struct dialect dialect, char fault[FAULT_SIZE]);
+                  struct dialect dialect);
 /* The same for a text of the user's, in which a brace is only a brace. */
 bool format_parse_text(struct format *format, const char *source,
-                       struct dialect dialect, char fault[FAULT_SIZE]);
+                       struct dialect dialect);
 /* A format that shows just this text: as markup, or else escaped. */
 void format_quote(struct format *format, const char *text, enum markup markup,
                   bool is_markup);

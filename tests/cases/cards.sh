@@ -31,7 +31,7 @@ test_the_total_has_the_mean_the_sums_and_the_highest() {
 	is '3 devices 33%' "$(gpubar -1 --total -d igpu,dgpu -f '{name} {busy}')"
 	is 'dGPU1 20%' "$(gpubar -1 --total -d 1)"
 	is '[50,null,3]' "$(gpubar -1 --total -o json | jq -c '[.busy, .device, (.devices | length)]')"
-	has 'Radeon total 50%|▅|VRAM 30.0 / 48.0 GiB|Power 250 / 600 W|-|Radeon dGPU0 80%' "$(tooltip -1 --total)"
+	has 'Radeon total 50%|▅|Render 50%|VRAM 30.0 / 48.0 GiB|Power 250 / 600 W|-|Radeon dGPU0 80%' "$(tooltip -1 --total)"
 }
 
 test_in_the_total_a_sleeping_card_is_0_and_an_unknown_one_is_left_out() {
@@ -71,7 +71,7 @@ test_a_card_past_a_limit_takes_the_line_from_a_busier_one() {
 
 test_the_tooltip_gives_every_awake_card_its_memory_power_and_heat() {
 	two_cards
-	has '-|Radeon dGPU1 20%|Render 20%|VRAM 10.0 / 24.0 GiB|Power 50 / 300 W|Temp 88°C|llama 20% 9.0 GiB' "$(tooltip -1)"
+	has '-|Radeon dGPU1 20%|▃|Render 20%|VRAM 10.0 / 24.0 GiB|Power 50 / 300 W|Temp 88°C|Process Load VRAM|llama 20% 9.0 GiB' "$(tooltip -1)"
 }
 
 test_the_largest_holders_of_memory_are_listed_though_they_idle() {
@@ -127,4 +127,28 @@ test_an_integrated_intel_gpu_has_the_packages_temperature() {
 	is '93°C/105°C  60°C/n/a' "$(gpubar -1 -a -d igpu,0 -f '{temp}/{temp_limit}')"
 	has "Temp 93°C|The temperature is the processor package&#39;s" "$(tooltip -1)"
 	is 'dGPU0 80%' "$(gpubar -1 -w temp=90)"
+}
+
+test_heat_near_the_hardwares_limit_is_critical_unless_it_is_named() {
+	gpu amdgpu 0000:03:00.0
+	put "$dev/hwmon/hwmon0" temp1_input=60000 temp1_crit=100000 temp2_crit=110000
+	class() { gpubar -o waybar -t '' "$@" | jq -r .alt | uniq | flat; }
+	at() { put "$dev/hwmon/hwmon0" temp2_input=$(($1 < 1250 ? 104000 : $1 < 2250 ? 105000 : $1 < 3250 ? 103000 : 101000)); }
+	is 'idle|critical|idle' "$(class -n 4 --every)"
+	at() { put "$dev/hwmon/hwmon0" temp2_input=110000; }
+	is 'critical critical' "$(class -1) $(class -1 -c temp=95)"
+	is 'warning idle' "$(class -1 -w temp_junction=90) $(class -1 -c temp_junction=120)"
+	is '%{F#e5484d}GPU 0%%{F-}' "$(gpubar -1 -o polybar)"
+	: >"$machine/reads"
+	gpubar -1 >/dev/null
+	is '' "$(reads temp)"
+}
+
+test_so_is_an_nvidia_cards_and_not_the_processor_packages() {
+	nvidia 5
+	put "$machine/nvml" celsius=88 threshold.1=91
+	is critical "$(gpubar -1 -o waybar -t '' | jq -r .alt)"
+	gpu i915 0000:00:02.0 8086:9a49
+	put "$machine/sys/class/hwmon/hwmon3" name=coretemp temp1_input=99000 temp1_crit=100000
+	is 'idle 99°C' "$(gpubar -1 -d igpu -o waybar -f '{temp}' | jq -r '.alt + " " + .text')"
 }

@@ -204,7 +204,7 @@ test_the_vendors_mali_has_its_load_from_devfreq() {
 	may_suspend suspended
 	is 'GPU off' "$(gpubar -1)"
 	at() { put "$dev" power/runtime_active_time=$(($1 / 5)); }
-	is 'GPU 20%' "$(gpubar -1)"
+	is 'GPU ~20%' "$(gpubar -1)"
 }
 
 test_panthor_has_its_load_from_devfreq_unless_fdinfo_has_times() {
@@ -290,11 +290,11 @@ test_work_that_fdinfo_misses_is_that_of_rocms_process() {
 	put "$dev" gpu_busy_percent=98
 	put "$machine/sys/class/kfd/kfd" proc/200/vram_77=1048576 topology/nodes/1/gpu_id=77 \
 		topology/nodes/1/properties="$(printf 'drm_render_minor 128\nmore 1')"
-	is '98% trainer 98%' "$(gpubar -n 3 -f '{busy} {top} {compute}' | uniq)"
+	is '~98% trainer ~98%' "$(gpubar -n 3 -f '{busy} {top} {compute}' | uniq)"
 	# Between two there is no telling, and the compositor is no answer.
 	process 201 second
 	put "$machine/sys/class/kfd/kfd" proc/201/vram_77=1048576
-	is '98% n/a' "$(gpubar -n 3 -f '{busy} {top}' | uniq)"
+	is '~98% n/a' "$(gpubar -n 3 -f '{busy} {top}' | uniq)"
 }
 
 test_a_process_goes_by_its_program_whose_name_is_read_once() {

@@ -114,12 +114,11 @@ test_under_a_guess_no_class_is_known_to_be_idle() {
 	is '2% 2% 0% render' "$(gpubar "$@")"
 }
 
-test_only_a_bars_usual_formats_mark_an_estimate() {
+test_every_load_with_its_unit_is_marked_and_a_bare_one_only_if_asked() {
 	intel i915
 	at() { gt "$1" 80 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
-	is 'GPU 64%' "$(gpubar -1)"
-	is 'GPU 64%' "$(gpubar -1 -o polybar -f '{label} {busy}')"
-	for output in $(gpubar -h | sed -n 's/^-o://p' | sed 's/plain\|json//g'); do
+	is '~64% ~2% 64 ~64 ~064% ██░' "$(gpubar -1 -f '{busy} {render} {busy:n} {busy:n~} {busy:05} {busy|bar:3}')"
+	for output in $(gpubar -h | sed -n 's/^-o://p' | sed 's/json//g'); do
 		has 'GPU ~64%' "$(gpubar -1 -o "$output")"
 	done
 }
@@ -155,7 +154,7 @@ test_an_estimate_is_marked_and_explained_everywhere() {
 	intel i915
 	pmu i915 20 -13
 	at() { gt "$1" 80 900 && fdinfo 100 5 7 "engine-render:$(busy 2 "$1")"; }
-	is '[ ~64%] 64% ~64 n/a' "$(gpubar -1 -f '[{busy:5~}] {busy} {busy:n~} {top}')"
+	is '[ ~64%] ~64% ~64 n/a' "$(gpubar -1 -f '[{busy:5~}] {busy} {busy:n~} {top}')"
 	is '[64,true,80]' "$(json '[.busy, .estimated, .busy_at_most]' -1)"
 	has '<b>~64%</b>' "$(gpubar -1 -o waybar | jq -r .tooltip)"
 	has 'An estimate, at most 80%: the device did more work than the visible processes For an exact figure: ' \

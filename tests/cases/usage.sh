@@ -83,6 +83,14 @@ test_arguments_are_read_as_people_type_them() {
 	is "$(gpubar -1 -o i3status-rs)" "$(gpubar -1 -o i3status-rust)"
 }
 
+test_text_and_widths_ignore_the_locale() {
+	localedef -i de_DE -f UTF-8 "$scratch/de_DE.UTF-8" || skip 'cannot build a German locale'
+	name=$(printf '日本\377é') steady 40
+	for locale in C de_DE.UTF-8; do
+		is '[  日本�é] 40.0% ±' "$(LOCPATH=$scratch LC_ALL=$locale gpubar -1 -i 0,5 -f '[{top:8}] {busy:.1} \u00b1')"
+	done
+}
+
 test_numbers_ignore_the_locale() {
 	localedef -i de_DE -f ISO-8859-1 "$scratch/de_DE" || skip 'cannot build a German locale'
 	steady 0

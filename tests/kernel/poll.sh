@@ -60,7 +60,7 @@ test_each_user_has_a_copy_and_no_other_can_use_its_name() {
 	kill "$users" && sleep 0.1
 	spawn stranger offer "${name#@}"
 	sleep 0.1
-	is 'gpubar: --poll cannot keep a copy in the background, so this is a single run|40%' "$(poll -f '{render}' 2>&1 | flat)"
+	is 'gpubar: --poll cannot keep a copy in the background, so this is a single run: another program has its socket|40%' "$(poll -f '{render}' 2>&1 | flat)"
 }
 
 test_a_killed_or_stopped_copy_never_gives_an_old_line() {
@@ -140,4 +140,40 @@ test_it_fails_as_a_single_run_does() {
 	is 1 "$(as-user gpubar --poll -d none >/dev/null 2>&1; echo $?)"
 	is '2 1' "$(poll -f '{typo}' 2>/dev/null; echo $?) $(copies | wc -l)"
 	is 3 "$(poll -o i3bar >/dev/null && poll -o i3bar | wc -l)"
+}
+
+test_arguments_that_change_at_each_call_leave_16_copies_at_most() {
+	for i in $(seq 16); do is "0% $i" "$(poll -f "{busy:n}% $i" 2>&1)"; done
+	has 'single run: you have 16 already, as happens if the arguments change from call to call|0% 17' \
+		"$(poll -f '{busy:n}% 17' 2>&1 | flat)"
+	is '16 0% 1' "$(copies | wc -l) $(poll -f '{busy:n}% 1' 2>&1)"
+	kill "$(copies | head -n 1)" && sleep 0.1
+	is '0% 17' "$(poll -f '{busy:n}% 17' 2>&1)"
+}
+
+test_a_call_that_could_see_another_machine_gets_a_copy_of_its_own() {
+	mkdir -p /tmp/one/proc /tmp/two
+	ln -s /proc /tmp/two/proc
+	load i915 render=40
+	sleep 0.2
+	is '~40% 40%' "$(for dir in one two; do cd /tmp/$dir && poll --proc proc 2>/dev/null; done | xargs)"
+	for path in /a /b /a; do as-user env LD_LIBRARY_PATH=$path gpubar --poll >/dev/null; done
+	is 4 "$(copies | wc -l)"
+	gpubar --poll >/dev/null && unshare -m gpubar --poll >/dev/null
+	is 6 "$(copies | wc -l)"
+}
+
+test_a_copy_with_no_files_left_ends_and_the_call_says_why() {
+	poll >/dev/null
+	prlimit --pid "$(copies)" --nofile=3
+	before=$(uptime_now)
+	has 'single run: Too many open files|' "$(poll 2>&1 | flat)"
+	between 0 1000 $(($(uptime_now) - before))
+	is '' "$(copies)"
+}
+
+test_a_call_whose_reader_has_gone_exits_as_a_single_run_does() {
+	poll >/dev/null
+	{ sleep 0.2 && poll 2>"$scratch/said"; echo $? >>"$scratch/said"; } | true
+	is 0 "$(cat "$scratch/said")"
 }

@@ -46,9 +46,9 @@ test_installing_as_root_gives_the_capability_unless_that_is_off_or_refused() {
 	is 'gpubar could not be given CAP_PERFMON.' "$(install_here SETCAP=false | grep -v Intel)"
 }
 
-test_a_config_h_that_lacks_newer_settings_builds() {
+test_a_config_h_in_the_form_of_0_3_builds() {
 	unpack
-	echo '#define FORMAT "mine {busy}"' >config.h
+	sed -E 's/^#define FORMAT .*/#define FORMAT "mine {busy}"/; s/^#define ([A-Z_]+) .*[^\\]$/#ifndef \1\n&\n#endif/' config.def.h >config.h
 	make -s -j"$(nproc)" CFLAGS=-O0
 	is 'mine n/a' "$(./gpubar -1 -d nothing 2>/dev/null)"
 }
@@ -112,7 +112,7 @@ test_the_debian_package_passes_lintian_and_runs_once_installed() {
 	unpack
 	make -s deb >log 2>&1 || cat log
 	is "gpubar_$(sed -n 's/^VERSION = //p' config.mk)" "$(echo gpubar_*.deb | cut -d _ -f 1,2)"
-	tar -xzf gpubar-*.tar.gz && dpkg-source -b gpubar-*/ >log
+	tar -xzf gpubar-*.tar.gz && (cd gpubar-*/ && cp -r contrib/debian .) && dpkg-source -b gpubar-*/ >log
 	is '0' "$(lintian --allow-root --fail-on error,warning gpubar_*.deb gpubar_*.dsc 2>&1; echo $?)"
 	[ "$(id -u)" = 0 ] || skip 'only root can install it'
 	! dpkg -s gpubar >/dev/null 2>&1 || skip 'a gpubar package is installed already'

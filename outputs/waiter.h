@@ -1,0 +1,32 @@
+/* The one place where gpubar waits: for the time, a signal, or its bar. */
+#pragma once
+
+#include <poll.h>
+
+#include "printer.h"
+
+enum { READER, INPUT, SYSTEM_SLEEP, CALLER, WAIT_COUNT };
+
+struct waiter {
+	struct printer *printer;
+	struct pollfd waits[WAIT_COUNT];
+	bool was_interrupted; /* by a stop or system sleep; the loop clears it
+	                       */
+	bool reader_has_gone;
+	/* Unless NULL, called before a stop, and before a wait for the reader.
+	 */
+	void (*let_go)(void *argument);
+	void *argument;
+};
+
+/* Comes first: catches the signals, and opens any closed standard stream. */
+void signals_catch(void);
+/* Adds those of --signal, from this one on. */
+void signals_add(int first);
+
+/* It also gives a merged stream time to start. */
+void waiter_start(struct waiter *waiter, struct printer *printer);
+/* Writes the text to stdout, and empties it. False if the reader has gone. */
+bool waiter_write(struct waiter *waiter, struct text *text);
+/* Waits for that time or an event, and answers clicks and signals. */
+void waiter_wait(struct waiter *waiter, uint64_t until_ns);
