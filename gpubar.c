@@ -17,6 +17,7 @@
 #include "outputs/usage.h"
 
 #define FIRST_LINE_NS (250 * MS)
+#define MOST_WAITS 4
 #define FAULT_NS (10 * SECOND) /* for which a bar shows a usage error */
 
 /* All that the main loop keeps. */
@@ -28,8 +29,8 @@ struct loop {
 	struct relay relay;
 	uint64_t tick_ns; /* 0 until a baseline has been taken */
 	uint64_t samples;
-	bool has_waited;
-	int status; /* to exit with */
+	unsigned waits; /* of a single run, for a value that takes longer */
+	int status;     /* to exit with */
 };
 
 /* A bar hides what a program says on stderr, and drops one that has ended. */
@@ -71,9 +72,8 @@ sample_and_print(struct loop *loop, uint64_t now_ns)
 {
 	const struct snapshot *snapshot = sampler_tick(loop->sampler, now_ns);
 
-	/* A single run has no later line to give a rate on. */
-	if (snapshot->needs_another && !loop->has_waited) {
-		loop->has_waited = true;
+	/* A single run has no later line to give such a value on. */
+	if (snapshot->needs_another && loop->waits++ < MOST_WAITS) {
 		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		return;
 	}
@@ -89,9 +89,10 @@ static void
 wake_up(struct loop *loop)
 {
 	struct request *request = &loop->options.request;
-	uint64_t wants = printer_wants(loop->printer);
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), wants;
 
+	printer_follow_peers(loop->printer);
+	wants = printer_wants(loop->printer);
 	/* A line with what a toggle has added follows shortly. */
 	if (loop->waiter.was_interrupted || wants & ~request->wants)
 		loop->tick_ns = 0;
@@ -152,8 +153,8 @@ main(int argc, char **argv)
 		refuse(options);
 	if (options->polls && relay_start(&loop.relay))
 		options->count = options->request.once = false;
-	if (options->signal)
-		signals_add(options->signal);
+	if (options->style.signal)
+		signals_add(options->style.signal);
 	options->request.wants = printer_wants(loop.printer);
 	loop.sampler = loop.waiter.argument = sampler_create(&options->request);
 	loop.waiter.let_go = sampler_let_go;

@@ -282,9 +282,13 @@ release(struct monitor *monitor, enum role role)
 static void
 touch_or_let_go(struct monitor *monitor)
 {
+	const struct probe *probe = &monitor->probe;
+
 	if (may_touch(monitor))
 		touch(monitor);
-	if (!rest_goes_on(&monitor->rest, monitor->probe.now_ns))
+	if (!rest_goes_on(&monitor->rest, probe->now_ns) &&
+	    !(probe->count->wants_another &&
+	      probe->count->to_ns == probe->now_ns))
 		release(monitor, COUNT);
 }
 
@@ -471,7 +475,10 @@ bool
 monitor_needs_another(const struct monitor *monitor)
 {
 	return monitor->probe.request->once &&
+	       monitor->rest.touched_ns == monitor->tick_ns &&
 	       (monitor->choice.as[EXACT].reading.wants_another ||
+	        (monitor->probe.count->wants_another &&
+	         monitor->signs.count_touches) ||
 	        sensors_need_another(&monitor->sensors));
 }
 

@@ -1,4 +1,4 @@
-#include "backends/sources/source.h"
+#include "backends/system/fs.h"
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
@@ -50,14 +50,30 @@ sampler_create(const struct request *request)
 	return sampler;
 }
 
-static void
-keep_privilege_if_needed(const struct sampler *sampler)
+static bool
+is_unbound_intel_gpu(const char *dir)
 {
-	const char *asked = sampler->request->source;
+	char class[16];
 
+	return fs_check(dir, "driver") < 0 &&
+	       fs_number(dir, "vendor") == 0x8086 &&
+	       fs_read(dir, "class", class, sizeof(class)) > 0 &&
+	       !strncmp(class, "0x03", 4);
+}
+
+static void
+keep_privilege_if_needed(const struct devices *devices)
+{
+	char dir[PATH_SIZE];
+
+	for (size_t i = 0; i < devices->count; i++)
+		if (devices->each[i]->selected &&
+		    devices->each[i]->driver->traits & IS_INTEL_GPU)
+			return;
+	/* A bar may start before the driver has loaded. */
 	if (privilege_use(false) &&
-	    (!pmu_may_be_used || (asked && strcmp(asked, "pmu") != 0) ||
-	     !pmu_may_be_used(&sampler->devices)))
+	    (trace_is_on() ||
+	     !fs_find(dir, "/sys/bus/pci/devices", "*", is_unbound_intel_gpu)))
 		privilege_give_up();
 }
 
@@ -164,7 +180,7 @@ start_tick(struct sampler *sampler, uint64_t now_ns)
 	if (devices_update(&sampler->devices, sampler->request, events,
 	                   now_ns)) {
 		if (!sampler->sampled_ns)
-			keep_privilege_if_needed(sampler);
+			keep_privilege_if_needed(&sampler->devices);
 		follow_devices(sampler, now_ns);
 		devices_explain(&sampler->devices, sampler->request,
 		                snapshot->note, sizeof(snapshot->note));

@@ -48,5 +48,6 @@ derive_memory(double value[VALUE_COUNT])
 	       used = at_most(total, value[VALUE_MEM]);
 
 	value[VALUE_MEM_PERCENT] = 100 * used / total;
-	value[VALUE_MEM_FREE] = total - used;
+	if (isnan(value[VALUE_MEM_FREE]))
+		value[VALUE_MEM_FREE] = total - used;
 }

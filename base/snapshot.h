@@ -15,8 +15,10 @@
 #define MAX_ENGINES 32
 #define MAX_NODES 2
 #define MAX_SOURCES 2
-#define MAX_VERDICTS (MAX_SOURCES + 2) /* and two for what fdinfo misses */
-#define NAME_SIZE 32                   /* of an engine, node or driver */
+/* Those, two for what fdinfo misses, and one for a sensor. */
+#define MAX_VERDICTS (MAX_SOURCES + 3)
+#define NAME_SIZE 32 /* of an engine, node or driver */
+#define ID_SIZE 64
 #define PROGRAM_SIZE 64
 #define PRODUCT_SIZE 96
 #define NOTE_SIZE 256
@@ -64,10 +66,10 @@ struct processes {
 	struct process *each;
 };
 
-/* One of a device's sources of load, for --list. */
+/* For --list: one of a device's sources of load, or a value that it lacks. */
 struct verdict {
 	const char *source; /* or NULL */
-	enum { NOT_USED, GIVES_LOAD, GIVES_ESTIMATES } use;
+	enum { NOT_USED, GIVES_LOAD, GIVES_ESTIMATES, IS_LACKING } use;
 	char why[NOTE_SIZE];
 	char fix[2 * NOTE_SIZE]; /* shell commands, one a line */
 };
@@ -80,7 +82,7 @@ struct doubt {
 struct identity {
 	unsigned serial; /* new each time a device appears; never 0 */
 	enum kind kind;
-	char id[64], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
+	char id[ID_SIZE], name[PRODUCT_SIZE], label[16], driver[NAME_SIZE];
 	const char *vendor;       /* or NULL */
 	const char *render_label; /* if that class does more; or NULL */
 	const char *packed_ids;   /* a gzipped list that might name it */
@@ -97,7 +99,8 @@ struct gpu {
 	struct doubt doubt; /* zeroed if the load is no estimate */
 	double at_most;     /* the ceiling of an estimate, or UNKNOWN */
 	double value[VALUE_COUNT];
-	bool has_package_temp; /* its temperature is the processor's */
+	uint64_t with_cpu; /* WANT bits: the values that cover the processor too
+	                    */
 	size_t engine_count;
 	struct engine engines[MAX_ENGINES];
 	struct processes processes; /* busiest first */
@@ -143,7 +146,7 @@ struct process *processes_find(const struct processes *list, pid_t pid);
 struct process *processes_add(struct processes *list, pid_t pid);
 /* Puts the busiest first. */
 void processes_sort(struct processes *list);
-/* Sets the values that follow from the memory in use and the total. */
+/* Sets the share of the memory in use, and what is free if that is unknown. */
 void derive_memory(double value[VALUE_COUNT]);
 
 static inline const char *

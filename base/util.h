@@ -58,11 +58,18 @@ struct retry {
 };
 bool retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns);
 
-/* The greater and the sum of two values, or the one that is known. */
+/* The greater, the lesser and the sum of two values, or the one that is known.
+ */
 static inline double
 known_max(double a, double b)
 {
 	return isnan(a) || b > a ? b : a;
+}
+
+static inline double
+known_min(double a, double b)
+{
+	return isnan(a) || b < a ? b : a;
 }
 
 static inline double

@@ -7,7 +7,7 @@
 #     source = lib.getExe (pkgs.callPackage ./gpubar/contrib/gpubar.nix { });
 #     owner = "root";
 #     group = "root";
-#     capabilities = "cap_perfmon+p cap_wake_alarm+i";
+#     capabilities = "cap_perfmon,cap_wake_alarm+p";
 #   };
 { lib, stdenv, pkg-config, json_c, libdrm, hwdata, addDriverRunpath }:
 

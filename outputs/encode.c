@@ -43,6 +43,12 @@ encode_text(struct json_object *parent, const char *key, const char *string)
 }
 
 void
+encode_bool(struct json_object *parent, const char *key, bool truth)
+{
+	encode_add(parent, key, must(json_object_new_boolean(truth)));
+}
+
+void
 encode_number(struct json_object *parent, const char *key, double number,
               int decimals)
 {

@@ -15,6 +15,7 @@ void encode_string(struct json_object *parent, const char *key,
 /* Outside text, mended; null if it is empty. */
 void encode_text(struct json_object *parent, const char *key,
                  const char *string);
+void encode_bool(struct json_object *parent, const char *key, bool truth);
 void encode_number(struct json_object *parent, const char *key, double number,
                    int decimals);
 /* Adds the value to the line, and frees it. */

@@ -19,7 +19,8 @@ struct printer {
 	bool has_stepped;     /* so the NPUs are read, as stops for the wheel */
 	bool has_snapshot, input_is_over, has_explained;
 	struct text line, last, header, last_note, unsent;
-	uint64_t repeat_ns;
+	uint64_t printed_ns,
+		repeat_ns; /* the last tick to print; one to do so again */
 };
 
 static struct printer *
@@ -169,7 +170,7 @@ printer_of_fault(const struct style *style)
 uint64_t
 printer_wants(const struct printer *printer)
 {
-	return printer->wants[printer->layout.toggled] |
+	return printer->wants[printer->layout.view.switches.toggled] |
 	       (printer->has_stepped ? WANT_NPUS : 0);
 }
 
@@ -211,6 +212,16 @@ render(struct printer *printer)
 	render_layout(printer, printer->fault);
 }
 
+static bool
+is_too_soon(const struct printer *printer)
+{
+	const struct view *view = &printer->layout.view;
+	uint64_t gap_ns = printer->output->least_gap_ns;
+
+	return !view->style->every && view->style->interval_ns < gap_ns &&
+	       view->tick_ns < printer->printed_ns + gap_ns;
+}
+
 /*
  * A bar gets a changed line, and gets it again at the next tick, since polybar
  * and tmux can sit on a line until another comes. Then nothing is repainted.
@@ -225,12 +236,15 @@ print(struct printer *printer, bool at_tick)
 	if (!printer->has_snapshot)
 		return;
 	render(printer);
+	if (at_tick && !is_first && is_too_soon(printer))
+		return;
 	if (text_update(&printer->last, &printer->line))
 		printer->repeat_ns = view->tick_ns + output->draws_every_ns;
 	else if (at_tick && view->tick_ns >= printer->repeat_ns)
 		printer->repeat_ns = NEVER;
 	else if (!at_tick || (output->flags & IS_BAR && !view->style->every))
 		return;
+	printer->printed_ns = view->tick_ns;
 	if (is_first && output->header) {
 		output->header(printer->state, &printer->header);
 		text_put(&printer->unsent, text_string(&printer->header));
@@ -290,9 +304,13 @@ bool
 printer_sample(struct printer *printer, const struct snapshot *snapshot,
                uint64_t tick_ns)
 {
-	view_update(&printer->layout.view, snapshot, tick_ns);
-	if (printer->steps)
-		view_step(&printer->layout.view, printer->steps);
+	struct view *view = &printer->layout.view;
+
+	view_update(view, snapshot, tick_ns);
+	if (printer->steps) {
+		view_step(view, printer->steps);
+		peers_tell(view->style->signal, &view->switches);
+	}
 	printer->steps = 0;
 	printer->has_snapshot = true;
 	if (snapshot->count || !(printer->output->flags & LISTS_DEVICES))
@@ -303,14 +321,29 @@ printer_sample(struct printer *printer, const struct snapshot *snapshot,
 void
 printer_switch(struct printer *printer, bool toggles, int steps)
 {
+	struct view *view = &printer->layout.view;
+
 	if (printer->has_snapshot && !printer->steps &&
 	    printer_wants(printer) & WANT_NPUS)
-		view_step(&printer->layout.view, steps);
+		view_step(view, steps);
 	else
 		printer->steps += steps;
 	printer->has_stepped |= steps != 0;
-	printer->layout.toggled ^= toggles;
+	view->switches.toggled ^= toggles;
+	if (toggles || (steps && !printer->steps))
+		peers_tell(view->style->signal, &view->switches);
 	print(printer, false);
+}
+
+void
+printer_follow_peers(struct printer *printer)
+{
+	struct view *view = &printer->layout.view;
+
+	/* Steps that wait have been taken by the other copies already. */
+	if (!printer->steps)
+		peers_follow(view->style->signal, &view->switches);
+	printer->has_stepped |= view->switches.pinned[0] != '\0';
 }
 
 void

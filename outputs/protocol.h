@@ -33,6 +33,7 @@ struct output {
 	uint64_t samples; /* that it ends after, unless 0 */
 	size_t longest;   /* line that the bar takes, in bytes; 0 for any */
 	uint64_t draws_every_ns; /* if the bar does not draw at each line */
+	uint64_t least_gap_ns; /* between two lines, unless --every is given */
 	uint64_t wants; /* unless 0, what is read whatever the formats use */
 	/* Adds one update, less its newline; and what goes before the first. */
 	void (*render)(void *state, struct text *line,

@@ -39,6 +39,8 @@ struct style {
 	char colors[LEVEL_NONE + 1][COLOR_SIZE];
 	const char *separator;
 	enum value percentage; /* what waybar's follows */
+	int signal;            /* the first of --signal's three; 0 for none */
+	uint64_t interval_ns;
 	bool all, total, every;
 	bool has_classes;   /* the output shows them, as a name or a colour */
 	bool names_devices; /* -d was given */

@@ -85,6 +85,7 @@ add_member(struct gpu *total, const struct gpu *gpu, size_t count)
 	if (isnan(gpu->value[VALUE_BUSY]) || gpu->doubt.why)
 		total->doubt = gpu->doubt.why ? gpu->doubt : left_out_doubt;
 	total->partial |= gpu->partial;
+	total->with_cpu |= gpu->with_cpu & WANT(VALUE_POWER);
 	add_processes(&total->processes, &gpu->processes, count);
 }
 
@@ -105,7 +106,16 @@ set_values(double *total, const struct gpu *const *members, size_t count)
 		value_if_possible(VALUE_MEM_TOTAL, total[VALUE_MEM_TOTAL]);
 	if (!(total[VALUE_POWER_LIMIT] > 0))
 		total[VALUE_POWER_LIMIT] = UNKNOWN;
+	total[VALUE_MEM_FREE] = UNKNOWN;
 	derive_memory(total);
+	/* What a driver has reserved is neither used nor free. */
+	for (size_t i = 0; i < count; i++) {
+		const double *value = members[i]->value;
+
+		total[VALUE_MEM_FREE] -=
+			known_max(0, value[VALUE_MEM_TOTAL] - value[VALUE_MEM] -
+		                             value[VALUE_MEM_FREE]);
+	}
 }
 
 /* What cannot be added up, such as the engine's name, is the busiest one's. */

@@ -142,8 +142,7 @@ find_limits(const struct shown *shown, enum value value)
 
 	if (shown->style->has_classes && row->type == DEGREES &&
 	    row->levels.critical < 0 && isnan(limits.warning) &&
-	    isnan(limits.critical) &&
-	    !(value == VALUE_TEMP && shown->gpu->has_package_temp))
+	    isnan(limits.critical) && !(shown->gpu->with_cpu & WANT(value)))
 		limits.critical =
 			shown->gpu->value[row->top] + row->levels.critical;
 	return limits;
@@ -170,7 +169,7 @@ classify(struct shown *shown)
 			level = *reached;
 		/* A hot processor is no reason to turn from the card in use. */
 		if (*reached > shown->alarm && i != VALUE_BUSY &&
-		    !(i == VALUE_TEMP && gpu->has_package_temp))
+		    !(gpu->with_cpu & WANT(i)))
 			shown->alarm = *reached;
 	}
 	return gpu->state == STATE_ASLEEP ? LEVEL_ASLEEP : level;
@@ -277,7 +276,8 @@ view_step(struct view *view, int steps)
 		home = shown == view->choice && !shows_all ? count : home;
 		if (!is_stop(shown) && (shown != view->choice || shows_all))
 			continue;
-		place = shown->serial == view->pinned ? count : place;
+		if (!strcmp(shown->gpu->is.id, view->switches.pinned))
+			place = count;
 		stops[count++] = shown;
 	}
 	if (steps && count) {
@@ -288,7 +288,9 @@ view_step(struct view *view, int steps)
 	view->lead = view->segments[0] =
 		place < 0 ? view->choice : stops[place];
 	view->lead->is_pinned = place >= 0;
-	view->pinned = place < 0 ? 0 : view->lead->serial;
+	if (steps)
+		COPY_STRING(view->switches.pinned,
+		            place < 0 ? "" : view->lead->gpu->is.id);
 	view->segment_count = place < 0 && shows_all ? view->count : 1;
 	if (view->segment_count > 1)
 		memcpy(view->segments, view->devices, sizeof(view->segments));

@@ -1,6 +1,7 @@
 /* From a snapshot to what is shown: which device, its class, its history. */
 #pragma once
 
+#include "peers.h"
 #include "style.h"
 #include "text.h"
 
@@ -33,7 +34,7 @@ struct view {
 	struct shown *choice, *lead;
 	struct shown *segments[MAX_DEVICES]; /* what the line shows */
 	unsigned samples_behind; /* for which the choice has trailed */
-	unsigned pinned;         /* the serial of the device stepped to, or 0 */
+	struct switches switches;
 	struct shown stand_in, total;
 	struct gpu no_gpu, sum;
 	struct text room;

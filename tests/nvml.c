@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -210,7 +211,7 @@ nvmlDeviceGetUtilizationRates(void *device, struct utilization *rates)
 		REPLAY_ONE(device, value);                                     \
 		return answer(name, value);                                    \
 	}
-#define CODEC(function, name)                                                  \
+#define WITH_MORE(function, name)                                              \
 	int function(void *device, unsigned *value, unsigned *period_us)       \
 	{                                                                      \
 		REPLAY_ONE(device, value);                                     \
@@ -270,15 +271,17 @@ nvmlDeviceGetCurrentClocksThrottleReasons(void *device, u64 *mask)
 int
 nvmlDeviceGetFieldValues(void *device, int count, struct field *field)
 {
-	size_t size = sizeof(*field);
+	size_t size = (size_t)count * sizeof(*field);
+	char name[64];
 	int error;
 
-	if (recorded(device, "nvmlDeviceGetFieldValues.1", field, &size,
-	             &error))
+	snprintf(name, sizeof(name), "%s.%d", __func__, count);
+	if (recorded(device, name, field, &size, &error))
 		return error;
-	field->error = count == 1 && field->id == 82
-	                       ? answer("memory_celsius", &field->value)
-	                       : NOT_SUPPORTED;
+	for (; count--; field++) {
+		snprintf(name, sizeof(name), "field.%u", field->id);
+		field->error = answer(name, &field->value);
+	}
 	return 0;
 }
 
@@ -290,8 +293,9 @@ SIMPLE(nvmlDeviceGetPowerUsage, "milliwatts")
 SIMPLE(nvmlDeviceGetDisplayActive, "display")
 SIMPLE(nvmlDeviceGetFanSpeed, "fan")
 SIMPLE(nvmlDeviceGetMinorNumber, "minor")
-CODEC(nvmlDeviceGetEncoderUtilization, "encoder")
-CODEC(nvmlDeviceGetDecoderUtilization, "decoder")
+WITH_MORE(nvmlDeviceGetEccMode, "ecc")
+WITH_MORE(nvmlDeviceGetEncoderUtilization, "encoder")
+WITH_MORE(nvmlDeviceGetDecoderUtilization, "decoder")
 OF_KIND(nvmlDeviceGetClockInfo, "clock")
 OF_KIND(nvmlDeviceGetTemperature, "celsius")
 
@@ -313,7 +317,8 @@ nvmlDeviceGetMemoryInfo_v2(void *device, struct memory_v2 *memory)
 
 	if (memory->version != (sizeof(*memory) | 2 << 24))
 		return VERSION_MISMATCH;
-	*memory = (struct memory_v2){ memory->version, 8ULL << 30, 1, 2,
+	*memory = (struct memory_v2){ memory->version, 8ULL << 30, 300 << 20,
+		                      (u64)(8192 - 300 - mib) << 20,
 		                      (u64)mib << 20 };
 	return error;
 }
@@ -325,7 +330,8 @@ nvmlDeviceGetMemoryInfo(void *device, struct memory_v1 *memory)
 	unsigned mib = 0;
 	int error = answer("old_used_mib", &mib);
 
-	*memory = (struct memory_v1){ 4ULL << 30, 2, (u64)mib << 20 };
+	*memory = (struct memory_v1){ 4ULL << 30, (u64)(4096 - mib) << 20,
+		                      (u64)mib << 20 };
 	return error;
 }
 
@@ -360,12 +366,27 @@ nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count,
 	return list_process("compute_pid", count, list, ~0ULL);
 }
 
+/* When the new samples begin: at the cursor, or by the clock if it is "timed".
+ */
+static u64
+stamp(u64 since, unsigned ms_ago)
+{
+	struct timespec now;
+
+	if (answer("timed", &(unsigned){ 0 }))
+		return since;
+	clock_gettime(CLOCK_REALTIME, &now);
+	return (u64)now.tv_sec * 1000000 + (u64)now.tv_nsec / 1000 -
+	       ms_ago * 1000ULL;
+}
+
 /* Like the real one, it adds stale, impossible and ownerless samples. */
 int
 nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
                                 unsigned *count, u64 since)
 {
 	unsigned room = *count, pid, busy;
+	u64 new_us = stamp(since, 0) + 1;
 
 	REPLAY(device, samples, count);
 	if (answer("pid", &pid) || answer("gpu", &busy) || !busy)
@@ -373,10 +394,10 @@ nvmlDeviceGetProcessUtilization(void *device, struct process_sample *samples,
 	*count = 4;
 	if (!samples || room < 4)
 		return INSUFFICIENT_SIZE;
-	samples[0] = (struct process_sample){ pid, since + 1, busy, 99, 0, 0 };
+	samples[0] = (struct process_sample){ pid, new_us, busy, 99, 0, 0 };
 	samples[1] = (struct process_sample){ pid, since, 100, 0, 0, 0 };
-	samples[3] = (struct process_sample){ 77, since + 1, 50, 0, 0, 0 };
-	samples[2] = (struct process_sample){ pid, since + 1, 4000, 0, 0, 0 };
+	samples[3] = (struct process_sample){ 77, new_us, 50, 0, 0, 0 };
+	samples[2] = (struct process_sample){ pid, new_us, 4000, 0, 0, 0 };
 	return 0;
 }
 
@@ -390,6 +411,9 @@ nvmlDeviceGetSamples(void *device, int which, u64 since, unsigned *type,
 	REPLAY(device, samples, count);
 	if (which != 1 || answer("mean", &mean) || answer("mean_ms", &ms))
 		return NOT_SUPPORTED;
+	if (!ms)
+		return NOT_FOUND;
+	since = stamp(since, ms);
 	*type = 1;
 	swing = mean < 50 ? mean : 100 - mean;
 	if ((*count = ms * 6 / 1000) > room)

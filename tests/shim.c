@@ -3,7 +3,8 @@
  *
  * Time is virtual: a wait takes none, and the test is told the new time in ms
  * on fd 8 and answers with a line on fd 9 once it has changed the machine to
- * suit. The paths below are under $UMOCKDEV_DIR.
+ * suit. The paths below are under $UMOCKDEV_DIR. The wall clock is virtual too
+ * if `boot` holds its seconds at the boot.
  *
  * Each read of a file or a folder is logged in `reads`. A file that holds
  * errno=N fails so, and a deleted one is gone, as in procfs. `proc` passes for
@@ -14,6 +15,10 @@
  * one is an errno; perf/TYPE, if it exists, holds the group's whole answer.
  * gpubar has CAP_PERFMON if there is a folder `perf`.
  *
+ * An Intel card's query of its memory answers from drm/NODE: the total and the
+ * use in bytes, or errno=N. While there is a file drm/guarded, the use takes an
+ * effective CAP_PERFMON. Each query is logged as a read of the node.
+ *
  * With $REPLAY_START the clock follows a report: it starts there, the answer
  * on fd 9 sets it, and so does reading a file, to that file's time.
  */
@@ -21,15 +26,18 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <glob.h>
+#include <libdrm/i915_drm.h>
 #include <linux/capability.h>
 #include <linux/magic.h>
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -53,6 +61,7 @@ static struct {
 	uint64_t busy_ns;
 } counters[64];
 static size_t counter_count;
+static bool has_perfmon; /* as an effective capability */
 
 static int
 elapsed_ms(void)
@@ -148,6 +157,7 @@ int
 clock_gettime(clockid_t clock, struct timespec *time)
 {
 	static long moving;
+	long boot = 0;
 
 	if (clock > FIRST_CPU_CLOCK) {
 		long given = percent_in(path_of(
@@ -156,9 +166,10 @@ clock_gettime(clockid_t clock, struct timespec *time)
 		*time = (struct timespec){ given ? given : ++moving, !given };
 		return 0;
 	}
-	if (clock != CLOCK_MONOTONIC)
+	if (clock != CLOCK_MONOTONIC &&
+	    !(boot = percent_in(path_of("boot", 0))))
 		return NEXT(clock_gettime)(clock, time);
-	*time = (struct timespec){ now_ns / SECOND, now_ns % SECOND };
+	*time = (struct timespec){ boot + now_ns / SECOND, now_ns % SECOND };
 	return 0;
 }
 
@@ -269,6 +280,22 @@ open_counter(const struct perf_event_attr *attr, int leader)
 	return fd;
 }
 
+static long
+get_or_set(long number, cap_user_data_t high_half)
+{
+	static bool has_given_up;
+	unsigned perfmon = CAP_TO_MASK(CAP_PERFMON);
+
+	if (number == SYS_capset) {
+		has_perfmon = high_half->effective & perfmon;
+		has_given_up = !(high_half->permitted & perfmon);
+	} else if (!has_given_up && access(path_of("perf", 0), F_OK) == 0) {
+		high_half->permitted = perfmon;
+		high_half->effective = has_perfmon ? perfmon : 0;
+	}
+	return 0;
+}
+
 long
 syscall(long number, ...)
 {
@@ -283,12 +310,9 @@ syscall(long number, ...)
 	va_end(list);
 	if (number == SYS_perf_event_open)
 		return open_counter(first, (int)rest[2]);
-	if (number == SYS_capget && access(path_of("perf", 0), F_OK) == 0)
-		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-		((cap_user_data_t)rest[0])[1].permitted =
-			CAP_TO_MASK(CAP_PERFMON);
 	if (number == SYS_capget || number == SYS_capset)
-		return 0;
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		return get_or_set(number, (cap_user_data_t)rest[0] + 1);
 	return NEXT(syscall)(number, first, rest[0], rest[1], rest[2], rest[3],
 	                     rest[4]);
 }
@@ -378,4 +402,98 @@ read(int fd, void *buffer, size_t size)
 	size = (2 + group[0]) * sizeof(*group);
 	memcpy(buffer, group, size);
 	return (ssize_t)size;
+}
+
+/* A reply has the system's memory first, and then a region for each of two
+ * tiles. */
+#define REGIONS 3
+#define REPLY_SIZE(header)                                                     \
+	((header) + REGIONS * sizeof(struct drm_i915_memory_region_info))
+#define XE_QUERY _IOWR('d', 0x40, uint64_t[5])
+
+static void
+answer_i915(struct drm_i915_query_item *item, uint64_t total, uint64_t used)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct drm_i915_query_memory_regions *reply =
+		(void *)(uintptr_t)item->data_ptr;
+	int size = REPLY_SIZE(sizeof(*reply));
+
+	if (item->query_id != DRM_I915_QUERY_MEMORY_REGIONS || item->flags ||
+	    item->length < size || reply->rsvd[0] || reply->rsvd[1] ||
+	    reply->rsvd[2] || !total) {
+		item->length = -EINVAL;
+		return;
+	}
+	item->length = size;
+	reply->num_regions = REGIONS;
+	for (size_t i = 0; i < REGIONS; i++)
+		reply->regions[i] = (struct drm_i915_memory_region_info){
+			.region.memory_class = i ? I915_MEMORY_CLASS_DEVICE
+			                         : I915_MEMORY_CLASS_SYSTEM,
+			.probed_size = total / 2,
+			.unallocated_size = (total - used) / 2,
+		};
+}
+
+/* In words, at the offsets of the kernel's xe_drm.h. Returns an errno. */
+static int
+answer_xe(uint64_t query[5], uint64_t total, uint64_t used)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	uint64_t *reply = (void *)(uintptr_t)query[2];
+	uint64_t exact = 1 | (uint64_t)REPLY_SIZE(8) << 32;
+
+	if (query[0] || query[3] || query[4] ||
+	    (query[1] != 1 && query[1] != exact))
+		return EINVAL;
+	if (query[1] == 1) {
+		query[1] = exact;
+		return 0;
+	}
+	memset(reply, 0, REPLY_SIZE(8));
+	*reply++ = REGIONS;
+	for (uint64_t i = 0; i < REGIONS; i++, reply += 11) {
+		reply[0] = (i > 0) | i << 16 | UINT64_C(4096) << 32;
+		reply[1] = total / 2;
+		reply[2] = used / 2;
+	}
+	return 0;
+}
+
+int
+ioctl(int fd, unsigned long request, ...)
+{
+	char name[32], text[64] = "", *rest;
+	uint64_t total, used;
+	void *argument;
+	va_list list;
+	FILE *file;
+
+	va_start(list, request);
+	argument = va_arg(list, void *);
+	va_end(list);
+	if (request != DRM_IOCTL_I915_QUERY && request != XE_QUERY)
+		return NEXT(ioctl)(fd, request, argument);
+	snprintf(name, sizeof(name), "drm%s", strrchr(log_read(fd), '/'));
+	if (!(file = fopen(path_of(name, 0), "r")))
+		return -1;
+	if (!fgets(text, sizeof(text), file))
+		abort();
+	fclose(file);
+	total = strtoull(text, &rest, 10);
+	used = has_perfmon || access(path_of("drm/guarded", 0), F_OK) < 0
+	               ? strtoull(rest, NULL, 10)
+	               : 0;
+	errno = strncmp(text, "errno=", 6) ? 0
+	                                   : (int)strtol(text + 6, NULL, 10);
+	if (!errno && request == XE_QUERY)
+		errno = answer_xe(argument, total, used);
+	else if (!errno)
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		answer_i915(
+			(void *)(uintptr_t)((struct drm_i915_query *)argument)
+				->items_ptr,
+			total, used);
+	return errno ? -1 : 0;
 }

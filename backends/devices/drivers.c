@@ -11,8 +11,8 @@
 /* clang-format off */
 static const struct driver drivers[] = {
 	/* name        vendor         sources of load           of the whole device */
-	{ "i915",      "Intel",       { PMU, FDINFO },          RESIDENCY, RVC, .traits = AVERAGES_FAN },
-	{ "xe",        "Intel",       { FDINFO },               RESIDENCY, ALL, .traits = FDINFO_WAKES | AVERAGES_FAN, XE_TICKS },
+	{ "i915",      "Intel",       { PMU, FDINFO },          RESIDENCY, RVC, .traits = IS_INTEL_GPU },
+	{ "xe",        "Intel",       { FDINFO },               RESIDENCY, ALL, .traits = FDINFO_WAKES | IS_INTEL_GPU, XE_TICKS },
 	{ "intel_vpu", "Intel",       { BUSY_TIME, FDINFO }, .classes = 0 },
 	{ "amdgpu",    "AMD",         { FDINFO, BUSY_PERCENT }, BUSY_MEANS, ALL | CODECS, .noise = 3,
 	                              .traits = HIDES_IDLE_ENGINES | UP_WHILE_CONNECTED | ADDS_UP_RINGS | SLEEPS_BY_DELAY,

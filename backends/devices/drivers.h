@@ -31,7 +31,7 @@ enum trait {
 	ADDS_UP_RINGS = 1 << 4,      /* so an engine may truly pass 100% */
 	WORKS_ON_PM_ERROR = 1 << 5,
 	IS_NPU = 1 << 6,          /* though it has a render node */
-	AVERAGES_FAN = 1 << 7,    /* since anyone's last read */
+	IS_INTEL_GPU = 1 << 7,    /* which tells more with CAP_PERFMON */
 	SLEEPS_BY_DELAY = 1 << 8, /* or, with no delay set, never */
 };
 

@@ -87,11 +87,20 @@ count_use(const struct watch *watch, const struct devices *devices,
           const struct inotify_event *event, struct uses *uses)
 {
 	for (size_t i = 0; i < devices->count; i++, uses++) {
-		if (!is_about(watch, event, devices->each[i]))
+		const struct device *dev = devices->each[i];
+
+		if (!is_about(watch, event, dev))
 			continue;
 		if (event->mask & IN_OPEN) {
 			uses->opens++;
 			uses->held++;
+		} else if (event->mask & IN_CLOSE_NOWRITE &&
+		           dev->driver->traits & IS_INTEL_GPU &&
+		           dev->is.kind == KIND_DGPU) {
+			/* That open was no client, but a question from
+			 * regions.c. */
+			uses->opens -= uses->opens > 0;
+			uses->held -= uses->held > 0;
 		} else {
 			uses->closes++;
 			uses->held -= uses->held > 0;

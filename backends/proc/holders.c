@@ -199,7 +199,6 @@ holders_list(struct holders *holders, const struct device *dev, dev_t node,
 				: device_has_number(dev, holder->number);
 
 		if (!is_on_it || holder->process.pid == last ||
-		    holder->process.is_gpubar ||
 		    !holder_is_open(holders, holder))
 			continue;
 		last = holder->process.pid;

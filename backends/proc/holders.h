@@ -1,4 +1,5 @@
-/* The fds that processes have open on GPUs, and a cache of their fdinfo. */
+/* The fds that other programs have open on GPUs, and a cache of their fdinfo.
+ */
 #pragma once
 
 #include "backends/devices/device.h"
@@ -43,7 +44,7 @@ struct holders {
 
 void holders_add(struct holders *holders, const struct holder *found);
 void holders_drop(struct holders *holders, pid_t pid);
-/* The programs other than gpubar that hold it. `node` is its /dev/nvidiaN. */
+/* The programs that hold the device. `node` is its /dev/nvidiaN. */
 void holders_list(struct holders *holders, const struct device *dev, dev_t node,
                   struct processes *list, uint64_t now_ns);
 

@@ -94,7 +94,8 @@ read_fds(struct scan *scan, struct task *task, pid_t thread)
 			found.process = process_describe(scan->holders.request,
 			                                 task->pid);
 		task->holds_gpu = true;
-		holders_add(&scan->holders, &found);
+		if (!found.process.is_gpubar)
+			holders_add(&scan->holders, &found);
 	}
 	error = found.fd < 0 ? errno : error;
 	closedir(dir);

@@ -3,10 +3,14 @@
 
 #include "backends/system/fs.h"
 #include "metrics.h"
+#include "regions.h"
 #include "sensors.h"
 
 /* Intel's energy register wraps unless it is read: in 14 minutes at 300 W. */
 #define LONGEST_TOTAL_GAP_NS (600 * SECOND)
+/* To open a node costs the driver more than to read a file. */
+#define QUERY_NS (1950 * MS)
+#define LONGEST_RETRY_PAUSE_NS (60 * SECOND)
 /* A dead power sensor gives less, and so does one in the wrong unit. */
 #define LEAST_WATTS 0.05
 
@@ -25,6 +29,8 @@ enum sensor_flag {
 	WAKES_GT = 1 << 8,  /* of an integrated GPU before Gen12 */
 	IN_CGROUP = 1 << 9,
 	OF_PACKAGE = 1 << 10, /* the processor's, under /sys/class */
+	IS_QUERY = 1 << 11,   /* no file, but an ioctl on an Intel card */
+	IS_EVENT = 1 << 12,   /* no file, but a perf event */
 };
 
 struct sensor_row {
@@ -55,6 +61,8 @@ static const struct sensor_row sensor_rows[] = {
 	{ "amdgpu",    "mem_info_gtt_total",        1,                VALUE_MEM_TOTAL,      STEADY | ON_IGPU | ADDS | IN_RAM, NULL },
 	{ "xe",        "dmem.current",              1,                VALUE_MEM,            IN_CGROUP, dmem_vram },
 	{ "xe",        "dmem.capacity",             1,                VALUE_MEM_TOTAL,      IN_CGROUP | STEADY, dmem_vram },
+	{ "Intel",     "drm",                       1,                VALUE_MEM,            IS_QUERY | TOUCHES, NULL },
+	{ "Intel",     "drm",                       1,                VALUE_MEM_TOTAL,      IS_QUERY | TOUCHES, NULL },
 	{ "amdgpu",    "mem_busy_percent",          1,                VALUE_MEM_BUSY,       TOUCHES, NULL },
 	{ "intel_vpu", "npu_memory_utilization",    1,                VALUE_MEM,            0, NULL },
 
@@ -92,10 +100,10 @@ static const struct sensor_row sensor_rows[] = {
 	{ "*",         HW "power1_input",           1e-6,             VALUE_POWER,          TOUCHES, NULL },
 	{ "*",         HW "energy1_input",          1e-6,             VALUE_POWER,          TOUCHES | IS_TOTAL, NULL },
 	{ "xe",        HW "energy2_input",          1e-6,             VALUE_POWER,          TOUCHES | IS_TOTAL, NULL },
+	{ "Intel",     "drm",                       1,                VALUE_POWER,          IS_EVENT | ON_IGPU | IS_TOTAL, NULL },
 	{ "amdgpu",    HW "power1_cap",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 	{ "*",         HW "power1_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 	{ "xe",        HW "power2_max",             1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
-	{ "*",         HW "power[12]_rated_max",    1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 	{ "xe",        HW "power[12]_cap",          1e-6,             VALUE_POWER_LIMIT,    TOUCHES | STEADY, NULL },
 
 	{ "*",         HW "fan*_input",             1,                VALUE_FAN,            TOUCHES, NULL },
@@ -128,6 +136,7 @@ struct sensor {
 	bool is_waiting; /* for a second read */
 	double reading, total;
 	uint64_t read_ns; /* of a total or a steady value; 0 if there is none */
+	struct retry retry; /* of a call that has failed */
 	struct memo memo;
 };
 
@@ -159,11 +168,15 @@ is_wanted(const struct sensor_row *row, const struct device *dev,
           uint64_t wants)
 {
 	return (reading_needs(wants) & WANT(row->value) ||
+	        (wants & WANT_ADVICE &&
+	         row->flags & (IN_CGROUP | IS_QUERY | IS_EVENT)) ||
 	        (wants & WANT_HEAT && is_for_alarm(row, dev))) &&
 	       (!(row->flags & (ON_IGPU | IS_ZONE | OF_PACKAGE)) ||
 	        dev->is.kind == KIND_IGPU) &&
 	       (!(row->flags & IS_ZONE) || !device_is_pci(dev)) &&
-	       (!(row->flags & IN_CGROUP) || dev->is.kind == KIND_DGPU) &&
+	       (!(row->flags & (IN_CGROUP | IS_QUERY)) ||
+	        dev->is.kind == KIND_DGPU) &&
+	       (!(row->flags & IS_EVENT) || perf_read_energy) &&
 	       (fnmatch(row->driver, dev->is.driver, 0) == 0 ||
 	        (dev->is.vendor && !strcmp(row->driver, dev->is.vendor)));
 }
@@ -258,7 +271,9 @@ sensors_give(const struct sensors *sensors, enum value value)
 {
 	for (size_t i = 0; i < sensors->count; i++)
 		if (sensors->each[i].row->value == value &&
-		    !sensors->each[i].has_failed)
+		    (sensors->each[i].row->flags & TOUCHES
+		             ? !isnan(sensors->each[i].reading)
+		             : !sensors->each[i].has_failed))
 			return true;
 	return false;
 }
@@ -320,12 +335,52 @@ read_file(struct sensor *sensor, const char *dir)
 	return number;
 }
 
+/* A card's memory keeps its size, so that is asked for only once. */
+static bool
+is_settled(const struct sensor *sensor)
+{
+	return sensor->row->flags & IS_QUERY &&
+	       sensor->row->value == VALUE_MEM_TOTAL && !isnan(sensor->reading);
+}
+
+/* A call that fails is mostly refused for good, so its tries grow rarer. */
 static double
-read_sensor(struct sensor *sensor, const struct device *dev)
+make_call(struct sensors *sensors, struct sensor *sensor,
+          const struct device *dev)
+{
+	const struct sensor_row *row = sensor->row;
+	struct verdict verdict = { row->flags & IS_QUERY ? "memory" : "power",
+		                   .use = IS_LACKING };
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	double number;
+
+	if (is_settled(sensor) ||
+	    !retry_due(&sensor->retry, now_ns, LONGEST_RETRY_PAUSE_NS))
+		return sensor->reading;
+	number = row->flags & IS_QUERY
+	                 ? regions_read(dev, row->value, &verdict)
+	                 : rate(sensor,
+	                        perf_read_energy(&sensors->energy, &verdict));
+	if (verdict.why[0]) {
+		sensors->lack = verdict;
+		sensors->lacking = row->value;
+	} else {
+		sensor->retry = (struct retry){
+			row->flags & IS_QUERY ? now_ns + QUERY_NS : 0, 0
+		};
+	}
+	return value_if_possible(row->value, number);
+}
+
+static double
+read_sensor(struct sensors *sensors, struct sensor *sensor,
+            const struct device *dev)
 {
 	const struct sensor_row *row = sensor->row;
 	double number;
 
+	if (row->flags & (IS_QUERY | IS_EVENT))
+		return make_call(sensors, sensor, dev);
 	if (row->flags & STEADY) {
 		uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
@@ -343,7 +398,7 @@ read_sensor(struct sensor *sensor, const struct device *dev)
 	/* An Arc's fan gives nonsense just after another program has read it.
 	 */
 	if (isnan(number) && row->value == VALUE_FAN &&
-	    dev->driver->traits & AVERAGES_FAN)
+	    dev->driver->traits & IS_INTEL_GPU)
 		return sensor->reading;
 	return number;
 }
@@ -351,6 +406,8 @@ read_sensor(struct sensor *sensor, const struct device *dev)
 static void
 reset(struct sensor *sensor, double reading)
 {
+	if (!isnan(sensor->reading))
+		sensor->retry = (struct retry){ 0 };
 	sensor->reading = reading;
 	sensor->read_ns = 0;
 	sensor->is_waiting = sensor->memo.is_set = false;
@@ -400,8 +457,9 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
 		else if (is_known_zero(row, dev, load, status))
 			reset(sensor, 0);
 		else
-			sensor->has_failed = isnan(
-				sensor->reading = read_sensor(sensor, dev));
+			sensor->has_failed =
+				isnan(sensor->reading = read_sensor(
+					      sensors, sensor, dev));
 		if (row->value == VALUE_THROTTLE && !(row->flags & IS_REASON))
 			status = known_max(status, sensor->reading);
 		if (row->value == VALUE_JUNCTION_LIMIT &&
@@ -416,7 +474,8 @@ void
 sensors_forget(struct sensors *sensors)
 {
 	for (size_t i = 0; i < sensors->count; i++)
-		if (sensors->each[i].row->flags & TOUCHES)
+		if (sensors->each[i].row->flags & TOUCHES &&
+		    !is_settled(&sensors->each[i]))
 			reset(&sensors->each[i], UNKNOWN);
 }
 
@@ -447,6 +506,15 @@ hold_clock(struct sensors *sensors, double *freq, double load)
 		                                  : UNKNOWN;
 }
 
+/* An APU's hwmon gives the power of the whole chip. */
+static bool
+covers_cpu(const struct sensor_row *row, const struct gpu *gpu)
+{
+	return row->flags & OF_PACKAGE ||
+	       (row->value == VALUE_POWER && !row->parse &&
+	        gpu->is.kind == KIND_IGPU && !strcmp(gpu->is.driver, "amdgpu"));
+}
+
 void
 sensors_report(struct sensors *sensors, struct gpu *gpu)
 {
@@ -455,16 +523,18 @@ sensors_report(struct sensors *sensors, struct gpu *gpu)
 
 	for (size_t i = 0; i < sensors->count; i++)
 		value[sensors->each[i].row->value] = UNKNOWN;
-	gpu->has_package_temp = false;
+	gpu->with_cpu = 0;
 	for (size_t i = 0; i < sensors->count; i++) {
 		const struct sensor *sensor = &sensors->each[i];
 		double *sum = &value[sensor->row->value];
 
 		*sum = combine(sensors, sensor, *sum);
-		gpu->has_package_temp |= sensor->row->flags & OF_PACKAGE &&
-		                         sensor->row->value == VALUE_TEMP &&
-		                         !isnan(sensor->reading);
+		if (!isnan(sensor->reading) && covers_cpu(sensor->row, gpu))
+			gpu->with_cpu |= WANT(sensor->row->value);
 	}
+	gpu->verdicts[MAX_VERDICTS - 1].source = NULL;
+	if (sensors->lacking && isnan(value[sensors->lacking]))
+		gpu->verdicts[MAX_VERDICTS - 1] = sensors->lack;
 	if (isnan(value[VALUE_MEM]))
 		value[VALUE_MEM] = of_clients;
 	hold_clock(sensors, &value[VALUE_FREQ], value[VALUE_BUSY]);
@@ -479,5 +549,7 @@ sensors_finish(struct sensors *sensors)
 {
 	for (size_t i = 0; i < sensors->count; i++)
 		fs_close(&sensors->each[i].fd);
+	if (sensors->energy.count)
+		perf_close(&sensors->energy);
 	free(sensors->each);
 }

@@ -3,6 +3,7 @@
 
 #include "backends/devices/device.h"
 #include "backends/reading.h"
+#include "backends/sources/perf.h"
 
 /* Zeroed has found none. */
 struct sensors {
@@ -10,12 +11,16 @@ struct sensors {
 	struct sensor *each;
 	double ram; /* bytes in the machine, once a sensor needs that */
 	double running_freq; /* the last clock above 0, while there is load */
+	struct perf energy;  /* of an integrated Intel GPU */
+	/* The last value that a call has failed to give, if any; and why. */
+	enum value lacking;
+	struct verdict lack;
 };
 
 /* Adds the wanted sensors that have appeared, and drops the unwanted. */
 void sensors_find(struct sensors *sensors, const struct device *dev,
                   const struct request *request);
-/* Whether one is for that value, and did not fail at its last read. */
+/* Whether one can be counted on for that value. */
 bool sensors_give(const struct sensors *sensors, enum value value);
 /* Whether reading any of them restarts the device's autosuspend timer. */
 bool sensors_touch(const struct sensors *sensors);

@@ -186,7 +186,8 @@ choice_advise(const struct choice *choice, const struct probe *probe,
 	const struct source *whole = choice->as[WHOLE].source;
 	const struct source *exact = sources[probe->dev->driver->exact];
 
-	memset(verdicts, 0, MAX_VERDICTS * sizeof(*verdicts));
+	/* The last is the sensors'. */
+	memset(verdicts, 0, (MAX_VERDICTS - 1) * sizeof(*verdicts));
 	for (size_t rank = 0; rank < MAX_SOURCES; rank++) {
 		const struct source *source =
 			sources[probe->dev->sources[rank]];

@@ -11,6 +11,8 @@
 /* The driver's own figure covers its last window, of from 1/6 s to 1 s. */
 #define SHORTEST_WINDOW_NS (200 * MS)
 #define WINDOW_NS (1050 * MS)
+#define STARTING_NS                                                            \
+	(900 * MS) /* after an attach, that window may hold the start */
 #define CLOSE 5 /* points; within them that figure is kept, like nvidia-smi */
 #define LONGEST_PAUSE_NS (300 * SECOND)
 #define LONGEST_AWAY_NS (60 * SECOND)
@@ -21,7 +23,7 @@ struct state {
 	struct processes list;
 	struct nvml_values values;
 	struct retry retry;
-	int error; /* of the last try to attach */
+	int error, load_error; /* of the last tries to attach, and for a load */
 	bool never_sleeps, has_display, has_compute, has_unlisted_work;
 	bool is_unused;   /* so it is attached only for a moment now and then */
 	uint64_t away_ns; /* between two such moments */
@@ -45,6 +47,10 @@ struct activity {
 static const struct doubt window_doubt = {
 	"the driver's figure covers only the last second",
 	"use an interval of 1 s or less",
+};
+static const struct doubt start_doubt = {
+	"the driver has just started, which looks like work on a card with ECC",
+	"wait a second",
 };
 static const struct doubt unused_doubt = {
 	"nothing has the device open, so it is read only now and then",
@@ -162,12 +168,11 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 			                       LONGEST_PAUSE_NS };
 	if (state->error)
 		return state->error;
-	state->attached_ns = probe->now_ns;
+	state->attached_ns = clock_ns(CLOCK_MONOTONIC);
 	state->away_ns = (uint64_t)at_most(
-		LONGEST_AWAY_NS,
-		known_max(STEADY_NS - 50 * MS,
-	                  20 * (double)(clock_ns(CLOCK_MONOTONIC) -
-	                                state->started_ns)));
+		LONGEST_AWAY_NS, known_max(STEADY_NS - 50 * MS,
+	                                   20 * (double)(state->attached_ns -
+	                                                 state->started_ns)));
 	state->never_sleeps = never_sleeps(probe);
 	if (probe->request->wants & WANT_NAME && !reading->name[0] &&
 	    !nvml_get(&state->nvml,
@@ -190,12 +195,28 @@ add_engine(struct reading *reading, const char *name, double busy)
 		reading_add_engine(reading, engine);
 }
 
+/* Samples are stamped by the wall clock, which may have been set back. */
+static bool
+is_to_come(uint64_t time_us)
+{
+	return time_us > (clock_ns(CLOCK_REALTIME) + SECOND) / 1000;
+}
+
+/* Returns the time after which samples are new. */
+static uint64_t
+rewind_if_ahead(uint64_t *newest_us)
+{
+	if (is_to_come(*newest_us))
+		*newest_us = (clock_ns(CLOCK_REALTIME) - WINDOW_NS) / 1000;
+	return *newest_us;
+}
+
 /* The mean of the driver's samples, if they cover the time since the last. */
 static double
-mean_load(struct state *state, uint64_t span_ns)
+mean_load(struct state *state, uint64_t span_ns, unsigned momentary)
 {
 	struct nvml_call call = { "Samples", NVML_WHICH_SINCE_TYPE_COUNT_LIST,
-		                  1, state->newest_us };
+		                  1, rewind_if_ahead(&state->newest_us) };
 	const struct sample {
 		uint64_t time_us;
 		unsigned percent, unused;
@@ -205,9 +226,14 @@ mean_load(struct state *state, uint64_t span_ns)
 	unsigned count;
 	void *items;
 
-	nvml_list(&state->nvml, call, &items, &count, sizeof(*each));
+	/* An idle card takes no samples. */
+	if (nvml_list(&state->nvml, call, &items, &count, sizeof(*each)) ==
+	            NVML_NOT_FOUND &&
+	    !momentary)
+		return 0;
 	for (each = items; count--; each++) {
-		if (each->time_us <= call.since_us || each->percent > 100)
+		if (each->time_us <= call.since_us ||
+		    is_to_come(each->time_us) || each->percent > 100)
 			continue;
 		if (each->time_us < oldest_us)
 			oldest_us = each->time_us;
@@ -240,7 +266,7 @@ read_shaders(struct state *state, const struct probe *probe,
 	reading->value[VALUE_MEM_BUSY] =
 		value_if_possible(VALUE_MEM_BUSY, rates[1]);
 	if (interval_ns > SHORTEST_WINDOW_NS)
-		mean = mean_load(state, span_ns);
+		mean = mean_load(state, span_ns, rates[0]);
 	/* After a rest, the samples are of more than this line's interval. */
 	if (span_ns > interval_ns * 3 / 2 + SHORTEST_WINDOW_NS ||
 	    (span_ns <= WINDOW_NS && fabs(mean - rates[0]) < CLOSE))
@@ -260,7 +286,7 @@ read_codecs(struct state *state, struct reading *reading)
 
 	for (size_t i = 0; i < LENGTH(functions); i++) {
 		struct nvml_call call = { functions[i][0],
-			                  .form = NVML_ANSWER_PERIOD };
+			                  .form = NVML_ANSWER_MORE };
 		unsigned percent = 0;
 
 		if (!nvml_get(&state->nvml, call, &percent, sizeof(percent)))
@@ -295,7 +321,8 @@ static void
 read_activity(struct state *state)
 {
 	struct nvml_call call = { "ProcessUtilization", NVML_LIST_COUNT_SINCE,
-		                  0, state->newest_activity_us };
+		                  0,
+		                  rewind_if_ahead(&state->newest_activity_us) };
 	struct processes *list = &state->list;
 	void *items;
 	unsigned count;
@@ -312,7 +339,8 @@ read_activity(struct state *state)
 		struct process *process =
 			processes_find(list, (pid_t)each->pid);
 
-		if (!process || each->time_us <= call.since_us || busy > 100)
+		if (!process || each->time_us <= call.since_us ||
+		    is_to_come(each->time_us) || busy > 100)
 			continue;
 		process->busy = known_max(process->busy, busy);
 		if (each->time_us > state->newest_activity_us)
@@ -409,17 +437,40 @@ read_users(struct state *state, const struct probe *probe,
 	                   !state->has_unlisted_work &&
 	                   !(reading->value[VALUE_BUSY] > 0) &&
 	                   (state->is_unused ||
-	                    probe->now_ns - state->attached_ns >= LISTS_NS) &&
+	                    probe->now_ns >= state->attached_ns + LISTS_NS) &&
 	                   !is_held(probe, reading->node);
+}
+
+/* With ECC, the driver wipes the memory of a card that no program was using. */
+static void
+discount_start(struct state *state, const struct probe *probe,
+               struct reading *reading)
+{
+	struct nvml_call call = { "EccMode", .form = NVML_ANSWER_MORE };
+	unsigned has_ecc = true;
+
+	if (probe->now_ns >= state->attached_ns + STARTING_NS ||
+	    !(reading->value[VALUE_BUSY] > 0) ||
+	    nvml_get(&state->nvml, call, &has_ecc, sizeof(has_ecc)) ==
+	            NVML_NOT_SUPPORTED ||
+	    !has_ecc || !list_processes(state, probe, true))
+		return;
+	reading_clear(reading);
+	add_engine(reading, "gpu", 0);
+	reading->doubt = &start_doubt;
+	reading->wants_another = true;
 }
 
 static void
 explain(struct state *state, struct reading *reading, int error)
 {
-	PRINT(reading->note, "NVML gives no load: %s (error %d)%s",
-	      nvml_describe(&state->nvml, error), error,
-	      error == NVML_MISMATCH ? "; the driver was upgraded, so reboot"
-	                             : "");
+	PRINT(reading->note, "NVML gives no load: %s (error %d)",
+	      nvml_describe(&state->nvml, error), error);
+	if (error == NVML_MISMATCH)
+		APPEND(reading->note, "; the driver was upgraded, so reboot");
+	if (error == NVML_NOT_SUPPORTED)
+		APPEND(reading->note,
+		       "; it has none for a card that is split by MIG");
 }
 
 static bool
@@ -434,7 +485,10 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	    probe->now_ns - state->read_ns < state->away_ns) {
 		memcpy(reading->value, state->values.last,
 		       sizeof(reading->value));
-		add_engine(reading, "gpu", 0);
+		if (state->load_error)
+			explain(state, reading, state->load_error);
+		else
+			add_engine(reading, "gpu", 0);
 		reading->doubt = &unused_doubt;
 		return true;
 	}
@@ -446,7 +500,7 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	if (!state->nvml.handle)
 		error = attach(state, probe, reading);
 	if (!error)
-		error = read_shaders(state, probe, reading);
+		error = state->load_error = read_shaders(state, probe, reading);
 	if (error)
 		explain(state, reading, error);
 	if (error == NVML_GPU_LOST || error == NVML_UNINITIALIZED) {
@@ -456,6 +510,7 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 	if (!state->nvml.handle)
 		return false;
 	state->retry = (struct retry){ 0 };
+	discount_start(state, probe, reading);
 	if (reading->engine_count)
 		read_codecs(state, reading);
 	nvml_values_read(&state->values, &state->nvml, probe->request->wants,

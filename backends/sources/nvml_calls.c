@@ -2,7 +2,6 @@
 
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
-#include "base/snapshot.h"
 #include "nvml_calls.h"
 
 #define USUAL_ROOM 128
@@ -138,7 +137,7 @@ invoke(struct nvml *nvml, struct nvml_call call, void *answer, unsigned *count)
 	case NVML_WHICH_ANSWER:
 		return CALL(name, (void *, int, void *), device, call.which,
 		            answer);
-	case NVML_ANSWER_PERIOD:
+	case NVML_ANSWER_MORE:
 		return CALL(name, (void *, void *, unsigned *), device, answer,
 		            &unused);
 	case NVML_TEXT_SIZE:

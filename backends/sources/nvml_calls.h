@@ -4,10 +4,11 @@
  */
 #pragma once
 
-#include "base/util.h"
+#include "base/snapshot.h"
 
 enum {
 	NVML_UNINITIALIZED = 1,
+	NVML_NOT_SUPPORTED = 3,
 	NVML_NOT_FOUND = 6,
 	NVML_TOO_SMALL = 7,
 	NVML_NO_FUNCTION = 13,
@@ -19,7 +20,7 @@ enum {
 enum nvml_form {
 	NVML_ANSWER,
 	NVML_WHICH_ANSWER,
-	NVML_ANSWER_PERIOD,
+	NVML_ANSWER_MORE, /* a second number, which is of no use here */
 	NVML_TEXT_SIZE,
 	NVML_COUNT_LIST,
 	NVML_LIST_COUNT_SINCE,
@@ -34,7 +35,7 @@ struct nvml_call {
 };
 
 struct nvml {
-	char id[64]; /* the PCI address; under WSL, dxg and the index */
+	char id[ID_SIZE]; /* the PCI address; under WSL, dxg and the index */
 	void *library, *function;
 	bool is_started; /* the library, until it is shut down */
 	void *handle;    /* NULL unless it is started */

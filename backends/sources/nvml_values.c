@@ -3,8 +3,16 @@
 #define VERSIONED(value, version) (sizeof(value) | (version) << 24)
 #define STEADY                                                                 \
 	(WANT(VALUE_FREQ_MAX) | WANT(VALUE_MEM_FREQ_MAX) |                     \
-	 WANT(VALUE_TEMP_LIMIT) | WANT(VALUE_POWER_LIMIT))
-#define MEMORY_TEMPERATURE_FIELD 82
+	 WANT(VALUE_POWER_LIMIT))
+
+enum { MEMORY_FIELD = 82, SLOWDOWN_FIELD = 194, WORKING_FIELD = 196 };
+enum { SHUTDOWN_THRESHOLD, SLOWDOWN_THRESHOLD, WORKING_THRESHOLD = 3 };
+
+struct field {
+	unsigned id, scope;
+	int64_t time_us, latency_us;
+	unsigned type, error, celsius, high_half;
+};
 
 /* clang-format off */
 /* A value comes from the first of its rows that gives a possible number. */
@@ -18,10 +26,6 @@ static const struct number {
 	{ { "ClockInfo",            NVML_WHICH_ANSWER, 2, 0 }, 1,    VALUE_MEM_FREQ },
 	{ { "MaxClockInfo",         NVML_WHICH_ANSWER, 2, 0 }, 1,    VALUE_MEM_FREQ_MAX },
 	{ { "Temperature",          NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_TEMP },
-	/* Where it slows down, the highest for working, and where it shuts down. */
-	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 1, 0 }, 1,    VALUE_TEMP_LIMIT },
-	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 3, 0 }, 1,    VALUE_TEMP_LIMIT },
-	{ { "TemperatureThreshold", NVML_WHICH_ANSWER, 0, 0 }, 1,    VALUE_TEMP_LIMIT },
 	{ { "PowerUsage",           NVML_ANSWER,       0, 0 }, 1e-3, VALUE_POWER },
 	{ { "EnforcedPowerLimit",   NVML_ANSWER,       0, 0 }, 1e-3, VALUE_POWER_LIMIT },
 	{ { "FanSpeed",             NVML_ANSWER,       0, 0 }, 1,    VALUE_FAN_PERCENT },
@@ -43,13 +47,62 @@ read_memory(struct nvml *nvml, double *value)
 		if (NVML_GET(nvml, "MemoryInfo", total_free_used))
 			return;
 		memory.total = total_free_used[0];
+		memory.free = total_free_used[1];
 		memory.used = total_free_used[2];
 	}
 	value[VALUE_MEM_TOTAL] =
 		value_if_possible(VALUE_MEM_TOTAL, (double)memory.total);
-	if (memory.total)
-		value[VALUE_MEM] =
-			value_if_possible(VALUE_MEM, (double)memory.used);
+	if (!memory.total)
+		return;
+	value[VALUE_MEM] = value_if_possible(VALUE_MEM, (double)memory.used);
+	value[VALUE_MEM_FREE] =
+		value_if_possible(VALUE_MEM_FREE, (double)memory.free);
+}
+
+/* The lowest of the fields that is possible as that value; or UNKNOWN. */
+static double
+read_fields(struct nvml *nvml, enum value value, struct field *fields,
+            size_t count)
+{
+	/* This call takes a count of fields where others take `which`. */
+	struct nvml_call call = { "FieldValues", NVML_WHICH_ANSWER, (int)count,
+		                  0 };
+	double lowest = UNKNOWN;
+
+	if (nvml_get(nvml, call, fields, count * sizeof(*fields)))
+		return UNKNOWN;
+	for (size_t i = 0; i < count; i++)
+		if (!fields[i].error)
+			lowest = known_min(
+				lowest,
+				value_if_possible(value, fields[i].celsius));
+	return lowest;
+}
+
+static double
+read_threshold(struct nvml *nvml, int which)
+{
+	struct nvml_call call = { "TemperatureThreshold", NVML_WHICH_ANSWER,
+		                  which, 0 };
+	unsigned celsius = 0;
+
+	nvml_get(nvml, call, &celsius, sizeof(celsius));
+	return value_if_possible(VALUE_TEMP_LIMIT, celsius);
+}
+
+/* Where throttling begins, or failing that, where the card shuts down. */
+static double
+read_limit(struct nvml *nvml)
+{
+	struct field fields[] = { { .id = SLOWDOWN_FIELD },
+		                  { .id = WORKING_FIELD } };
+	double limit = known_min(read_threshold(nvml, SLOWDOWN_THRESHOLD),
+	                         read_threshold(nvml, WORKING_THRESHOLD));
+
+	if (isnan(limit))
+		limit = read_fields(nvml, VALUE_TEMP_LIMIT, fields,
+		                    LENGTH(fields));
+	return isnan(limit) ? read_threshold(nvml, SHUTDOWN_THRESHOLD) : limit;
 }
 
 static void
@@ -59,23 +112,13 @@ read_temperatures(struct nvml *nvml, uint64_t wants, double *value)
 		unsigned version;
 		int sensor, celsius;
 	} core = { .version = VERSIONED(core, 1) };
-	struct {
-		unsigned id, scope;
-		int64_t time_us, latency_us;
-		unsigned type, error, celsius, high_half;
-	} field = { .id = MEMORY_TEMPERATURE_FIELD };
 
 	if (wants & WANT(VALUE_TEMP) && !NVML_GET(nvml, "TemperatureV", core))
 		value[VALUE_TEMP] = value_if_possible(VALUE_TEMP, core.celsius);
-	/* This call takes a count of fields where others take `which`. */
-	if (wants & WANT(VALUE_MEM_TEMP) &&
-	    !nvml_get(nvml,
-	              (struct nvml_call){ "FieldValues", NVML_WHICH_ANSWER, 1,
-	                                  0 },
-	              &field, sizeof(field)) &&
-	    !field.error)
+	if (wants & WANT(VALUE_MEM_TEMP))
 		value[VALUE_MEM_TEMP] =
-			value_if_possible(VALUE_MEM_TEMP, field.celsius);
+			read_fields(nvml, VALUE_MEM_TEMP,
+		                    &(struct field){ .id = MEMORY_FIELD }, 1);
 }
 
 static double
@@ -108,6 +151,10 @@ nvml_values_read(struct nvml_values *kept, struct nvml *nvml, uint64_t wants,
 	if (wants & WANT_MEMORY)
 		read_memory(nvml, value);
 	read_temperatures(nvml, wants, value);
+	if (wants & WANT(VALUE_TEMP_LIMIT))
+		value[VALUE_TEMP_LIMIT] = is_steady
+		                                  ? kept->last[VALUE_TEMP_LIMIT]
+		                                  : read_limit(nvml);
 	if (wants & WANT(VALUE_THROTTLE))
 		value[VALUE_THROTTLE] = read_throttle(nvml);
 	for (const struct number *row = numbers;

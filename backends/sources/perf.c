@@ -11,10 +11,9 @@
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
 #include "perf.h"
-#include "source.h"
 
 #define PMUS "/sys/bus/event_source/devices"
-#define SETCAP "sudo setcap 'cap_perfmon=p cap_wake_alarm=i'"
+#define JOULES_PER_COUNT 0x1p-32 /* in every event of the power PMU */
 
 static bool
 has_own_pmu(const struct device *dev, char dir[PATH_SIZE])
@@ -44,47 +43,10 @@ find_pmu(const struct devices *devices, const struct device *dev,
 	return dev->sources[0] == PMU && fs_check(dir, "type") == 0;
 }
 
-static bool
-is_unbound_intel_gpu(const char *dir)
-{
-	char class[16];
-
-	return fs_check(dir, "driver") < 0 &&
-	       fs_number(dir, "vendor") == 0x8086 &&
-	       fs_read(dir, "class", class, sizeof(class)) > 0 &&
-	       !strncmp(class, "0x03", 4);
-}
-
-bool
-pmu_may_be_used(const struct devices *devices)
-{
-	char dir[PATH_SIZE];
-
-	for (size_t i = 0; i < devices->count; i++)
-		if (devices->each[i]->selected &&
-		    find_pmu(devices, devices->each[i], dir))
-			return true;
-	/* A bar may start before the driver has loaded. */
-	return !trace_is_on() &&
-	       fs_find(dir, "/sys/bus/pci/devices", "*", is_unbound_intel_gpu);
-}
-
 static double
 read_paranoia(void)
 {
 	return fs_number("/proc/sys/kernel", "perf_event_paranoid");
-}
-
-static void
-advise_setcap(struct verdict *verdict)
-{
-	char path[PATH_SIZE];
-
-	if (trace_is_on() || fs_link("/proc/self", "exe", path) < 0 ||
-	    strlen(path) >= NOTE_SIZE || strchr(path, '\''))
-		APPEND(verdict->fix, SETCAP " \"$(command -v gpubar)\"\n");
-	else
-		APPEND(verdict->fix, SETCAP " '%s'\n", path);
 }
 
 void
@@ -101,12 +63,14 @@ perf_explain(struct verdict *verdict, int error)
 	}
 	PRINT(verdict->why, "permission denied: %s CAP_PERFMON",
 	      has_capability ? "gpubar has" : "gpubar lacks");
-	if (!has_capability && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) > 0)
-		APPEND(verdict->why, " (a sandbox keeps it from gaining any)");
-	if (!has_capability)
-		advise_setcap(verdict);
-	/* Above 2, Debian's and Ubuntu's kernels ignore the capability. */
-	if ((paranoia = read_paranoia()) > 2) {
+	privilege_advise(verdict);
+	if (!has_capability) {
+		if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) > 0)
+			APPEND(verdict->why,
+			       " (a sandbox keeps it from gaining any)");
+	} else if ((paranoia = read_paranoia()) > 2) {
+		/* Debian's kernel then ignores the capability. Ubuntu's does
+		 * not. */
 		APPEND(verdict->why,
 		       ", and kernel.perf_event_paranoid is %.0f, above 2",
 		       paranoia);
@@ -114,7 +78,7 @@ perf_explain(struct verdict *verdict, int error)
 		       "sudo sysctl kernel.perf_event_paranoid=2\n"
 		       "echo kernel.perf_event_paranoid=2 | "
 		       "sudo tee /etc/sysctl.d/60-gpubar.conf\n");
-	} else if (has_capability) {
+	} else {
 		APPEND(verdict->why, ", which does not count in a user "
 		                     "namespace or under a security policy");
 	}
@@ -156,20 +120,14 @@ is_fatal(void)
 	return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
 }
 
-bool
-perf_start(struct perf *perf, const struct devices *devices,
-           const struct device *dev, char dir[PATH_SIZE],
-           struct verdict *verdict)
+/* False, with a verdict, if no open of the PMU in that folder can work. */
+static bool
+prepare(struct perf *perf, const char *dir, struct verdict *verdict)
 {
+	double type = fs_number(dir, "type");
 	char cpus[16];
 	int error = 0;
-	double type;
 
-	if (!find_pmu(devices, dev, dir)) {
-		PRINT(verdict->why, "the kernel has no PMU for this device");
-		return false;
-	}
-	type = fs_number(dir, "type");
 	/* Only the first CPU of the mask will do; with no mask, any. */
 	fs_read(dir, "cpumask", cpus, sizeof(cpus));
 	perf->cpu = (int)strtol(cpus, NULL, 10);
@@ -184,6 +142,29 @@ perf_start(struct perf *perf, const struct devices *devices,
 	else
 		perf->type = (unsigned)type;
 	return !error;
+}
+
+bool
+perf_start(struct perf *perf, const struct devices *devices,
+           const struct device *dev, char dir[PATH_SIZE],
+           struct verdict *verdict)
+{
+	if (find_pmu(devices, dev, dir))
+		return prepare(perf, dir, verdict);
+	PRINT(verdict->why, "the kernel has no PMU for this device");
+	return false;
+}
+
+int
+perf_add_event(struct perf *perf, const char *dir, const char *event)
+{
+	char name[PATH_SIZE], text[64];
+	const char *config;
+
+	PRINT(name, "events/%s", event);
+	fs_read(dir, name, text, sizeof(text));
+	config = strchr(text, '=');
+	return config ? perf_add(perf, strtoull(config + 1, NULL, 0)) : EIO;
 }
 
 int
@@ -231,4 +212,24 @@ perf_close(struct perf *perf)
 {
 	while (perf->count)
 		close(perf->fds[--perf->count]);
+}
+
+double
+perf_read_energy(struct perf *perf, struct verdict *verdict)
+{
+	int error = 0;
+
+	if (!perf->count && fs_check(PMUS "/power", "events/energy-gpu") < 0) {
+		PRINT(verdict->why,
+		      "the kernel has no perf event power/energy-gpu");
+		return UNKNOWN;
+	}
+	if (!perf->count && !prepare(perf, PMUS "/power", verdict))
+		return UNKNOWN;
+	if (!perf->count)
+		error = perf_add_event(perf, PMUS "/power", "energy-gpu");
+	if (!error && !(error = perf_read(perf)))
+		return 1 + JOULES_PER_COUNT * (double)perf->group.value[0];
+	perf_explain(verdict, error);
+	return UNKNOWN;
 }

@@ -19,9 +19,15 @@ struct perf {
 bool perf_start(struct perf *perf, const struct devices *devices,
                 const struct device *dev, char dir[PATH_SIZE],
                 struct verdict *verdict);
-/* These two return 0 or an errno. */
+/* These three return 0 or an errno. The first takes an event by its name. */
+int perf_add_event(struct perf *perf, const char *dir, const char *event);
 int perf_add(struct perf *perf, uint64_t config);
 int perf_read(struct perf *perf);
-void perf_close(struct perf *perf);
+void perf_close(struct perf *perf) OPTIONAL;
 /* Gives the verdict on an open that failed, with the commands that mend it. */
 void perf_explain(struct verdict *verdict, int error);
+/*
+ * The joules that an integrated Intel GPU has drawn, counted from 1. The event
+ * is the processor's, so this wakes nothing. UNKNOWN comes with a verdict.
+ */
+double perf_read_energy(struct perf *perf, struct verdict *verdict) OPTIONAL;

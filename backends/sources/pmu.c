@@ -17,16 +17,10 @@ struct state {
 static int
 add_engine(struct state *state, const char *dir, const char *event)
 {
-	char name[PATH_SIZE], config[64];
-
-	PRINT(name, "events/%s", event);
-	fs_read(dir, name, config, sizeof(config));
-	if (!strchr(config, '=') ||
-	    !engine_init(&state->engines[state->perf.count], event,
+	if (!engine_init(&state->engines[state->perf.count], event,
 	                 strlen(event) - strlen("-busy"), KIND_IGPU))
 		return EIO;
-	return perf_add(&state->perf,
-	                strtoull(strchr(config, '=') + 1, NULL, 0));
+	return perf_add_event(&state->perf, dir, event);
 }
 
 static bool

@@ -64,6 +64,3 @@ struct source {
 	void (*release)(void *state);
 	void (*finish)(void *state); /* safe after a failed init */
 };
-
-/* Whether CAP_PERFMON can be of use for any device that is selected. */
-bool pmu_may_be_used(const struct devices *devices) OPTIONAL;

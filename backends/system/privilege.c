@@ -12,8 +12,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "fs.h"
 #include "privilege.h"
+#include "trace.h"
 
+#define SETCAP "sudo setcap 'cap_perfmon=p cap_wake_alarm=i'"
 #define PERFMON (UINT64_C(1) << 38)
 #define SYS_ADMIN (UINT64_C(1) << CAP_SYS_ADMIN)
 
@@ -85,4 +88,18 @@ privilege_is_held(void)
 	struct sets sets = get_sets();
 
 	return sets.permitted & PERFMON || sets.effective & SYS_ADMIN;
+}
+
+void
+privilege_advise(struct verdict *verdict)
+{
+	char path[PATH_SIZE];
+
+	if (privilege_is_held())
+		return;
+	if (trace_is_on() || fs_link("/proc/self", "exe", path) < 0 ||
+	    strlen(path) >= NOTE_SIZE || strchr(path, '\''))
+		APPEND(verdict->fix, SETCAP " \"$(command -v gpubar)\"\n");
+	else
+		APPEND(verdict->fix, SETCAP " '%s'\n", path);
 }

@@ -10,10 +10,14 @@ render(void *state, struct text *line, const struct layout *layout)
 	};
 	struct block *block = state;
 	const char *name = states[block_render(block, layout)];
+	const char *text = text_string(&block->full);
 	struct json_object *object = encode_object();
 
-	encode_string(object, "icon", "gpu");
-	encode_string(object, "text", text_string(&block->full));
+	/* With no set of icons, this one is the word GPU, which a label
+	 * repeats. */
+	encode_string(object, "icon",
+	              strstr(text, "GPU") || strstr(text, "NPU") ? "" : "gpu");
+	encode_string(object, "text", text);
 	encode_string(object, "short_text", text_string(&block->narrow));
 	encode_string(object, "state", name ? name : "Idle");
 	encode_finish(line, object);

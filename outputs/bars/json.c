@@ -90,8 +90,7 @@ add_device(struct json_object *list, const struct shown *shown)
 	encode_string(device, "scope", gpu->partial ? "partial" : "all");
 	encode_number(device, "busy", gpu->value[VALUE_BUSY], 1);
 	encode_number(device, "busy_at_most", gpu->at_most, 1);
-	encode_add(device, "estimated",
-	           must(json_object_new_boolean(gpu->doubt.why != NULL)));
+	encode_bool(device, "estimated", gpu->doubt.why);
 	encode_string(device, "estimate_reason", gpu->doubt.why);
 	add_engines(encode_add(device, "engines", encode_array()), gpu);
 	for (enum value each = 0; each < VALUE_COUNT; each++) {
@@ -102,6 +101,8 @@ add_device(struct json_object *list, const struct shown *shown)
 			              gpu->value[each],
 			              type == DEGREES || type == WATTS);
 	}
+	encode_bool(device, "power_includes_cpu",
+	            gpu->with_cpu & WANT(VALUE_POWER));
 	add_throttle(device, gpu);
 	encode_text(device, values[VALUE_PSTATE].key,
 	            show_value(VALUE_PSTATE, shown));

@@ -10,18 +10,21 @@ put_row(struct text *text, const char *heading, const char *value)
 }
 
 static void
-put_verdict(struct text *text, const struct verdict *verdict)
+put_verdict(struct text *text, const struct verdict *verdict,
+            const char *last_fix)
 {
 	static const char *const uses[] = { [NOT_USED] = "not used",
 		                            [GIVES_LOAD] = "source",
-		                            [GIVES_ESTIMATES] = "also" };
+		                            [GIVES_ESTIMATES] = "also",
+		                            [IS_LACKING] = "lacks" };
 	char fixes[sizeof(verdict->fix)], *rest = fixes;
 	const char *heading = "fix";
 
 	put_row(text, uses[verdict->use], verdict->source);
 	text_put(text, ": ");
 	escape_text(text, PLAIN, verdict->why);
-	COPY_STRING(fixes, verdict->fix);
+	COPY_STRING(fixes,
+	            strcmp(verdict->fix, last_fix) != 0 ? verdict->fix : "");
 	for (; rest && *rest; heading = "")
 		put_row(text, heading, strsep(&rest, "\n"));
 }
@@ -31,6 +34,7 @@ put_device(struct text *text, const struct shown *shown)
 {
 	const char *load = show_value(VALUE_BUSY, shown);
 	const struct gpu *gpu = shown->gpu;
+	const char *last_fix = "";
 
 	text_printf(text, "%s %s  ", gpu->is.label, *load ? load : "n/a");
 	escape_text(text, PLAIN, gpu->is.name);
@@ -67,8 +71,12 @@ put_device(struct text *text, const struct shown *shown)
 		put_row(text, "estimate", gpu->doubt.why);
 		put_row(text, "exact", gpu->doubt.cure);
 	}
-	for (size_t i = 0; i < MAX_VERDICTS && gpu->verdicts[i].source; i++)
-		put_verdict(text, &gpu->verdicts[i]);
+	for (const struct verdict *each = gpu->verdicts;
+	     each < gpu->verdicts + MAX_VERDICTS; each++) {
+		if (each->source)
+			put_verdict(text, each, last_fix);
+		last_fix = each->fix[0] ? each->fix : last_fix;
+	}
 }
 
 static void

@@ -318,7 +318,7 @@ put_remarks(struct page *page)
 
 	put_remark(page,
 	           "Throttled: ", show_value(VALUE_THROTTLE, page->shown));
-	if (gpu->has_package_temp)
+	if (gpu->with_cpu & WANT(VALUE_TEMP))
 		put_remark(page, "",
 		           "The temperature is the processor package's");
 	if (gpu->is.kind != KIND_IGPU)
@@ -340,7 +340,9 @@ put_gauges(struct page *page)
 {
 	put_engines(page);
 	put_usage(page, VALUE_MEM, memory_label(page->shown->gpu));
-	put_usage(page, VALUE_POWER, "Power");
+	put_usage(page, VALUE_POWER,
+	          page->shown->gpu->with_cpu & WANT(VALUE_POWER) ? "CPU+GPU"
+	                                                         : "Power");
 }
 
 static void

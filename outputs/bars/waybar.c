@@ -20,8 +20,23 @@ struct state {
 	struct text text, tooltip, fresh, json;
 	struct facts facts;
 	uint64_t built_ns, changed_ns; /* of the tooltip */
-	bool is_due;                   /* the tooltip is older than the line */
+	uint64_t wakes; /* a hash of which devices are up, and for whom */
+	bool is_due;    /* the tooltip is older than the line */
 };
+
+static uint64_t
+hash_wakes(const struct view *view)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < view->count; i++) {
+		const struct gpu *gpu = view->devices[i]->gpu;
+
+		hash = 31 * hash + 4 * (uint64_t)gpu->opener.pid + gpu->state +
+		       1;
+	}
+	return hash;
+}
 
 /* Sensors never stand still, and must not make an idle bar repaint. */
 static bool
@@ -32,7 +47,8 @@ can_wait(const struct state *state, const struct layout *layout)
 	for (size_t i = 0; i < view->count; i++)
 		if (view->devices[i]->gpu->value[VALUE_BUSY] >= QUIET_PERCENT)
 			return false;
-	return !state->is_due && !layout->formats[TOOLTIP_FORMAT].tokens &&
+	return !state->is_due && state->wakes == hash_wakes(view) &&
+	       !layout->formats[TOOLTIP_FORMAT].tokens &&
 	       (double)(view->tick_ns - state->built_ns) +
 	                       view->snapshot->interval * SECOND <
 	               OLDEST_TOOLTIP_NS;
@@ -47,6 +63,7 @@ update_tooltip(struct state *state, const struct layout *layout)
 	    can_wait(state, layout))
 		return false;
 	state->is_due = false;
+	state->wakes = hash_wakes(&layout->view);
 	state->built_ns = layout->view.tick_ns;
 	text_cut(&state->fresh, 0);
 	tooltip_render(&state->fresh, layout);
@@ -131,6 +148,8 @@ const struct output waybar_output = {
 	.markup = PANGO,
 	.flags = IS_BAR | HAS_TOOLTIP,
 	.size = sizeof(struct state),
+	/* Each line restarts the half second after which any tooltip opens. */
+	.least_gap_ns = 750 * MS,
 	.render = render,
 	.put_table = tooltip_table,
 };

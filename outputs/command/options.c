@@ -148,13 +148,13 @@ find_mode(const struct output **output, const char *option)
 }
 
 static bool
-set_signal(struct options *options, const char *text)
+set_signal(struct style *style, const char *text)
 {
 	uint64_t offset;
 
 	if (!parse_whole(text, 0, (uint64_t)(SIGRTMAX - SIGRTMIN - 2), &offset))
 		return false;
-	options->signal = SIGRTMIN + (int)offset;
+	style->signal = SIGRTMIN + (int)offset;
 	return true;
 }
 
@@ -197,7 +197,7 @@ apply_words(struct options *options, int code, const char *argument)
 	case 'b':     return choose_from(words, options->sources, &request->source);
 	case COLOR:   return parse_colors(style, words);
 	case PERCENTAGE: return parse_percentage(style, words);
-	case SIGNAL:  return set_signal(options, words);
+	case SIGNAL:  return set_signal(style, words);
 	default:      return parse_limits(style, words, code == 'c');
 		/* clang-format on */
 	}
@@ -292,6 +292,17 @@ read_flags(struct options *options, int argc, char **argv)
 			argv[optind]);
 }
 
+static void
+check_limits(const struct style *style)
+{
+	for (size_t i = 0; i < VALUE_COUNT; i++)
+		if (style->limits[i].warning > style->limits[i].critical)
+			usage_keep(
+				"the warning limit for %s, %g, is above the critical one, %g",
+				values[i].name, style->limits[i].warning,
+				style->limits[i].critical);
+}
+
 /* Once another value is named, load counts only where it is named too. */
 static void
 default_limits(struct style *style)
@@ -355,6 +366,7 @@ options_parse(struct options *options, int argc, char **argv,
 	usage_subject("COLORS");
 	apply_words(options, COLOR, COLORS);
 	read_flags(options, argc, argv);
+	check_limits(style);
 	default_limits(style);
 	settle_output(options);
 	if (style->all && style->total)
@@ -365,6 +377,7 @@ options_parse(struct options *options, int argc, char **argv,
 		usage_keep(
 			"--poll prints one line, so it cannot go with -n, -l, --report or --merge");
 	options->count = options->polls ? 1 : options->count;
+	style->interval_ns = options->request.interval_ns;
 	style->names_devices = options->request.selector_count;
 	options->request.once = options->count == 1;
 }

@@ -12,7 +12,6 @@ struct options {
 	struct request request; /* for the backends */
 	struct style style;     /* for the outputs */
 	uint64_t count;         /* of samples; 0 for no end */
-	int signal;             /* the first of its three; 0 for none */
 	bool merges, polls;
 	name_lister *sources; /* of those that -b takes */
 	char proc[PATH_MAX];  /* a relative --proc, made absolute */

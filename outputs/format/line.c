@@ -11,7 +11,7 @@ format_for(const struct layout *layout, const struct shown *shown)
 	    layout->formats[ASLEEP_FORMAT].tokens)
 		format = &layout->formats[ASLEEP_FORMAT];
 	/* A click does not bring out a device that its state hides. */
-	if (layout->toggled &&
+	if (layout->view.switches.toggled &&
 	    (format->count || format == &layout->formats[MAIN_FORMAT]))
 		format = &layout->formats[OTHER_FORMAT];
 	return format;

@@ -7,7 +7,6 @@ struct layout {
 	struct view view;
 	struct format formats[FORMAT_COUNT];
 	struct format separator;
-	bool toggled;
 };
 
 enum line_flag { NARROW = 1 << 0, COLORED = 1 << 1 };

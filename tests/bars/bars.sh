@@ -108,6 +108,41 @@ test_gallery_tile_is_steady_in_waybars_stock_style() {
 	keep stock-click
 }
 
+test_waybar_has_no_tile_for_a_hidden_card() {
+	start_waybar "$(sed "s/--signal 11/& -d dgpu --format-asleep ''/" "$top/contrib/waybar.jsonc"),
+\"custom/end\": { \"format\": \"end\" }"
+	area=120x34+0+0
+	eventually test -s pids && sleep 1
+	shows '^end$'
+	area=480x34+0+0
+	echo 62 >laptop/game
+	shows '62%.*end'
+}
+
+test_waybar_opens_a_tooltip_at_a_short_interval() {
+	rm laptop/load
+	start_waybar "$(sed 's/--signal 11/& -i 250ms/' "$top/contrib/waybar.jsonc")"
+	shows 51.C
+	area=640x560+0+0
+	hover
+	shows 'mpv +12%'
+}
+
+test_waybar_keeps_a_new_monitor_in_step() {
+	start_waybar
+	shows '42% +51'
+	click 50 5
+	shows 'dGPU +off'
+	swaymsg create_output
+	# The new monitor's window covers the first.
+	eventually has_copies 2 && sleep 2
+	shows 'dGPU +off'
+}
+
+has_copies() {
+	[ "$(wc -l <pids)" -ge "$1" ]
+}
+
 test_waybar_with_an_interval() {
 	start_waybar "$(cat "$top/contrib/waybar-interval.jsonc")"
 	shows 'GPU +42%'
@@ -254,11 +289,14 @@ test_gallery_memory() {
 
 test_gallery_awake() {
 	area=480x34+0+0 tile=/dev/null
-	start_waybar "$(example 6)" '#custom-gpu { padding: 0 10px; }'
-	shows 'iGPU +42%$'
+	start_waybar "$(example 6),
+\"custom/end\": { \"format\": \"end\" }" '#custom-gpu { padding: 0 10px; }'
+	shows '^end$'
 	echo 62 >laptop/game
-	shows 'iGPU +42% +dGPU +62%'
-	keep gallery-awake
+	shows 'AMD +62%'
+	keep gallery-awake 100x34+0+0
+	rm laptop/sys/class/drm/card0 laptop/dev/dri/card0 laptop/sys/class/drm/renderD128 laptop/dev/dri/renderD128
+	shows '^end$'
 }
 
 test_gallery_format_icons() {
@@ -337,6 +375,19 @@ start_polybar() {
 	spawn polybar -q -c bar.ini top
 }
 
+test_i3status_rust() {
+	command -v i3status-rs >/dev/null || skip 'i3status-rust is not installed, and Debian has no package of it'
+	start_i3 "status_command exec i3status-rs $top/contrib/i3status-rust.toml"
+	shows '^[^G]*GPU.? +42% +51.C +0.5GiB'
+	keep i3status-rust
+	toggles click 900
+	steps 900
+	echo 97000 >laptop/sys/class/hwmon/hwmon0/temp1_input
+	eventually has_colors '#DC322F'
+	is '#DC322F' "$(colors)"
+	leaves_none_behind kill_bar i3status-rs
+}
+
 test_polybar() {
 	start_polybar "$(cat "$top/contrib/polybar.ini")"
 	warns_of_heat polybar '#C77700' '#E5484D'
@@ -355,12 +406,24 @@ test_lemonbar() {
 	leaves_none_behind kill -KILL "$(pgrep -P $script -x lemonbar)"
 }
 
-test_tmux() {
+# start_tmux COLUMNS SNIPPET
+start_tmux() {
 	{ printf 'set -g %s\n' 'mouse on' 'status-position top' 'status-left ""' 'window-status-current-format ""' \
 		'status-style bg=black' 'terminal-features *:RGB' 'destroy-unattached on' &&
-		cat "$top/contrib/tmux.conf"; } >tmux.conf
-	spawn xterm -fa "${font% *}" -fs 15 -bg black -fg white -geometry 40x3+0+0 \
+		printf '%s\n' "$2"; } >tmux.conf
+	spawn xterm -fa "${font% *}" -fs 15 -bg black -fg white -geometry "$1x3+0+0" \
 		-e tmux -u -S "$scratch/tmux" -f tmux.conf new cat
+}
+
+test_tmux_has_room_for_every_device() {
+	start_tmux 76 "$(sed 's/--signal 20/& -a/; s/-f "[^"]*/& {vendor}/' "$top/contrib/tmux.conf")"
+	area=1024x28+0+0
+	shows 'iGPU +42% Intel.*dGPU +off AMD'
+	tmux -S "$scratch/tmux" kill-server
+}
+
+test_tmux() {
+	start_tmux 40 "$(cat "$top/contrib/tmux.conf")"
 	area=520x28+0+0
 	follows_the_load tmux
 	toggles click 440

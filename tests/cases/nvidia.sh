@@ -353,3 +353,68 @@ test_holders_are_found_without_a_scan_per_sample() {
 	gpubar -n 25 >/dev/null
 	is '' "$(reads /proc/)"
 }
+
+test_memory_that_the_driver_reserves_is_not_free() {
+	nvidia 42
+	put "$machine/nvml" used_mib=7892
+	is '0MiB 96%' "$(gpubar -1 -f '{mem_free} {mem_pct}')"
+	device nvidia 0000:02:00.0
+	put "$machine/nvml" 0000:02:00.0=0 used_mib=7792
+	is 200MiB "$(gpubar -1 --total -f '{mem_free}')"
+}
+
+test_the_drivers_own_start_is_no_load() {
+	nvidia 0
+	put "$machine/nvml" display=0 ecc=1
+	# The driver's window holds its start for 600 ms.
+	at() {
+		[ "$1" != 0 ] && [ "$(tail -n 1 "$machine/nvml/calls")" != shutdown ] || start=$1
+		put "$machine/nvml" gpu=$(($1 - start < 600 ? 100 : work))
+	}
+	work=0
+	is 0% "$(gpubar -1 -f '{busy}')"
+	put "$machine/nvml" calls=
+	is '~0%|0%|~0%' "$(gpubar -n 40 -f '{busy}' | uniq | flat)"
+	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+	# Work that a container cannot list outlasts the start.
+	work=70
+	is 70% "$(gpubar -1 -f '{busy}')"
+	may_suspend active
+	is 70% "$(gpubar -1 -f '{busy}')"
+	# With a program on the card, or with no ECC, there was no such start.
+	at() { put "$machine/nvml" gpu=$(($1 < 600 ? 90 : 0)); }
+	put "$machine/nvml" pid=100
+	is 90% "$(gpubar -1 -f '{busy}')"
+	rm "$machine/nvml/pid" "$machine/nvml/ecc"
+	is 90% "$(gpubar -1 -f '{busy}')"
+}
+
+test_a_card_under_mig_has_no_load_and_says_why() {
+	nvidia -3
+	put "$machine/nvml" display=0 celsius=40
+	is '[null,false,40,true]' "$(json '[.busy, .estimated, .temperature_c, (.note | test("MIG"))]' -n 40 | tr '|' '\n' | uniq)"
+	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+}
+
+test_samples_go_on_after_the_wall_clock_is_set_back() {
+	nvidia 42
+	put "$machine/nvml" pid=100 timed=1 mean=60 mean_ms=2000
+	at() { put "$machine" boot=$(($1 < 7000 ? 1700000000 : 1699990000)); }
+	is '60% 42%' "$(gpubar -i 2 -n 12 -f '{busy} {top_busy}' | sed 1d | uniq | tail -n 1)"
+}
+
+test_an_idle_card_that_takes_no_samples_reads_an_exact_0() {
+	nvidia 0
+	put "$machine/nvml" display=1 mean=0 mean_ms=0
+	is 0% "$(gpubar -i 2 -n 5 -f '{busy}' | uniq)"
+	put "$machine/nvml" gpu=30
+	is '~30%' "$(gpubar -i 2 -n 5 -f '{busy}' | tail -n 1)"
+}
+
+test_the_temperature_limit_is_where_throttling_begins() {
+	nvidia 0
+	for pair in threshold=98:98 field.194=94:94 field.196=89:89 threshold.1=95:95 threshold.3=88:88 threshold.1=85:85; do
+		put "$machine/nvml" "${pair%:*}"
+		is "${pair#*:}" "$(gpubar -1 -f '{temp_limit:n}')"
+	done
+}

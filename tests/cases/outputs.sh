@@ -14,7 +14,8 @@ test_each_bar_gets_its_own_protocol() {
 	is "{\"version\":1,\"click_events\":true,\"stop_signal\":20}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU ~100%\",\"align\":\"center\"}]," \
 		"$(gpubar -1 -o i3bar | flat)"
 	is "{$block}" "$(gpubar -1 -o i3blocks)"
-	is '{"icon":"gpu","text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"
+	is '{"icon":"gpu","text":"95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs -f '{busy}')"
+	is '{"icon":"","text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"
 	is '%{F#e5484d}GPU 95%%{F-}' "$(gpubar -1 -o polybar)"
 	is '%{F#e5484d}GPU 95%%%{F-}' "$(gpubar -1 -o lemonbar)"
 	is '#[fg=#e5484d]GPU 95%#[default]' "$(gpubar -1 -o tmux)"
@@ -26,14 +27,14 @@ test_each_bar_gets_its_own_protocol() {
 
 test_json_has_every_key() {
 	steady 40
-	is '{"interval":0.25,"busy":40,"device":"0000:00:02.0","devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"memory_busy":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"awake_s":null,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"holders":null,"note":null}],"note":null}' \
+	is '{"interval":0.25,"busy":40,"device":"0000:00:02.0","devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"memory_busy":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"awake_s":null,"power_includes_cpu":false,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"holders":null,"note":null}],"note":null}' \
 		"$(gpubar -1 -o json | jq -c 'select(.time > 1e9 and .devices[0].name) | del(.time, .devices[0].name) | walk(if type == "number" then . + 0 else . end)')"
 }
 
 test_i3status_rust_gets_only_states_that_it_knows() {
 	steady 0 30 75 95
 	is 'Idle Idle Warning Critical' "$(gpubar -n 4 -o i3status-rs | jq -r .state | xargs)"
-	is '{"icon":"gpu","text":"GPU n/a","short_text":"n/a","state":"Idle"}' "$(gpubar -1 -o i3status-rs -d none)"
+	is '{"icon":"","text":"GPU n/a","short_text":"n/a","state":"Idle"}' "$(gpubar -1 -o i3status-rs -d none)"
 }
 
 test_classes_do_not_flicker_at_a_threshold() {
@@ -66,7 +67,27 @@ test_tmux_gets_its_repeat_in_a_later_second() {
 
 test_the_tooltip_changes_at_most_once_a_second() {
 	steady 1 2 3 4 5 6
-	is '1 1 1 1 5 5' "$(gpubar -i 0.25 -n 6 -o waybar -t '{busy:n}' | jq -r .tooltip | xargs)"
+	is '1 1 1 1 5 5' "$(gpubar -i 0.25 -n 6 --every -o waybar -t '{busy:n}' | jq -r .tooltip | xargs)"
+}
+
+test_waybars_lines_are_far_enough_apart_for_a_tooltip_to_open() {
+	steady 1 2 3 4 5 6 7 8
+	is '1% 4% 7%' "$(gpubar -i 0.25 -n 8 -o waybar -f '{busy}' | jq -r .text | xargs)"
+	is '1% 2% 3%' "$(gpubar -i 0.75 -n 3 -o waybar -f '{busy}' | jq -r .text | xargs)"
+	is '1% 2% 3%' "$(gpubar -i 0.25 -n 3 -o polybar -f '{busy}' | xargs)"
+}
+
+test_a_wake_or_a_sleep_rebuilds_an_idle_tooltip() {
+	gpu i915 0000:00:02.0
+	gpu amdgpu 0000:03:00.0
+	may_suspend suspended 5000
+	at() {
+		[ "$1" != 3250 ] || { may_suspend active && process 100 discord && holds 100 5 && opened; }
+		[ "$1" != 5250 ] || may_suspend suspended
+	}
+	has 'Held open by discord' "$(tooltip -n 4)"
+	at 5250
+	has 'dGPU asleep' "$(tooltip -n 7)"
 }
 
 test_the_default_tooltip_leaves_out_what_is_unknown() {

@@ -86,13 +86,13 @@ test_power_far_above_its_cap_is_unknown() {
 
 test_nvidia_gives_its_limits_and_further_sensors() {
 	nvidia 50
-	put "$machine/nvml" threshold=98 threshold.3=88 memory_celsius=76 cap_milliwatts=320000 \
+	put "$machine/nvml" threshold=98 threshold.3=88 field.82=76 cap_milliwatts=320000 \
 		max_clock=3105 clock=2500 clock.2=11201 pstate=2 throttle=$((0x4 | 0x20 | 0x1))
 	all='[.temperature_limit_c, .temperature_memory_c, .power_limit_w, .frequency_max_mhz,
 		.memory_frequency_mhz, .performance_state, .throttle]'
 	is '[88,76,320,3105,11201,"P2",["power","thermal"]]' "$(json "$all" -1)"
-	put "$machine/nvml" threshold.1=95 memory_celsius=0 pstate=32 gpu=0
-	is '[95,null,320,3105,11201,null,[]]' "$(json "$all" -1)"
+	put "$machine/nvml" threshold.1=95 field.82=0 pstate=32 gpu=0
+	is '[88,null,320,3105,11201,null,[]]' "$(json "$all" -1)"
 	put "$machine/nvml" celsius=511 clock=4294967295 milliwatts=0
 	is 'n/a n/a n/a' "$(gpubar -1 -f '{temp} {freq} {power}')"
 }
@@ -135,7 +135,19 @@ test_a_new_apu_gives_its_gpus_own_power_and_counts_its_throttling() {
 	sensors() { metrics 3 0 264 124:4:12500 232:4:$(($1 < 2000 ? 7 : 9)) 244:4:"$1"; }
 	is '[12.5,[]]|[12.5,[]]|[12.5,["power"]]|[12.5,[]]' "$(json '[.power_w, .throttle]' -n 4)"
 	sensors() { metrics 2 1 120; }
-	is 45W "$(gpubar -1 -f '{power}')"
+	is '[45,true]' "$(json '[.power_w, .power_includes_cpu]' -1)"
+	has 'CPU+GPU 45 W' "$(tooltip -1)"
+	sensors() { metrics 3 0 264 124:4:12500; }
+	is false "$(json .power_includes_cpu -1)"
+	has 'Power 13 W' "$(tooltip -1)"
+}
+
+test_a_rating_is_no_power_cap() {
+	working xe 0000:03:00.0 rcs
+	put "$dev/hwmon/hwmon0" power1_max=0 power1_rated_max=35000000
+	is n/a "$(gpubar -1 -f '{power_limit}')"
+	put "$dev/hwmon/hwmon0" power1_max=190000000
+	is 190W "$(gpubar -1 -f '{power_limit}')"
 }
 
 test_intel_throttles_by_its_reasons_which_are_read_only_if_need_be() {
@@ -313,7 +325,7 @@ test_a_report_of_any_of_these_replays_to_its_figures() {
 	put "$dev" of_node/name=ga10b load=655
 	npu amdxdna 0000:c2:00.1
 	char_device dxg 10:127
-	put "$machine/nvml" init=0 count=1 gpu=50 clock=2500 clock.2=11201 memory_celsius=76 throttle=4
+	put "$machine/nvml" init=0 count=1 gpu=50 clock=2500 clock.2=11201 field.82=76 throttle=4
 	apu
 	put "$dev" mem_info_vram_total=1024 mem_info_gtt_total=9999999
 	put "$machine/proc" meminfo='MemTotal: 2 kB'

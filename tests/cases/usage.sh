@@ -120,3 +120,13 @@ test_a_usage_error_ends_at_once_with_one_line_or_on_a_terminal() {
 	is 'gpubar: unknown option -x; see gpubar -h|2' \
 		"$({ script -qec "$built/gpubar -x -o waybar" /dev/null; echo $?; } | tr -d '\r' | flat)"
 }
+
+test_a_warning_above_its_critical_limit_is_refused() {
+	gpu i915 0000:00:02.0
+	is 'gpubar: the warning limit for busy, 80, is above the critical one, 70|exit 2' "$(gpubar -1 -w 80 -c 70 2>&1 | flat)"
+	has 'limit for temp, 95, is above' "$(gpubar -1 -c temp=85 -w 50,temp=95 2>&1)"
+	for limits in '-w 80 -c 80' '-c 50' '-w 95' '-w temp=80 -c 70'; do
+		# shellcheck disable=SC2086 # several words
+		is 'GPU 0%' "$(gpubar -1 $limits)"
+	done
+}

@@ -28,7 +28,6 @@ test_the_capability_is_given_up_where_no_intel_gpu_could_use_it() {
 	is 0000004000000000 "$(permitted)"
 	is 0000004000000000 "$(permitted -d xe)"
 	is 0000000000000000 "$(permitted -d amdgpu)"
-	is 0000000000000000 "$(permitted -b fdinfo)"
 }
 
 test_it_starts_in_a_container_that_lacks_the_capability() {

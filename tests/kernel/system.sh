@@ -4,17 +4,18 @@
 test_the_commands_that_list_gives_unlock_the_pmu() {
 	cp gpubar /tmp/gpubar
 	fixes=$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')
-	is "setcap 'cap_perfmon=p cap_wake_alarm=i' '/tmp/gpubar'|sysctl kernel.perf_event_paranoid=2" "$(echo "$fixes" | flat)"
+	is "setcap 'cap_perfmon=p cap_wake_alarm=i' '/tmp/gpubar'" "$(echo "$fixes" | flat)"
 	spawn gpuload "$(gpu i915 node)" render=90
 	has 'exact    run the fix' "$(as-user /tmp/gpubar -l)"
 	stop
 	# A report is for pasting, and the path may have the user's name in it.
 	has 'command -v gpubar' "$(as-user /tmp/gpubar --report | grep setcap)"
-	eval "$(echo "$fixes" | head -n 1)"
-	# On Debian that is not enough, and it is not advised again.
+	eval "$fixes"
+	# On Ubuntu that is enough. Only now does it show that on Debian it is not.
 	has '"source":"fdinfo"' "$(as-user /tmp/gpubar -1 -o json)"
-	is 'sysctl kernel.perf_event_paranoid=2' "$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')"
-	eval "$(echo "$fixes" | tail -n 1 | sed 's/sysctl/& -w/')"
+	fixes=$(as-user /tmp/gpubar -l | sed -n 's/^.\{11\}sudo //p')
+	is 'sysctl kernel.perf_event_paranoid=2' "$fixes"
+	eval "$(echo "$fixes" | sed 's/sysctl/& -w/')"
 	load i915 render=37
 	sleep 0.2
 	is '["pmu",37,"gpuload"]' "$(as-user /tmp/gpubar -1 -o json |

@@ -1,0 +1,147 @@
+/*
+ * The node is open only for the question, so it never stands in the way of an
+ * unbind or a suspend. It is opened read-only, which no program that uses a GPU
+ * does. That is how watch.c, in every copy of gpubar, knows it for no client.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <i915_drm.h>
+#include <xf86drm.h>
+
+#include "backends/system/fs.h"
+#include "backends/system/privilege.h"
+#include "backends/system/stall.h"
+#include "backends/system/trace.h"
+#include "regions.h"
+
+#define MAX_REGIONS 16
+#define ON_DEVICE 1 /* the class of video memory, in both drivers */
+
+/* libdrm has no header for xe. */
+struct xe_query {
+	uint64_t extensions;
+	uint32_t query, size;
+	uint64_t data, reserved[2];
+};
+
+#define XE_IOCTL_QUERY DRM_IOWR(DRM_COMMAND_BASE, struct xe_query)
+#define XE_QUERY_REGIONS 1
+
+/* Both drivers lay a region out alike. */
+struct region {
+	uint16_t class, instance;
+	uint32_t unused;
+	uint64_t total,
+		part; /* the part is what is used on xe, and free on i915 */
+	uint64_t reserved[8];
+};
+
+struct answer {
+	uint64_t total, used;
+};
+
+static void
+add_regions(struct answer *sum, const struct region *regions, uint32_t count,
+            bool tell_free)
+{
+	for (uint32_t i = 0; i < count && i < MAX_REGIONS; i++) {
+		const struct region *region = &regions[i];
+
+		if (region->class != ON_DEVICE)
+			continue;
+		sum->total += region->total;
+		if (region->part <= region->total)
+			sum->used += tell_free ? region->total - region->part
+			                       : region->part;
+	}
+}
+
+/* These two return 0 or an errno. */
+static int
+ask_i915(int node, struct answer *answer)
+{
+	struct {
+		uint32_t count, must_be_zero[3];
+		struct region regions[MAX_REGIONS];
+	} reply = { 0 };
+	struct drm_i915_query_item item = { DRM_I915_QUERY_MEMORY_REGIONS,
+		                            sizeof(reply), 0,
+		                            (uintptr_t)&reply };
+	struct drm_i915_query query = { 1, 0, (uintptr_t)&item };
+
+	if (drmIoctl(node, DRM_IOCTL_I915_QUERY, &query) < 0)
+		return errno;
+	add_regions(answer, reply.regions, reply.count, true);
+	return item.length < 0 ? -item.length : 0;
+}
+
+/* xe takes only a buffer of the exact size, which a first call gives. */
+static int
+ask_xe(int node, struct answer *answer)
+{
+	struct {
+		uint32_t count, unused;
+		struct region regions[MAX_REGIONS];
+	} reply = { 0 };
+	struct xe_query query = { .query = XE_QUERY_REGIONS };
+
+	if (drmIoctl(node, XE_IOCTL_QUERY, &query) < 0)
+		return errno;
+	if (query.size > sizeof(reply))
+		return E2BIG;
+	query.data = (uintptr_t)&reply;
+	if (drmIoctl(node, XE_IOCTL_QUERY, &query) < 0)
+		return errno;
+	add_regions(answer, reply.regions, reply.count, false);
+	return 0;
+}
+
+static int
+ask(const struct device *dev, struct answer *answer)
+{
+	bool is_xe = !strcmp(dev->is.driver, "xe");
+	char path[PATH_SIZE];
+	struct call call;
+	int node, error;
+
+	/* Whoever opens the other node may become the master of its displays.
+	 */
+	if (!dev->is.nodes[1][0])
+		return ENOENT;
+	PRINT(path, "/dev/dri/%s", dev->is.nodes[1]);
+	call = stall_begin();
+	node = fs_open(AT_FDCWD, path, 0);
+	privilege_use(true);
+	error = node < 0 ? -node : (is_xe ? ask_xe : ask_i915)(node, answer);
+	privilege_use(false);
+	fs_close(&node);
+	stall_end(call);
+	PRINT(path, "drm/%s", dev->is.nodes[1]);
+	trace_numbers(path, error, answer, sizeof(uint64_t), 2);
+	return error;
+}
+
+double
+regions_read(const struct device *dev, enum value value,
+             struct verdict *verdict)
+{
+	struct answer answer = { 0 };
+	int error = ask(dev, &answer);
+
+	if (error || !answer.total) {
+		PRINT(verdict->why, "cannot ask the render node: %s",
+		      error ? strerror(error) : "it lists no video memory");
+	} else if (value == VALUE_MEM_TOTAL) {
+		return (double)answer.total;
+	} else if (answer.used) {
+		return (double)answer.used;
+	} else {
+		/* A driver always uses a little itself, so 0 is a refusal. */
+		PRINT(verdict->why,
+		      "the use is the sum of the visible processes', since %s",
+		      privilege_is_held() ? "this kernel does not tell it"
+		                          : "gpubar lacks CAP_PERFMON");
+		privilege_advise(verdict);
+	}
+	return UNKNOWN;
+}
