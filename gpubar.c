@@ -141,10 +141,12 @@ main(int argc, char **argv)
 {
 	struct loop loop = { 0 };
 	struct options *options = &loop.options;
+	const char *sources[SOURCE_COUNT];
 
-	privilege_use(false);
+	privilege_set(SWITCHED_OFF);
 	signals_catch();
-	options_parse(options, argc, argv, sources_names);
+	sources_names(sources);
+	options_parse(options, argc, argv, sources);
 	if (options->polls && !*usage_error())
 		relay_ask(&loop.relay, argv, &options->request);
 	if (!*usage_error())

@@ -63,7 +63,7 @@ carry(struct recall *recall, double booked, double top, double interval_ns)
 {
 	double busy = booked + 100 * recall->carried_ns / interval_ns;
 
-	/* What finds no room in a sample is dropped. */
+	/* A sample that is not overbooked uses up an interval of the carry. */
 	recall->carried_ns += booked > top + LOW
 	                              ? (booked - top) / 100 * interval_ns
 	                              : -interval_ns;
@@ -123,6 +123,7 @@ judge(struct recall *recall, const struct evidence *evidence)
 	return make_load(counted, find_doubt(evidence, finding), COUNTED);
 }
 
+/* Keeps the load for each unit of time awake, on which row 2 goes on. */
 static void
 remember(struct recall *recall, struct load load, double awake_share,
          bool is_count_free)
@@ -151,7 +152,7 @@ estimate(struct recall *recall, const struct evidence *evidence)
 	if (is_new(resting, evidence))
 		remember(recall, load, resting->awake_share, is_count_free);
 
-	/* Row 2. A free count is its floor. */
+	/* Row 2. A count that goes on in a rest is the least load. */
 	coasting = recall->rate * evidence->awake_share;
 	if (resting->from_ns != evidence->from_ns ||
 	    resting->to_ns != evidence->to_ns) {

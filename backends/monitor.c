@@ -31,7 +31,7 @@ struct monitor {
 	uint64_t tick_ns, wants; /* of the last tick; 0 before the first */
 	uint64_t restarted_ns;
 	uint64_t clicked_ns; /* when a click last earned a touch */
-	/* The time awake since then, and since each source's last read. */
+	/* Time awake since the last tick, and each source's last read. */
 	double awake_ns, unread_awake_ns[ROLE_COUNT];
 };
 
@@ -89,7 +89,7 @@ read_state(struct monitor *monitor, bool was_opened)
 	rest_update(&monitor->rest, probe->now_ns, facts);
 }
 
-/* The start earns a touch. So do an open, use, and one click in each wake. */
+/* Reads are earned by gpubar's start, an open, use, and one click in a wake. */
 static void
 tell_rest_of_signs(struct monitor *monitor)
 {
@@ -219,6 +219,7 @@ whole_touches(const struct monitor *monitor)
 	return whole && whole->flags & READ_TOUCHES;
 }
 
+/* Reads the sources that do not touch the device. */
 static void
 read_freely(struct monitor *monitor)
 {
@@ -279,6 +280,7 @@ release(struct monitor *monitor, enum role role)
 		chosen->source->release(chosen->state);
 }
 
+/* A source that will not be read at the next tick must not hold the device. */
 static void
 touch_or_let_go(struct monitor *monitor)
 {
@@ -341,7 +343,7 @@ find_obstacle(const struct monitor *monitor, const struct evidence *evidence)
 	return NULL;
 }
 
-/* The load comes first, since some sensors are not read at idle. */
+/* The load is written first, since an idle GPU skips some sensors. */
 static void
 write_gpu(struct monitor *monitor, struct load load, const char *obstacle)
 {

@@ -19,6 +19,6 @@ const struct gpu *monitor_give_up(struct monitor *monitor, uint64_t now_ns);
 void monitor_let_go(struct monitor *monitor);
 /* Whether a single run lacks a value only for want of a second read. */
 bool monitor_needs_another(const struct monitor *monitor);
-/* When it must next wake, if that is before the tick; and that wake-up. */
+/* When the device is due for a read between two ticks, and that read. */
 uint64_t monitor_due(const struct monitor *monitor, uint64_t tick_ns);
 void monitor_wake(struct monitor *monitor, uint64_t tick_ns, uint64_t now_ns);

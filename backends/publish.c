@@ -24,7 +24,7 @@ fit(double part, const struct reading *count, struct load load)
 
 	if (load.basis == ASLEEP || isnan(load.busy))
 		return load.busy;
-	/* A load that coasts keeps the proportions that were last read. */
+	/* In a rest the load is scaled, and its parts keep their shares. */
 	if (load.basis == COUNTED && counted > 0)
 		return part * (load.busy / counted);
 	return at_most(load.busy, part);
@@ -262,7 +262,7 @@ publish_wake(struct wake *wake, struct gpu *gpu, const struct probe *probe,
 		gpu->value[VALUE_AWAKE] = (double)seconds;
 	}
 
-	/* A resume takes a while, and an opener that was seen in it is kept. */
+	/* A sleep ends the last opener's claim, but a slow resume does not. */
 	if ((has_slept && wake->was_awake) || gpu->state == STATE_ASLEEP)
 		gpu->opener.pid = 0;
 	wake->was_awake = probe->is_awake;

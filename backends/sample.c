@@ -1,3 +1,4 @@
+#include "backends/devices/listing.h"
 #include "backends/system/fs.h"
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
@@ -13,7 +14,7 @@ struct entry {
 	struct monitor *monitor;
 	struct uses uses;   /* that its monitor has not been told of */
 	atomic_int blocked; /* as in stall.h */
-	bool is_midway;     /* so its last turn was cut short by a stall */
+	bool is_midway;     /* it stays set if a stall cuts its turn short */
 	struct retry retry; /* after stalls in a row */
 	struct entry *next; /* among the departed */
 };
@@ -27,7 +28,7 @@ struct sampler {
 	struct entry
 		*entries[MAX_DEVICES]; /* by device; NULL if not selected */
 	struct entry *departed;
-	bool is_ticking; /* so a stall has cut the tick short, at this entry */
+	bool is_ticking; /* after a stall, the tick goes on from `at` */
 	size_t at;
 	uint64_t sampled_ns;
 	struct snapshot snapshot;
@@ -71,10 +72,10 @@ keep_privilege_if_needed(const struct devices *devices)
 		    devices->each[i]->driver->traits & IS_INTEL_GPU)
 			return;
 	/* A bar may start before the driver has loaded. */
-	if (privilege_use(false) &&
+	if (privilege_set(SWITCHED_OFF) &&
 	    (trace_is_on() ||
 	     !fs_find(dir, "/sys/bus/pci/devices", "*", is_unbound_intel_gpu)))
-		privilege_give_up();
+		privilege_set(GIVEN_UP);
 }
 
 static void

@@ -1,5 +1,12 @@
 #include "snapshot.h"
 
+const char *const kind_names[] = { "igpu", "dgpu", "npu" };
+const char *const throttle_names[] = { "power", "thermal", "current", "other",
+	                               NULL };
+const char *const keeper_names[] = { "", "", "a display",
+	                             "power/control, which is on",
+	                             "its driver, which never lets it sleep" };
+
 struct process *
 processes_find(const struct processes *list, pid_t pid)
 {

@@ -99,8 +99,7 @@ struct gpu {
 	struct doubt doubt; /* zeroed if the load is no estimate */
 	double at_most;     /* the ceiling of an estimate, or UNKNOWN */
 	double value[VALUE_COUNT];
-	uint64_t with_cpu; /* WANT bits: the values that cover the processor too
-	                    */
+	uint64_t with_cpu; /* WANT bits of what covers the processor too */
 	size_t engine_count;
 	struct engine engines[MAX_ENGINES];
 	struct processes processes; /* busiest first */
@@ -149,39 +148,8 @@ void processes_sort(struct processes *list);
 /* Sets the share of the memory in use, and what is free if that is unknown. */
 void derive_memory(double value[VALUE_COUNT]);
 
-static inline const char *
-kind_name(enum kind kind)
-{
-	static const char *const names[] = { "igpu", "dgpu", "npu" };
-
-	return names[kind];
-}
-
-/* The name of an engine's class or direction; NULL if it has none. */
-static inline const char *
-class_name(enum value of)
-{
-	return of ? values[of].name : NULL;
-}
-
-/* The name of the throttle reason 1 << bit; NULL past the last. */
-static inline const char *
-throttle_name(unsigned bit)
-{
-	static const char *const names[] = { "power", "thermal", "current",
-		                             "other", NULL };
-
-	return names[bit];
-}
-
+extern const char *const kind_names[KIND_COUNT];
+/* The name of each bit of enum throttle, and then NULL. */
+extern const char *const throttle_names[];
 /* What keeps a device awake; "" if that is nothing, or only its work. */
-static inline const char *
-keeper_name(enum keeper keeper)
-{
-	static const char *const names[] = {
-		"", "", "a display", "power/control, which is on",
-		"its driver, which never lets it sleep"
-	};
-
-	return names[keeper];
-}
+extern const char *const keeper_names[];

@@ -58,8 +58,7 @@ struct retry {
 };
 bool retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns);
 
-/* The greater, the lesser and the sum of two values, or the one that is known.
- */
+/* Of two values, if both are known. Otherwise these give the one that is. */
 static inline double
 known_max(double a, double b)
 {

@@ -4,18 +4,6 @@
 #include "escape.h"
 
 struct json_object *
-encode_object(void)
-{
-	return must(json_object_new_object());
-}
-
-struct json_object *
-encode_array(void)
-{
-	return must(json_object_new_array());
-}
-
-struct json_object *
 encode_add(struct json_object *parent, const char *key,
            struct json_object *value)
 {
@@ -40,12 +28,6 @@ encode_text(struct json_object *parent, const char *key, const char *string)
 	escape_text(&mended, PLAIN, string);
 	encode_string(parent, key, mended.length ? mended.data : NULL);
 	free(mended.data);
-}
-
-void
-encode_bool(struct json_object *parent, const char *key, bool truth)
-{
-	encode_add(parent, key, must(json_object_new_boolean(truth)));
 }
 
 void

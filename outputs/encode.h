@@ -5,8 +5,11 @@
 
 #include "text.h"
 
-struct json_object *encode_object(void);
-struct json_object *encode_array(void);
+#define encode_object() must(json_object_new_object())
+#define encode_array() must(json_object_new_array())
+#define encode_bool(parent, key, truth)                                        \
+	encode_add(parent, key, must(json_object_new_boolean(truth)))
+
 /* Adds to an object, or with a NULL key to an array; returns the value. */
 struct json_object *encode_add(struct json_object *parent, const char *key,
                                struct json_object *value);
@@ -15,7 +18,6 @@ void encode_string(struct json_object *parent, const char *key,
 /* Outside text, mended; null if it is empty. */
 void encode_text(struct json_object *parent, const char *key,
                  const char *string);
-void encode_bool(struct json_object *parent, const char *key, bool truth);
 void encode_number(struct json_object *parent, const char *key, double number,
                    int decimals);
 /* Adds the value to the line, and frees it. */

@@ -29,8 +29,7 @@ find_path(char path[PATH_MAX], int signal, const char *ending)
 	return true;
 }
 
-/* A rename replaces a link instead of following it, and shows no half a line.
- */
+/* A rename replaces a link without following it, and shows no half line. */
 void
 peers_tell(int signal, struct switches *switches)
 {
@@ -48,8 +47,7 @@ peers_tell(int signal, struct switches *switches)
 	close(fd);
 }
 
-/* Leaves the line alone unless the file is one that only this user can write.
- */
+/* Reads nothing unless the file is one that only this user can write. */
 static void
 read_own(const char *path, char *line, size_t size)
 {

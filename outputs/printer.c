@@ -58,6 +58,7 @@ fixed_wants(uint64_t wants)
 	return wants;
 }
 
+/* What the line needs in one of its two formats. Names are kept for both. */
 static uint64_t
 find_wants(const struct printer *printer, bool toggled)
 {
@@ -212,6 +213,7 @@ render(struct printer *printer)
 	render_layout(printer, printer->fault);
 }
 
+/* Whether a line at this tick would follow the last too closely for the bar. */
 static bool
 is_too_soon(const struct printer *printer)
 {

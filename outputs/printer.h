@@ -30,8 +30,7 @@ void printer_follow_peers(struct printer *printer);
 void printer_restart(struct printer *printer);
 /* What has been printed, and is yet to be written to stdout. */
 struct text *printer_unsent(struct printer *printer);
-/* Says on stderr why a line lacks its load, unless the bar itself shows that.
- */
+/* Says on stderr why a line lacks its load, unless the bar shows that. */
 void printer_explain(struct printer *printer);
 /* The newest line; false if there is none. Valid until the next call here. */
 bool printer_answer(const struct printer *printer, struct answer *answer);

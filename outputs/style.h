@@ -17,7 +17,7 @@ enum level {
 	LEVEL_NONE = LEVEL_COUNT, /* it has no colour */
 };
 
-static const char *const level_names[LEVEL_COUNT] = {
+static const char *const level_names[LEVEL_COUNT + 1] = {
 	"asleep", "unknown", "idle", "normal", "warning", "critical",
 };
 

@@ -21,7 +21,7 @@ extern const struct output OPTIONAL waybar_output, OPTIONAL i3bar_output,
 	OPTIONAL yambar_output, OPTIONAL json_output, OPTIONAL merge_output,
 	OPTIONAL list_output, OPTIONAL report_output;
 
-static const struct output *const rows[] = {
+static const struct output *const rows[MAX_OUTPUTS - 1] = {
 	&plain,
 	&waybar_output,
 	&i3bar_output,
@@ -62,13 +62,14 @@ outputs_find(const char *name)
 	return NULL;
 }
 
-size_t
-outputs_names(const char **names, size_t most)
+const char **
+outputs_names(const char *names[MAX_OUTPUTS])
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < LENGTH(rows) && count < most; i++)
+	for (size_t i = 0; i < LENGTH(rows); i++)
 		if (is_chosen(rows[i]) && rows[i]->name[0] != '-')
 			names[count++] = rows[i]->name;
-	return count;
+	names[count] = NULL;
+	return names;
 }

@@ -3,7 +3,9 @@
 
 #include "protocol.h"
 
+#define MAX_OUTPUTS 32
+
 /* In any letter case; NULL if there is none. */
 const struct output *outputs_find(const char *name);
-/* The names that -o takes; returns how many there are. */
-size_t outputs_names(const char **names, size_t most);
+/* Fills in and returns the names that -o takes, then NULL. */
+const char **outputs_names(const char *names[MAX_OUTPUTS]);

@@ -120,3 +120,14 @@ utf8_columns(const char *string)
 	}
 	return columns;
 }
+
+void
+text_put_mended(struct text *text, const char *string)
+{
+	for (size_t length; *string; string += length ? length : 1) {
+		if ((length = utf8_decode(string, &(uint32_t){ 0 })))
+			text_add(text, string, length);
+		else
+			text_put(text, REPLACEMENT);
+	}
+}

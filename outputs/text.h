@@ -18,6 +18,8 @@ const char *text_string(const struct text *text);
 void text_cut(struct text *text, size_t length);
 void text_add(struct text *text, const char *bytes, size_t length);
 void text_put(struct text *text, const char *string);
+/* The same with a replacement for each byte that is not valid UTF-8. */
+void text_put_mended(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PRINTF(2);
 void text_repeat(struct text *text, const char *string, size_t times);
 /* Makes `kept` equal to `text`; false if it already was. */

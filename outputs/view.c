@@ -250,6 +250,7 @@ choose_total(struct view *view)
 	follow(view, view->choice = &view->total, &view->sum);
 }
 
+/* The wheel passes over an NPU that sleeps. */
 static bool
 is_stop(const struct shown *shown)
 {
@@ -257,8 +258,9 @@ is_stop(const struct shown *shown)
 }
 
 /*
- * The automatic choice takes the stop of the device that it shows, so that each
- * step shows another. If it shows several devices, it has a stop of its own.
+ * The wheel goes round a list of stops, one for each device. The stop of the
+ * device that is shown anyway, `home`, unpins. With -a or --total, an extra one
+ * does. A pinned device that is away keeps its pin for when it is back.
  */
 void
 view_step(struct view *view, int steps)

@@ -63,8 +63,7 @@ signals_catch(void)
 	defer(SIGUSR1);
 	defer(SIGCONT);
 	defer(SIGTSTP);
-	/* Otherwise one of gpubar's own files would become the closed stream.
-	 */
+	/* Or else a file of gpubar's own would become the closed stream. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY) < 0)
 			die("cannot open /: %s", strerror(errno));

@@ -10,11 +10,9 @@ enum { READER, INPUT, SYSTEM_SLEEP, CALLER, WAIT_COUNT };
 struct waiter {
 	struct printer *printer;
 	struct pollfd waits[WAIT_COUNT];
-	bool was_interrupted; /* by a stop or system sleep; the loop clears it
-	                       */
+	bool was_interrupted; /* by a stop or system sleep */
 	bool reader_has_gone;
-	/* Unless NULL, called before a stop, and before a wait for the reader.
-	 */
+	/* Unless NULL, called before a stop or a wait for the reader. */
 	void (*let_go)(void *argument);
 	void *argument;
 };

@@ -129,7 +129,7 @@ fuzz_i3bar(const char *text, size_t size)
 	struct upstream up = { 0 };
 	struct json_tokener *strict = json_tokener_new();
 	struct json_object *again;
-	const char *passed_on;
+	struct text passed_on = { 0 };
 
 	block_feed(&block, text, size);
 	block_feed(&block, "\n", 1);
@@ -138,10 +138,11 @@ fuzz_i3bar(const char *text, size_t size)
 	upstream_feed(&up, text, size);
 	upstream_feed(&up, "", 0);
 	if (up.blocks) {
-		passed_on = json_object_to_json_string(up.blocks);
-		require_utf8(passed_on);
+		text_put_mended(&passed_on,
+		                json_object_to_json_string(up.blocks));
+		require_utf8(passed_on.data);
 		json_tokener_set_flags(strict, JSON_TOKENER_STRICT);
-		again = json_tokener_parse_ex(strict, passed_on, -1);
+		again = json_tokener_parse_ex(strict, passed_on.data, -1);
 		REQUIRE(json_object_is_type(again, json_type_array));
 		for (size_t i = 0; i < json_object_array_length(again); i++)
 			REQUIRE(json_object_is_type(
@@ -153,7 +154,7 @@ fuzz_i3bar(const char *text, size_t size)
 	json_object_put(up.header);
 	json_object_put(up.blocks);
 	free(up.pending.data);
-	free(up.mended.data);
+	free(passed_on.data);
 }
 
 int

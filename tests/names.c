@@ -136,16 +136,16 @@ check_outputs(const char *source, const struct snapshot *snapshot)
 	static struct text line, plain;
 	static struct layout layout;
 	static struct style style = { .colors[LEVEL_CRITICAL] = "#ff5555" };
-	static void *states[32];
-	const char *names[LENGTH(states)];
-	size_t count = outputs_names(names, LENGTH(names));
+	static void *states[MAX_OUTPUTS];
+	const char *names[MAX_OUTPUTS];
 
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style.limits[i] = (struct limits){ UNKNOWN, i ? UNKNOWN : 90 };
 	style.percentage = VALUE_BUSY;
 	layout.view.style = &style;
 	view_update(&layout.view, snapshot, layout.view.tick_ns + SECOND);
-	for (size_t i = 0; i < count; i++) {
+	outputs_names(names);
+	for (size_t i = 0; names[i]; i++) {
 		const struct output *output = outputs_find(names[i]);
 
 		if (!states[i])

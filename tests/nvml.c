@@ -366,8 +366,7 @@ nvmlDeviceGetComputeRunningProcesses_v2(void *device, unsigned *count,
 	return list_process("compute_pid", count, list, ~0ULL);
 }
 
-/* When the new samples begin: at the cursor, or by the clock if it is "timed".
- */
+/* New samples follow the cursor, or with a file "timed" the wall clock. */
 static u64
 stamp(u64 since, unsigned ms_ago)
 {

@@ -404,19 +404,23 @@ read(int fd, void *buffer, size_t size)
 	return (ssize_t)size;
 }
 
-/* A reply has the system's memory first, and then a region for each of two
- * tiles. */
+/* A reply has the system's memory, and then a region for each of two tiles. */
 #define REGIONS 3
 #define REPLY_SIZE(header)                                                     \
 	((header) + REGIONS * sizeof(struct drm_i915_memory_region_info))
 #define XE_QUERY _IOWR('d', 0x40, uint64_t[5])
 
+static void *
+pointer(uint64_t address)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return (void *)(uintptr_t)address;
+}
+
 static void
 answer_i915(struct drm_i915_query_item *item, uint64_t total, uint64_t used)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	struct drm_i915_query_memory_regions *reply =
-		(void *)(uintptr_t)item->data_ptr;
+	struct drm_i915_query_memory_regions *reply = pointer(item->data_ptr);
 	int size = REPLY_SIZE(sizeof(*reply));
 
 	if (item->query_id != DRM_I915_QUERY_MEMORY_REGIONS || item->flags ||
@@ -440,8 +444,7 @@ answer_i915(struct drm_i915_query_item *item, uint64_t total, uint64_t used)
 static int
 answer_xe(uint64_t query[5], uint64_t total, uint64_t used)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	uint64_t *reply = (void *)(uintptr_t)query[2];
+	uint64_t *reply = pointer(query[2]);
 	uint64_t exact = 1 | (uint64_t)REPLY_SIZE(8) << 32;
 
 	if (query[0] || query[3] || query[4] ||
@@ -490,10 +493,8 @@ ioctl(int fd, unsigned long request, ...)
 	if (!errno && request == XE_QUERY)
 		errno = answer_xe(argument, total, used);
 	else if (!errno)
-		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 		answer_i915(
-			(void *)(uintptr_t)((struct drm_i915_query *)argument)
-				->items_ptr,
+			pointer(((struct drm_i915_query *)argument)->items_ptr),
 			total, used);
 	return errno ? -1 : 0;
 }

@@ -15,7 +15,7 @@
 
 static const char *captures;
 
-/* driver pdev id | engines | memory, as the captures' README lists them */
+/* id | engines | memory, as the captures' README lists them */
 static const char *
 summary(const char *text)
 {
@@ -26,9 +26,7 @@ summary(const char *text)
 	fdinfo_parse(&info, text);
 	if (!info.is_client)
 		return "no client";
-	PRINT(line, "%.*s %.*s %.0f |", (int)info.driver.length,
-	      info.driver.start, (int)info.pdev.length,
-	      info.pdev.start ? info.pdev.start : "", (double)info.client_id);
+	PRINT(line, "%.0f |", (double)info.client_id);
 	for (size_t i = 0; i < info.engine_count; i++) {
 		const struct fdinfo_entry *engine = &info.engines[i];
 
@@ -58,17 +56,17 @@ captures_parse_to_their_published_values(void)
 {
 	/* clang-format off */
 	static const char *const rows[][2] = {
-		{ "i915-no-memory.txt", "i915 0000:00:02.0 7 | render=9288864723 copy=2035071108 video=0x2 video-enhance=0 |" },
-		{ "i915-igpu-memory.txt", "i915 0000:00:02.0 39 | render=346249 copy=0 video=0x2 video-enhance=0 | system0=6189056" },
-		{ "xe-memory-only.txt", "xe 0000:03:00.0 67 | | gtt=21102592 vram0=417337344" },
-		{ "xe-cycles.txt", "xe 0000:03:00.0 3 | rcs=28257900/7655183225 bcs=0/7655183225 vcs=0/7655183225x2 vecs=0/7655183225x2 ccs=0/7655183225x4 | gtt=196608 vram0=24567808" },
+		{ "i915-no-memory.txt", "7 | render=9288864723 copy=2035071108 video=0x2 video-enhance=0 |" },
+		{ "i915-igpu-memory.txt", "39 | render=346249 copy=0 video=0x2 video-enhance=0 | system0=6189056" },
+		{ "xe-memory-only.txt", "67 | | gtt=21102592 vram0=417337344" },
+		{ "xe-cycles.txt", "3 | rcs=28257900/7655183225 bcs=0/7655183225 vcs=0/7655183225x2 vecs=0/7655183225x2 ccs=0/7655183225x4 | gtt=196608 vram0=24567808" },
 		{ "amdgpu-percent.txt", "no client" },
-		{ "amdgpu-legacy-memory.txt", "amdgpu 0000:08:00.0 217 | gfx=107322799 | vram=2117632 gtt=8388608" },
-		{ "amdgpu-both-memory-keys.txt", "amdgpu 0000:04:00.0 4 | compute=46464671 | gtt=2449408 vram=45633536" },
-		{ "amdxdna-idle.txt", "amdxdna_accel_driver 0000:c5:00.1 76 | npu-amdxdna=0 |" },
-		{ "panfrost-two-engines.txt", "panfrost  14 | fragment=1846584880 vertex-tiler=71932239 | memory=37371904" },
-		{ "msm-time-and-cycles.txt", "msm  7 | gpu=1734371319 |" },
-		{ "v3d-no-memory.txt", "v3d  44 | bin=1661076898 render=31469427170 tfu=5002964 csd=188038329691 cache_clean=27736024038 |" },
+		{ "amdgpu-legacy-memory.txt", "217 | gfx=107322799 | vram=2117632 gtt=8388608" },
+		{ "amdgpu-both-memory-keys.txt", "4 | compute=46464671 | gtt=2449408 vram=45633536" },
+		{ "amdxdna-idle.txt", "76 | npu-amdxdna=0 |" },
+		{ "panfrost-two-engines.txt", "14 | fragment=1846584880 vertex-tiler=71932239 | memory=37371904" },
+		{ "msm-time-and-cycles.txt", "7 | gpu=1734371319 |" },
+		{ "v3d-no-memory.txt", "44 | bin=1661076898 render=31469427170 tfu=5002964 csd=188038329691 cache_clean=27736024038 |" },
 		{ "dmabuf-not-a-client.txt", "no client" },
 	};
 	/* clang-format on */
@@ -93,7 +91,7 @@ longer_keys_win_over_their_prefixes(void)
 	CHECK_TEXT(summary(CLIENT
 	                   "drm-engine-capacity-vcs:\t2\ndrm-cycles-vcs:\t5\n"
 	                   "drm-total-cycles-vcs:\t9\ndrm-total-gtt:\t1 KiB"),
-	           "d  1 | vcs=5/9x2 | gtt=1024");
+	           "1 | vcs=5/9x2 | gtt=1024");
 }
 
 static void
@@ -103,7 +101,7 @@ resident_memory_beats_the_old_name_and_the_total(void)
 		summary(CLIENT
 	                "drm-total-a:\t3 MiB\ndrm-memory-a: \t2 KiB\ndrm-resident-a:\t1\n"
 	                "drm-total-b:\t3 MiB\ndrm-memory-b: \t2 KiB\n"),
-		"d  1 | | a=1 b=2048");
+		"1 | | a=1 b=2048");
 }
 
 static void
@@ -114,7 +112,7 @@ amdxdnas_memory_is_the_sum_of_its_own_keys(void)
 	                   "amdxdna_accel_driver-internal-alloc:\t64 MiB\n"
 	                   "amdxdna_accel_driver-external-alloc:\t10 MiB\n"
 	                   "drm-total-memory:\t134 MiB\n"),
-	           "d  1 | | memory=77594624");
+	           "1 | | memory=77594624");
 }
 
 static void
@@ -125,7 +123,7 @@ cycles_count_against_peak_speed_only_as_a_last_resort(void)
 	                "drm-cycles-a:\t400\ndrm-maxfreq-a:\t800 MHz\ndrm-cycles-b:\t1\n"
 	                "drm-engine-c:\t7 ns\ndrm-cycles-c:\t400\ndrm-maxfreq-c:\t1 Hz\n"
 	                "drm-engine-capacity-c:\t0\n"),
-		"d  1 | a=500 c=7 |");
+		"1 | a=500 c=7 |");
 }
 
 static void
@@ -137,7 +135,7 @@ a_value_that_cannot_be_read_is_left_out(void)
 	                "drm-engine-c:\t18446744073709551616 ns\ndrm-engine-d:\n"
 	                "drm-total-e:\t18446744073709551615 MiB\nno colon\n"
 	                "drm-engine-:\t1 ns\ndrm-engine-f:\t1 ns\r\n"),
-		"d  1 | f=1 |");
+		"1 | f=1 |");
 	CHECK_TEXT(summary("drm-driver:\td\n"), "no client");
 }
 

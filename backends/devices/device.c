@@ -1,19 +1,8 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <strings.h>
-#include <sys/sysmacros.h>
-#include <xf86drm.h>
 
-#include "backends/sources/nvml_calls.h"
 #include "backends/system/fs.h"
-#include "backends/system/privilege.h"
-#include "backends/system/stall.h"
-#include "backends/system/trace.h"
 #include "device.h"
-
-#define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
-#define CHECK_NS (10 * SECOND)
-#define LONGEST_PAUSE_NS (300 * SECOND)
 
 enum { AMD = 0x1002, NVIDIA = 0x10de, INTEL = 0x8086 };
 
@@ -66,7 +55,7 @@ is_intel_card(const struct device *dev)
 	return fs_find(path, dev->dir, "hwmon/hwmon*", NULL);
 }
 
-/* An address proves little: a GPU passed to a VM can have any. */
+/* The address is the last resort: a card that is passed to a VM has any. */
 static enum kind
 find_kind(const struct device *dev)
 {
@@ -211,7 +200,7 @@ matches(const struct device *dev, const char *text)
 			return true;
 	}
 	return !strcasecmp(text, is->id) || !strcasecmp(text, is->driver) ||
-	       !strcasecmp(text, kind_name(is->kind)) ||
+	       !strcasecmp(text, kind_names[is->kind]) ||
 	       !strcasecmp(text, is->label) ||
 	       (device_is_pci(dev) && is_pci_address(is->id, text));
 }
@@ -232,8 +221,8 @@ select_device(struct device *dev, const struct request *request, bool has_gpu)
 		(is_among && (dev->is.may_lead || request->wants & WANT_NPUS));
 }
 
-static void
-identify_devices(struct devices *devices, const struct request *request)
+void
+devices_identify(struct devices *devices, const struct request *request)
 {
 	bool has_gpu = false;
 
@@ -261,321 +250,5 @@ identify_devices(struct devices *devices, const struct request *request)
 			codec && fs_number(dev->dir, codec) >= 4;
 		if (request->wants & WANT_NAME && !dev->is.name[0])
 			set_name(dev);
-	}
-}
-
-/* The device with the id that ends `dir`, which is added if it is new. */
-static struct device *
-find_or_create(struct devices *devices, const char *dir, const char *presence,
-               const char *driver_name)
-{
-	const struct driver *driver = driver_find(driver_name);
-	struct device **each = devices->each, *dev;
-	size_t at = 0, count = devices->count;
-	struct stat status;
-
-	while (at < count && strcmp(each[at]->is.id, last_part(dir)) < 0)
-		at++;
-	if (at < count && !strcmp(each[at]->is.id, last_part(dir)))
-		return each[at];
-	devices->too_many |= count == MAX_DEVICES;
-	if (count == MAX_DEVICES || driver->traits & NOT_A_GPU ||
-	    fs_status(AT_FDCWD, presence, &status, AT_SYMLINK_NOFOLLOW) < 0)
-		return NULL;
-	for (size_t i = devices->count++; i > at; i--)
-		each[i] = each[i - 1];
-	each[at] = dev = must(calloc(1, sizeof(*dev)));
-	dev->driver = driver;
-	memcpy(dev->sources, driver->sources, sizeof(dev->sources));
-	dev->is.serial = ++devices->last_serial;
-	dev->is.vendor = driver->vendor;
-	dev->is.render_label = driver->render_label;
-	dev->presence_inode = status.st_ino;
-	COPY_STRING(dev->presence, presence);
-	COPY_STRING(dev->is.id, last_part(dir));
-	COPY_STRING(dev->is.driver, driver->name ? driver->name : driver_name);
-	if (!driver->gpu_dir ||
-	    !fs_find(dev->dir, "/sys", driver->gpu_dir, NULL))
-		COPY_STRING(dev->dir, dir);
-	return dev;
-}
-
-/* Finds or adds the device that a link in sysfs leads to. */
-static struct device *
-find_or_add(struct devices *devices, const char *link, const char *presence)
-{
-	char dir[PATH_SIZE], driver[PATH_SIZE];
-
-	if (!fs_resolve(link, dir))
-		return NULL;
-	/* A made-up parent of a node has no driver, but is named for one. */
-	if (fs_link(dir, "driver", driver) < 0) {
-		if (fs_check(dir, "driver") != -ENOENT ||
-		    strchr(last_part(dir), ':'))
-			return NULL;
-		COPY_STRING(driver, dir);
-	}
-	trace_device(link, dir);
-	trace_note("driver", dir, " %s", last_part(driver));
-	return find_or_create(devices, dir, presence, last_part(driver));
-}
-
-/* A node's folder in sysfs, even if a container has renamed the node. */
-static void
-find_folder(char dir[PATH_SIZE], const char *node)
-{
-	char link[PATH_SIZE], real[PATH_SIZE];
-	dev_t number;
-
-	fs_node(AT_FDCWD, node, &number);
-	PRINT(link, "/sys/dev/char/%u:%u", major(number), minor(number));
-	print_at(dir, PATH_SIZE, 0, "/sys/class/drm/%s",
-	         last_part(fs_resolve(link, real) ? real : node));
-}
-
-static void
-add_node(struct devices *devices, const char *dir, const char *node,
-         size_t slot)
-{
-	char link[PATH_SIZE], text[32], *end;
-	struct device *dev;
-	unsigned long major;
-
-	PRINT(link, "%s/device", dir);
-	fs_read(dir, "dev", text, sizeof(text));
-	major = strtoul(text, &end, 10);
-	if (*end != ':' || !(dev = find_or_add(devices, link, dir)))
-		return;
-	dev->numbers[slot] =
-		makedev((unsigned)major, (unsigned)strtoul(end + 1, NULL, 10));
-	COPY_STRING(dev->is.nodes[slot], last_part(node));
-}
-
-static void
-add_drm_device(struct devices *devices, const drmDevice *drm)
-{
-	bool has_render = drm->available_nodes & 1 << DRM_NODE_RENDER;
-	char dir[PATH_SIZE], path[PATH_SIZE];
-
-	if (drm->available_nodes & 1 << DRM_NODE_PRIMARY) {
-		find_folder(dir, drm->nodes[DRM_NODE_PRIMARY]);
-		/* A container may withhold the render node that a GPU has. */
-		if (has_render ||
-		    fs_find(path, dir, "device/drm/renderD*", NULL))
-			add_node(devices, dir, drm->nodes[DRM_NODE_PRIMARY], 0);
-		else if (fs_link(dir, "device/driver", path) == 0)
-			COPY_STRING(devices->display, last_part(path));
-	}
-	if (has_render) {
-		find_folder(dir, drm->nodes[DRM_NODE_RENDER]);
-		add_node(devices, dir, drm->nodes[DRM_NODE_RENDER], 1);
-	}
-}
-
-static void
-add_drm_devices(struct devices *devices)
-{
-	drmDevicePtr found[256]; /* libdrm's own limit */
-	int count = drmGetDevices2(0, found, LENGTH(found));
-
-	devices->error = count < 0 && count != -ENOENT ? -count : 0;
-	for (int i = 0; i < count; i++)
-		add_drm_device(devices, found[i]);
-	if (count > 0)
-		drmFreeDevices(found, count);
-}
-
-/* libdrm lists neither NPUs, nor NVIDIA's GPUs without nvidia-drm. */
-static void
-add_other_devices(struct devices *devices)
-{
-	struct paths found = fs_list("/sys/class/accel", "accel*");
-
-	for (size_t i = 0; i < found.count; i++)
-		add_node(devices, found.path[i], found.path[i], 0);
-	free(found.path);
-
-	found = fs_list("/sys/bus/pci/drivers/nvidia", "*:*");
-	for (unsigned i = 0; i < found.count; i++) {
-		struct device *dev =
-			find_or_add(devices, found.path[i], found.path[i]);
-
-		/* The usual order; NVML says for sure once it is up. */
-		if (dev && !dev->numbers[MAX_NODES])
-			dev->numbers[MAX_NODES] = makedev(NVIDIA_MAJOR, i);
-	}
-	free(found.path);
-}
-
-static bool
-is_named_gpu(const char *dir)
-{
-	char name[NAME_SIZE], word[NAME_SIZE + 2];
-
-	fs_read(dir, "of_node/name", name, sizeof(name));
-	PRINT(word, " %s ", name);
-	return strstr(" gpu gp10b gv11b ga10b ", word);
-}
-
-/* Jetson's driver and Arm's own have no DRM node, but they do scale a clock. */
-static void
-add_devfreq_devices(struct devices *devices)
-{
-	struct paths found = fs_list("/sys/class/devfreq", "*");
-
-	for (size_t i = 0; i < found.count; i++) {
-		const char *entry = found.path[i];
-		enum source_id source = NO_SOURCE;
-		char link[PATH_SIZE], dir[PATH_SIZE];
-		struct device *dev;
-
-		PRINT(link, "%s/device", entry);
-		if (!fs_resolve(link, dir))
-			continue;
-		trace_device(link, dir);
-		if (!strstr(last_part(entry), ".gpu") && !is_named_gpu(dir))
-			continue;
-		if (fs_check(entry, "load") == 0)
-			source = MALI_LOAD;
-		else if (fs_check(dir, "load") == 0)
-			source = JETSON_LOAD;
-		dev = source ? find_or_add(devices, link, entry) : NULL;
-		if (dev && !dev->is.nodes[0][0] && !dev->is.nodes[1][0])
-			dev->sources[0] = source;
-	}
-	free(found.path);
-}
-
-/* Under WSL nothing but NVIDIA's library knows of the GPUs. */
-static void
-add_wsl_devices(struct devices *devices, const struct request *request)
-{
-	char dir[PATH_SIZE];
-	unsigned count;
-
-	for (size_t i = 0; i < devices->count; i++)
-		if (device_is_wsl(devices->each[i]))
-			return;
-	if (!nvml_count || devices->blocked || fs_check("/dev", "dxg") < 0)
-		return;
-	/* WSL has no Intel PMU, and watching a call starts a second thread. */
-	privilege_give_up();
-	stall_watch(&devices->blocked);
-	stall_be_patient(request->once);
-	count = nvml_count();
-	stall_rest();
-	for (unsigned i = 0; i < count && i < MAX_DEVICES; i++) {
-		PRINT(dir, "/sys/class/misc/" WSL_PREFIX "%u", i);
-		find_or_create(devices, dir, "/dev/dxg", "nvidia");
-	}
-}
-
-/* A rebind leaves the same paths, but sysfs gives them new inodes. */
-static bool
-remove_departed(struct devices *devices)
-{
-	size_t before = devices->count;
-
-	devices->count = 0;
-	for (size_t i = 0; i < before; i++) {
-		struct device *dev = devices->each[i];
-		struct stat status;
-		int error = fs_status(AT_FDCWD, dev->presence, &status,
-		                      AT_SYMLINK_NOFOLLOW);
-
-		if (error ? error != -ENOENT
-		          : status.st_ino == dev->presence_inode)
-			devices->each[devices->count++] = dev;
-		else
-			free(dev);
-	}
-	return devices->count < before;
-}
-
-static bool
-any_is_selected(const struct devices *devices)
-{
-	for (size_t i = 0; i < devices->count; i++)
-		if (devices->each[i]->selected)
-			return true;
-	return false;
-}
-
-bool
-devices_update(struct devices *devices, const struct request *request,
-               unsigned events, uint64_t now_ns)
-{
-	bool changed = events & NODES_CHANGED, is_settled;
-
-	/* A container's own /dev sends no events, so check now and then too. */
-	if (events || now_ns >= devices->check_ns) {
-		devices->check_ns = now_ns + CHECK_NS;
-		changed |= remove_departed(devices);
-	}
-	if (changed ||
-	    (devices->wants ^ request->wants) & (WANT_NPUS | WANT_NAME))
-		devices->listing = (struct retry){ 0 };
-	devices->wants = request->wants;
-	if (events & EVENTS_LOST && devices->listing.due_ns > now_ns + CHECK_NS)
-		devices->listing.due_ns = now_ns;
-	is_settled = !events && any_is_selected(devices);
-	if (!devices->is_listing &&
-	    !retry_due(&devices->listing, now_ns,
-	               is_settled ? LONGEST_PAUSE_NS : CHECK_NS))
-		return false;
-	devices->is_listing = true;
-	devices->too_many = false;
-	devices->display[0] = '\0';
-	add_drm_devices(devices);
-	add_other_devices(devices);
-	add_devfreq_devices(devices);
-	add_wsl_devices(devices, request);
-	devices->is_listing = false;
-	identify_devices(devices, request);
-	return true;
-}
-
-void
-devices_explain(const struct devices *devices, const struct request *request,
-                char *note, size_t size)
-{
-	size_t count = devices->count;
-
-	note[0] = '\0';
-	if (devices->too_many)
-		print_at(note, size, 0, "only %d devices are read",
-		         MAX_DEVICES);
-	if (any_is_selected(devices))
-		return;
-	if (devices->blocked)
-		print_at(note, size, 0,
-		         "NVIDIA's library has not answered yet");
-	else if (devices->error)
-		print_at(note, size, 0, "cannot list /dev/dri: %s",
-		         strerror(devices->error));
-	else if (!count && fs_check("/sys", "class") < 0)
-		print_at(note, size, 0, "no GPU found: /sys is not mounted");
-	else if (!count && devices->display[0])
-		print_at(note, size, 0,
-		         "no GPU found: the %s device only drives a display",
-		         devices->display);
-	else if (!count || !request->selector_count)
-		print_at(note, size, 0, "no GPU found");
-	else
-		print_at(note, size, 0, "no device matches");
-	for (size_t i = 0; count && i < request->selector_count; i++)
-		print_at(note, size, strlen(note), " '%s'",
-		         request->selectors[i]);
-	for (size_t i = 0; i < count; i++) {
-		const struct identity *is = &devices->each[i]->is;
-
-		print_at(note, size, strlen(note), "%s %s (%s, %s",
-		         i ? "," : "; -d can name", is->id, kind_name(is->kind),
-		         is->driver);
-		for (size_t j = 0; j < MAX_NODES; j++)
-			if (is->nodes[j][0])
-				print_at(note, size, strlen(note), ", %s",
-				         is->nodes[j]);
-		print_at(note, size, strlen(note), ")");
 	}
 }

@@ -1,7 +1,4 @@
-/*
- * Which GPUs and NPUs exist as they come and go, what they are called, and
- * which of them -d means. No node is ever opened, so none of this wakes one.
- */
+/* What a GPU or NPU is, what it is called, and whether -d means it. */
 #pragma once
 
 #include <stdatomic.h>
@@ -9,10 +6,9 @@
 #include "drivers.h"
 
 #define NVIDIA_MAJOR 195
+#define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
 
-enum { NODES_CHANGED = 1 << 0, EVENTS_LOST = 1 << 1 };
-
-/* Identity only. It is const outside device.c. */
+/* Identity only. It is const outside this folder. */
 struct device {
 	struct identity is;
 	const struct driver *driver;
@@ -29,10 +25,10 @@ struct device {
 struct devices {
 	size_t count;
 	struct device *each[MAX_DEVICES]; /* selected or not, in order of id */
-	/* The rest is for device.c alone. */
+	/* The rest is for listing.c alone. */
 	struct retry listing;
 	atomic_int blocked; /* as in stall.h */
-	bool is_listing;    /* so a stall has cut the last listing short */
+	bool is_listing;    /* it stays set if a stall cuts a listing short */
 	uint64_t check_ns, wants;
 	unsigned last_serial;
 	int error; /* errno, if /dev/dri cannot be listed */
@@ -40,15 +36,8 @@ struct devices {
 	char display[NAME_SIZE]; /* the driver of one that is no GPU */
 };
 
-/*
- * Follows hot-plug, and frees the devices that have left. True if the devices,
- * or the note on them, may differ.
- */
-bool devices_update(struct devices *devices, const struct request *request,
-                    unsigned events, uint64_t now_ns);
-/* Why a device is missing; "" if none is. */
-void devices_explain(const struct devices *devices,
-                     const struct request *request, char *note, size_t size);
+/* Sets each one's kind, label and name, and whether it is selected. */
+void devices_identify(struct devices *devices, const struct request *request);
 bool device_has_number(const struct device *dev, dev_t number);
 bool device_is_pci(const struct device *dev);
 bool device_is_wsl(const struct device *dev);

@@ -97,8 +97,7 @@ count_use(const struct watch *watch, const struct devices *devices,
 		} else if (event->mask & IN_CLOSE_NOWRITE &&
 		           dev->driver->traits & IS_INTEL_GPU &&
 		           dev->is.kind == KIND_DGPU) {
-			/* That open was no client, but a question from
-			 * regions.c. */
+			/* That was a gpubar's question: see regions.c. */
 			uses->opens -= uses->opens > 0;
 			uses->held -= uses->held > 0;
 		} else {

@@ -6,6 +6,8 @@
 
 #include "device.h"
 
+enum { NODES_CHANGED = 1 << 0, EVENTS_LOST = 1 << 1 };
+
 /* What happened to a device's nodes. */
 struct uses {
 	unsigned opens, closes;

@@ -80,8 +80,7 @@ read_delay(const struct device *dev)
 	return length > 0 ? (double)strtol(text, NULL, 10) : UNKNOWN;
 }
 
-/* A display that holds it up is checked each time, and the rest now and then.
- */
+/* A display is checked at each call, and the other keepers now and then. */
 static enum keeper
 find_keeper(struct pm *pm, const struct device *dev)
 {

@@ -84,7 +84,7 @@ rest_follow_up(struct rest *rest, uint64_t now_ns)
 	rest->owed += !rest->owed;
 }
 
-/* Work in two reads running may be one burst; in three, it is a stretch. */
+/* Adds to the time earned. Work in three reads running counts as unbroken. */
 static void
 earn(struct rest *rest, uint64_t start_ns, uint64_t now_ns, uint64_t busy_ns)
 {

@@ -17,14 +17,14 @@ struct rest {
 	uint64_t interval_ns;
 	struct rest_facts facts;
 	unsigned owed;   /* reads */
-	unsigned streak; /* of reads that showed work, after the first */
-	bool was_light;
+	unsigned streak; /* reads in a row that showed work, less one */
+	bool was_light;  /* the last work filled little of the time awake */
 	bool has_rested; /* the last touch ended a rest */
 	uint64_t started_ns, woke_ns, touched_ns;
 	uint64_t unread_ns; /* time awake since a load was last seen */
 	uint64_t worked_ns; /* work went on at least until then */
 	uint64_t seen_ns;   /* and was last seen then; 0 after a sleep */
-	uint64_t earned_ns;
+	uint64_t earned_ns; /* of reads that may follow the work */
 	uint64_t follow_ns; /* an owed read may come until then */
 };
 

@@ -49,12 +49,14 @@ advance_engines(struct client *client, struct common *common,
 {
 	/* amdgpu leaves an engine's key out while its total is 0. */
 	bool hides_idle = common->dev->driver->traits & HIDES_IDLE_ENGINES;
+	/* Whether a counter that is new to gpubar has just started from 0. */
 	bool from_zero = client->read_ns ? hides_idle : common->opened_ns != 0;
 	bool has_slept = common->slept_ns > client->read_ns;
 	bool has_history = client->read_ns;
 	double elapsed_ns =
 		(double)(read_ns - (client->read_ns ? client->read_ns
 	                                            : common->opened_ns));
+	/* Work that follows a skip belongs to the time since the skip. */
 	double scale =
 		idle_until_ns > client->read_ns && read_ns > idle_until_ns
 			? elapsed_ns / (double)(read_ns - idle_until_ns)

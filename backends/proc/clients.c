@@ -31,7 +31,7 @@ struct clients {
 	uint64_t now_ns;       /* of the last read */
 	struct uses uses;      /* since then */
 	uint64_t unfound_ns;   /* of an open that is unexplained; or 0 */
-	double unread_percent; /* the sum of the ceilings, while it is tiny */
+	double unread_percent; /* the most work that skips may have hidden */
 	bool has_memory;
 	struct tally tally;
 };
@@ -67,7 +67,7 @@ claim_slot(struct clients *clients, struct holder *holder, uint64_t id)
 		clients->count += at == clients->count;
 		clients->slots = reserve(clients->slots, &clients->room,
 		                         clients->count, sizeof(struct slot));
-		/* No slot changes hands twice in one read. */
+		/* No slot is claimed twice in a read, so the time is unique. */
 		clients->slots[at] = (struct slot){ clients->now_ns, .id = id };
 		clients->tally.found++;
 	}
@@ -76,7 +76,7 @@ claim_slot(struct clients *clients, struct holder *holder, uint64_t id)
 	return &clients->slots[at];
 }
 
-/* Any fd may since have come to name a device that its fdinfo wakes. */
+/* A kept fd may now name another device, whose fdinfo would wake that one. */
 static bool
 might_wake_another(const struct clients *clients)
 {
@@ -93,7 +93,7 @@ static void
 advance(struct clients *clients, struct slot *slot, const struct holder *holder,
         const struct fdinfo *info, uint64_t read_ns)
 {
-	/* Work that is found after a skip is all new, if a holder has run. */
+	/* If no holder ran, the work is old: it was booked during the skip. */
 	bool is_late = slot->skipped_ns > slot->fresh_ns &&
 	               holder->ran_ns <= slot->fresh_ns;
 
@@ -143,6 +143,7 @@ read_holder(struct clients *clients, struct holder *holder, struct slot *slot)
 	return slot;
 }
 
+/* Whether an idle client can go unread this time. */
 static bool
 may_skip(const struct clients *clients, const struct slot *slot,
          const struct holder *holder)
@@ -202,7 +203,10 @@ count_missing(const struct clients *clients)
 	return missing;
 }
 
-/* A client comes with an open. One that goes with no close lives elsewhere. */
+/*
+ * Reads the known holders, and searches deeply if the events are not explained:
+ * by an open that no new client matches, or a client that left with no close.
+ */
 static void
 find_and_read(struct clients *clients)
 {

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "fdinfo.h"
 
 #define WORD(text) text, sizeof(text) - 1
@@ -10,7 +8,7 @@
 static const struct key {
 	const char *prefix;
 	size_t length;
-	enum { ENGINE, REGION, DRIVER, PDEV, CLIENT_ID } about;
+	enum { ENGINE, REGION, CLIENT_ID } about;
 	unsigned index;
 } keys[] = {
 	{ WORD("engine-capacity-"), ENGINE,    CAPACITY },
@@ -23,8 +21,6 @@ static const struct key {
 	{ WORD("cycles-"),          ENGINE,    CYCLES },
 	{ WORD("memory-"),          REGION,    OLD_RESIDENT },
 	{ WORD("maxfreq-"),         ENGINE,    MAX_HZ },
-	{ WORD("driver:"),          DRIVER,    0 },
-	{ WORD("pdev:"),            PDEV,      0 },
 	{ WORD("client-id:"),       CLIENT_ID, 0 },
 };
 
@@ -148,33 +144,25 @@ void
 fdinfo_parse(struct fdinfo *info, const char *text)
 {
 	const char *start = text;
-	bool has_id = false;
 
 	memset(info, 0, offsetof(struct fdinfo, engines));
 	for (const char *end; *text; text = end + (*end != '\0')) {
 		const struct key *key;
 
 		end = strchrnul(text, '\n');
-		if (end - text < 4)
-			continue;
-		if (memcmp(text, "drm-", 4) != 0 ||
+		if (end - text < 4 || memcmp(text, "drm-", 4) != 0 ||
 		    !(key = find_key(text + 4, end)))
 			continue;
 		text += 4 + key->length;
 		info->has_statistics |= key->about <= REGION;
-		if (key->about == DRIVER)
-			info->driver = trimmed(text, end);
-		else if (key->about == PDEV)
-			info->pdev = trimmed(text, end);
-		else if (key->about == CLIENT_ID)
-			has_id = parse_value(trimmed(text, end),
-			                     &info->client_id);
+		if (key->about == CLIENT_ID)
+			info->is_client = parse_value(trimmed(text, end),
+			                              &info->client_id);
 		else
 			parse_statistic(info, key, text, end);
 	}
 	if (info->region_count == 1)
 		correct_total(info->regions, start);
-	info->is_client = has_id && info->driver.length;
 }
 
 bool

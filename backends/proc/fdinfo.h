@@ -25,8 +25,7 @@ struct fdinfo_entry {
 };
 
 struct fdinfo {
-	struct span driver, pdev;
-	bool is_client; /* it has a driver and an id */
+	bool is_client; /* it has an id */
 	bool has_statistics;
 	bool too_many; /* engines or regions were left out */
 	uint64_t client_id;

@@ -1,5 +1,4 @@
-/* The fds that other programs have open on GPUs, and a cache of their fdinfo.
- */
+/* The fds that programs have open on GPUs, and a cache of their fdinfo. */
 #pragma once
 
 #include "backends/devices/device.h"

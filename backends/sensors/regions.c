@@ -36,86 +36,74 @@ struct region {
 	uint64_t reserved[8];
 };
 
+/* i915's header has four words, and must be zeroed. xe's is the last two. */
+struct reply {
+	uint32_t i915_count, unused, xe_count, unused_too;
+	struct region regions[MAX_REGIONS];
+};
+
 struct answer {
 	uint64_t total, used;
 };
 
-static void
-add_regions(struct answer *sum, const struct region *regions, uint32_t count,
-            bool tell_free)
-{
-	for (uint32_t i = 0; i < count && i < MAX_REGIONS; i++) {
-		const struct region *region = &regions[i];
-
-		if (region->class != ON_DEVICE)
-			continue;
-		sum->total += region->total;
-		if (region->part <= region->total)
-			sum->used += tell_free ? region->total - region->part
-			                       : region->part;
-	}
-}
-
 /* These two return 0 or an errno. */
 static int
-ask_i915(int node, struct answer *answer)
+ask_i915(int node, struct reply *reply)
 {
-	struct {
-		uint32_t count, must_be_zero[3];
-		struct region regions[MAX_REGIONS];
-	} reply = { 0 };
 	struct drm_i915_query_item item = { DRM_I915_QUERY_MEMORY_REGIONS,
-		                            sizeof(reply), 0,
-		                            (uintptr_t)&reply };
+		                            sizeof(*reply), 0,
+		                            (uintptr_t)reply };
 	struct drm_i915_query query = { 1, 0, (uintptr_t)&item };
 
 	if (drmIoctl(node, DRM_IOCTL_I915_QUERY, &query) < 0)
 		return errno;
-	add_regions(answer, reply.regions, reply.count, true);
 	return item.length < 0 ? -item.length : 0;
 }
 
 /* xe takes only a buffer of the exact size, which a first call gives. */
 static int
-ask_xe(int node, struct answer *answer)
+ask_xe(int node, struct reply *reply)
 {
-	struct {
-		uint32_t count, unused;
-		struct region regions[MAX_REGIONS];
-	} reply = { 0 };
-	struct xe_query query = { .query = XE_QUERY_REGIONS };
+	struct xe_query query = { .query = XE_QUERY_REGIONS,
+		                  .data = (uintptr_t)&reply->xe_count };
 
 	if (drmIoctl(node, XE_IOCTL_QUERY, &query) < 0)
 		return errno;
-	if (query.size > sizeof(reply))
+	if (query.size > sizeof(*reply) - offsetof(struct reply, xe_count))
 		return E2BIG;
-	query.data = (uintptr_t)&reply;
-	if (drmIoctl(node, XE_IOCTL_QUERY, &query) < 0)
-		return errno;
-	add_regions(answer, reply.regions, reply.count, false);
-	return 0;
+	return drmIoctl(node, XE_IOCTL_QUERY, &query) < 0 ? errno : 0;
 }
 
 static int
 ask(const struct device *dev, struct answer *answer)
 {
 	bool is_xe = !strcmp(dev->is.driver, "xe");
+	struct reply reply = { 0 };
 	char path[PATH_SIZE];
 	struct call call;
 	int node, error;
 
-	/* Whoever opens the other node may become the master of its displays.
-	 */
+	/* To open the other node could make gpubar the displays' master. */
 	if (!dev->is.nodes[1][0])
 		return ENOENT;
 	PRINT(path, "/dev/dri/%s", dev->is.nodes[1]);
 	call = stall_begin();
 	node = fs_open(AT_FDCWD, path, 0);
-	privilege_use(true);
-	error = node < 0 ? -node : (is_xe ? ask_xe : ask_i915)(node, answer);
-	privilege_use(false);
+	privilege_set(SWITCHED_ON);
+	error = node < 0 ? -node : (is_xe ? ask_xe : ask_i915)(node, &reply);
+	privilege_set(SWITCHED_OFF);
 	fs_close(&node);
 	stall_end(call);
+	/* The regions past the reply's end are still zeroed. */
+	for (const struct region *each = reply.regions;
+	     each < reply.regions + MAX_REGIONS; each++) {
+		if (each->class != ON_DEVICE)
+			continue;
+		answer->total += each->total;
+		if (each->part <= each->total)
+			answer->used +=
+				is_xe ? each->part : each->total - each->part;
+	}
 	PRINT(path, "drm/%s", dev->is.nodes[1]);
 	trace_numbers(path, error, answer, sizeof(uint64_t), 2);
 	return error;
@@ -139,8 +127,9 @@ regions_read(const struct device *dev, enum value value,
 		/* A driver always uses a little itself, so 0 is a refusal. */
 		PRINT(verdict->why,
 		      "the use is the sum of the visible processes', since %s",
-		      privilege_is_held() ? "this kernel does not tell it"
-		                          : "gpubar lacks CAP_PERFMON");
+		      privilege_set(SWITCHED_OFF)
+		              ? "this kernel does not tell it"
+		              : "gpubar lacks CAP_PERFMON");
 		privilege_advise(verdict);
 	}
 	return UNKNOWN;

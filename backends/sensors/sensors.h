@@ -1,4 +1,4 @@
-/* The files that memory, clocks, temperatures, power and fans are read from. */
+/* Reads a device's memory, clocks, temperatures, power and fans, by rows.c. */
 #pragma once
 
 #include "backends/devices/device.h"

@@ -144,7 +144,7 @@ list_rocm(const struct state *state, const struct probe *probe,
 	free(found.path);
 }
 
-/* Version 3 of the metrics is better than the file, and the others worse. */
+/* gpu_metrics is the better figure in version 3, and the worse before. */
 static double
 read_video(struct state *state, const struct device *dev)
 {

@@ -27,17 +27,17 @@ static const struct source *const sources[SOURCE_COUNT] = {
 	[XE_TICKS] = &ticks_source,
 };
 
-size_t
-sources_names(const char **names, size_t most)
+void
+sources_names(const char *names[SOURCE_COUNT])
 {
 	size_t count = 0;
 
 	/* Sources that share a name are neighbours. */
-	for (enum source_id id = PMU; id <= NVML && count < most; id++)
+	for (enum source_id id = PMU; id <= NVML; id++)
 		if (sources[id] && (!count || strcmp(names[count - 1],
 		                                     sources[id]->name) != 0))
 			names[count++] = sources[id]->name;
-	return count;
+	names[count] = NULL;
 }
 
 static void
@@ -153,7 +153,7 @@ choice_saw_read(struct choice *choice, const struct probe *probe,
 	choice->refusal = (struct verdict){ .source = count->source->name };
 	COPY_STRING(choice->refusal.why, count->reading.note);
 	choose_from(choice, probe, 1);
-	/* The line on which the source changes still says why. */
+	/* The line on which the source changes keeps the old one's reason. */
 	COPY_STRING(choice->as[COUNT].reading.note, choice->refusal.why);
 }
 

@@ -27,5 +27,5 @@ void choice_saw_read(struct choice *choice, const struct probe *probe,
 void choice_advise(const struct choice *choice, const struct probe *probe,
                    struct verdict verdicts[MAX_VERDICTS]);
 void choice_finish(struct choice *choice);
-/* The names that -b takes; returns how many there are. */
-size_t sources_names(const char **names, size_t most);
+/* Gives the names that -b takes, then NULL. */
+void sources_names(const char *names[SOURCE_COUNT]);

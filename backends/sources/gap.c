@@ -74,7 +74,7 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	double seconds = (double)(sample.now_ns - gap->now_ns) / SECOND;
 	bool has_cause;
 
-	/* It halves in a second, which is slower than the firmware forgets. */
+	/* `lately` halves in a second: slower than the firmware forgets. */
 	gap->lately = known_max(sample.count, gap->lately / (1 + seconds));
 	gap->now_ns = sample.now_ns;
 	if (isnan(sample.measure)) {

@@ -13,7 +13,7 @@
 #define WINDOW_NS (1050 * MS)
 #define STARTING_NS                                                            \
 	(900 * MS) /* after an attach, that window may hold the start */
-#define CLOSE 5 /* points; within them that figure is kept, like nvidia-smi */
+#define CLOSE 5    /* points: a mean this near that figure gives way to it */
 #define LONGEST_PAUSE_NS (300 * SECOND)
 #define LONGEST_AWAY_NS (60 * SECOND)
 #define GET(name, answer) NVML_GET(&state->nvml, name, answer)

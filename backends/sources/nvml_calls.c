@@ -12,7 +12,7 @@
 	         ? (__extension__(int(*) types) nvml->function)(__VA_ARGS__)   \
 	         : NVML_NO_FUNCTION)
 
-/* The fault is that of the first name, which is the usual one. */
+/* The first name is tried again, so that the error is about the usual one. */
 const char *
 nvml_load(struct nvml *nvml, const char *id)
 {
@@ -27,7 +27,7 @@ nvml_load(struct nvml *nvml, const char *id)
 	return trace_is_on() ? last_part(dlerror()) : dlerror();
 }
 
-/* Passes the error on. */
+/* Logs a call for --report, and returns its error. */
 static int
 traced(const struct nvml *nvml, struct nvml_call call, int error,
        const void *answer, size_t size)

@@ -52,7 +52,7 @@ read_paranoia(void)
 void
 perf_explain(struct verdict *verdict, int error)
 {
-	bool has_capability = privilege_is_held();
+	bool has_capability = privilege_set(SWITCHED_OFF);
 	double paranoia;
 
 	if (error != EACCES) {
@@ -69,8 +69,7 @@ perf_explain(struct verdict *verdict, int error)
 			APPEND(verdict->why,
 			       " (a sandbox keeps it from gaining any)");
 	} else if ((paranoia = read_paranoia()) > 2) {
-		/* Debian's kernel then ignores the capability. Ubuntu's does
-		 * not. */
+		/* Debian then ignores the capability. Ubuntu does not. */
 		APPEND(verdict->why,
 		       ", and kernel.perf_event_paranoid is %.0f, above 2",
 		       paranoia);
@@ -133,7 +132,7 @@ prepare(struct perf *perf, const char *dir, struct verdict *verdict)
 	perf->cpu = (int)strtol(cpus, NULL, 10);
 	if (!(type >= 0))
 		error = EIO;
-	else if (!privilege_is_held() && !(read_paranoia() <= 0))
+	else if (!privilege_set(SWITCHED_OFF) && !(read_paranoia() <= 0))
 		error = EACCES;
 	else if (is_fatal())
 		error = EPERM;
@@ -177,11 +176,11 @@ perf_add(struct perf *perf, uint64_t config)
 	if (perf->count == MAX_COUNTERS)
 		return E2BIG;
 	call = stall_begin();
-	privilege_use(true);
+	privilege_set(SWITCHED_ON);
 	fd = open_event(perf->type, config, perf->cpu,
 	                perf->count ? perf->fds[0] : -1);
 	error = fd < 0 ? errno : 0;
-	privilege_use(false);
+	privilege_set(SWITCHED_OFF);
 	if (!error)
 		perf->fds[perf->count++] = fd;
 	stall_end(call);

@@ -44,8 +44,7 @@ struct source {
 	size_t size;
 	bool (*init)(void *state, const struct probe *probe,
 	             struct verdict *verdict);
-	/* Amends the signs, which start as the flags and the opens have them.
-	 */
+	/* Adds what this source knows to the signs. */
 	void (*peek)(void *state, const struct probe *probe,
 	             struct signs *signs);
 	/* Adds engines to a reading that is cleared, and has its span. */
@@ -54,8 +53,7 @@ struct source {
 	/* Holds a whole device against the count, once both have been read. */
 	void (*weigh)(void *state, const struct probe *probe,
 	              struct reading *reading);
-	/* A short look between two ticks. Returns when the next is due, or 0.
-	 */
+	/* A short look between ticks. Returns when the next is due, or 0. */
 	uint64_t (*glance)(void *state, const struct probe *probe);
 	/* Adds to the verdict on a source that is in use. */
 	void (*advise)(const void *state, const struct probe *probe,

@@ -9,10 +9,9 @@
 #include "source.h"
 
 #define LEAST 10 /* percent: less work than this is not measured */
-/* The count must meet the PMU this long, to bridge jobs that it sees in part.
- */
+/* The PMU closes once the count has matched it for this long. */
 #define EXPLAINED_NS (5 * SECOND - 20 * MS)
-/* Open counters look like work to other copies. By then they have closed. */
+/* No reopening for this long: other copies' open counters look like work. */
 #define PAUSE_NS (8 * SECOND)
 #define GLANCE_NS (2 * SECOND) /* to close in time at a longer interval */
 
@@ -86,7 +85,7 @@ add_class(struct state *state, uint64_t gt, uint64_t class)
 	return error;
 }
 
-/* The counts start from 0 at the open, which is no clock for counter.c. */
+/* The counts start at 0, which counter_advance would take for no reading. */
 static struct counter
 ticks(const struct state *state, size_t engine)
 {

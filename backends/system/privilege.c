@@ -17,77 +17,48 @@
 #include "trace.h"
 
 #define SETCAP "sudo setcap 'cap_perfmon=p cap_wake_alarm=i'"
-#define PERFMON (UINT64_C(1) << 38)
-#define SYS_ADMIN (UINT64_C(1) << CAP_SYS_ADMIN)
+#define PERFMON CAP_TO_MASK(38) /* older headers lack its name */
 
+/* The kernel gives each set in two halves. */
 struct sets {
-	uint64_t effective, permitted, inheritable;
+	struct __user_cap_data_struct low, high;
 };
 
 static struct sets
-get_sets(void)
+call(long number, struct sets sets)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3,
 		                                   0 };
-	struct __user_cap_data_struct half[2] = { 0 };
 
-	syscall(SYS_capget, &header, half);
-	return (struct sets){
-		(uint64_t)half[1].effective << 32 | half[0].effective,
-		(uint64_t)half[1].permitted << 32 | half[0].permitted,
-		(uint64_t)half[1].inheritable << 32 | half[0].inheritable,
-	};
+	syscall(number, &header, &sets);
+	return sets;
 }
 
-/* A sandbox may kill for capset, so it is called only to change something. */
-static void
-set_sets(struct sets sets)
+static bool
+is_root(struct sets sets)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3,
-		                                   0 };
-	struct __user_cap_data_struct half[2];
-	struct sets before = get_sets();
-
-	for (size_t i = 0; i < LENGTH(half); i++)
-		half[i] = (struct __user_cap_data_struct){
-			(uint32_t)(sets.effective >> 32 * i),
-			(uint32_t)(sets.permitted >> 32 * i),
-			(uint32_t)(sets.inheritable >> 32 * i),
-		};
-	if (!(before.effective & SYS_ADMIN) &&
-	    memcmp(&sets, &before, sizeof(sets)) != 0)
-		syscall(SYS_capset, &header, half);
+	return sets.low.effective & CAP_TO_MASK(CAP_SYS_ADMIN);
 }
 
 bool
-privilege_use(bool is_on)
+privilege_set(enum privilege wanted)
 {
-	struct sets sets = get_sets();
+	struct sets before = call(SYS_capget, (struct sets){ 0 }),
+		    sets = before;
+	struct __user_cap_data_struct *high = &sets.high;
 
+	if (wanted == GIVEN_UP)
+		high->permitted &= ~PERFMON;
 	/* NVIDIA's library may run a helper, which must not inherit it. */
-	sets.inheritable &= ~PERFMON;
-	sets.effective &= ~PERFMON;
-	sets.effective |=
-		sets.permitted & (sets.inheritable | (is_on ? PERFMON : 0));
-	set_sets(sets);
-	return sets.permitted & PERFMON;
-}
-
-void
-privilege_give_up(void)
-{
-	struct sets sets = get_sets();
-
-	sets.permitted &= ~PERFMON;
-	set_sets(sets);
-}
-
-bool
-privilege_is_held(void)
-{
-	struct sets sets = get_sets();
-
-	return sets.permitted & PERFMON || sets.effective & SYS_ADMIN;
+	high->inheritable &= ~PERFMON;
+	high->effective &= ~PERFMON;
+	high->effective |=
+		high->permitted &
+		(high->inheritable | (wanted == SWITCHED_ON ? PERFMON : 0));
+	/* A sandbox may kill for capset, so no needless call is made. */
+	if (!is_root(sets) && memcmp(&sets, &before, sizeof(sets)) != 0)
+		call(SYS_capset, sets);
+	return high->permitted & PERFMON || is_root(sets);
 }
 
 void
@@ -95,7 +66,7 @@ privilege_advise(struct verdict *verdict)
 {
 	char path[PATH_SIZE];
 
-	if (privilege_is_held())
+	if (privilege_set(SWITCHED_OFF))
 		return;
 	if (trace_is_on() || fs_link("/proc/self", "exe", path) < 0 ||
 	    strlen(path) >= NOTE_SIZE || strchr(path, '\''))

@@ -3,11 +3,12 @@
 
 #include "base/snapshot.h"
 
-/* Switches it on or off, for this thread. False if gpubar does not hold it. */
-bool privilege_use(bool is_on);
-/* Drops it for good. A thread that has been started keeps its own. */
-void privilege_give_up(void);
-/* Whether it, or root's right, lets gpubar open any counter. */
-bool privilege_is_held(void);
+enum privilege { SWITCHED_OFF, SWITCHED_ON, GIVEN_UP };
+
+/*
+ * Acts on this thread, and on those that it starts later. Returns whether
+ * gpubar holds the capability, or root's right, which does as well.
+ */
+bool privilege_set(enum privilege wanted);
 /* Unless it is held, adds the command that gives it to the verdict. */
 void privilege_advise(struct verdict *verdict);

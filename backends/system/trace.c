@@ -4,7 +4,7 @@
 
 #include "trace.h"
 
-/* The one static variable: every read would have to carry it otherwise. */
+/* A static variable, since every read would have to carry it otherwise. */
 static struct {
 	FILE *log;
 	const char *proc;
@@ -118,7 +118,7 @@ trace_device(const char *link, const char *dir)
 	trace_note("device", link, " %s", last_part(dir));
 }
 
-/* Lines stay lines. One whose key has "name" in it may name a program. */
+/* Escapes all but newlines. A key that ends in "name" loses its value. */
 static char *
 escaped(const char *text, size_t length)
 {

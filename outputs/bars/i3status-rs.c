@@ -13,8 +13,7 @@ render(void *state, struct text *line, const struct layout *layout)
 	const char *text = text_string(&block->full);
 	struct json_object *object = encode_object();
 
-	/* With no set of icons, this one is the word GPU, which a label
-	 * repeats. */
+	/* By default this icon is the word GPU, which a label would repeat. */
 	encode_string(object, "icon",
 	              strstr(text, "GPU") || strstr(text, "NPU") ? "" : "gpu");
 	encode_string(object, "text", text);

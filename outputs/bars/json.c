@@ -18,15 +18,18 @@ static void
 add_engines(struct json_object *list, const struct gpu *gpu)
 {
 	for (size_t i = 0; i < gpu->engine_count; i++) {
-		struct json_object *engine =
+		const struct engine *engine = &gpu->engines[i];
+		struct json_object *entry =
 			encode_add(list, NULL, encode_object());
 
-		encode_text(engine, "name", gpu->engines[i].name);
-		encode_string(engine, "class",
-		              class_name(gpu->engines[i].class));
-		encode_string(engine, "direction",
-		              class_name(gpu->engines[i].direction));
-		encode_number(engine, "busy", gpu->engines[i].busy, 1);
+		encode_text(entry, "name", engine->name);
+		encode_string(entry, "class",
+		              engine->class ? values[engine->class].name
+		                            : NULL);
+		encode_string(entry, "direction",
+		              engine->direction ? values[engine->direction].name
+		                                : NULL);
+		encode_number(entry, "busy", engine->busy, 1);
 	}
 }
 
@@ -55,9 +58,9 @@ add_throttle(struct json_object *device, const struct gpu *gpu)
 		encode_add(device, values[VALUE_THROTTLE].key,
 	                   isnan(reasons) ? NULL : encode_array());
 
-	for (unsigned bit = 0; list && throttle_name(bit); bit++)
+	for (unsigned bit = 0; list && throttle_names[bit]; bit++)
 		if ((unsigned)reasons >> bit & 1)
-			encode_string(list, NULL, throttle_name(bit));
+			encode_string(list, NULL, throttle_names[bit]);
 }
 
 static void
@@ -77,7 +80,7 @@ add_device(struct json_object *list, const struct shown *shown)
 	struct json_object *nodes;
 
 	encode_text(device, "id", gpu->is.id);
-	encode_string(device, "kind", kind_name(gpu->is.kind));
+	encode_string(device, "kind", kind_names[gpu->is.kind]);
 	encode_text(device, "driver", gpu->is.driver);
 	encode_string(device, "vendor", gpu->is.vendor);
 	encode_text(device, "name", gpu->is.name);
@@ -90,7 +93,7 @@ add_device(struct json_object *list, const struct shown *shown)
 	encode_string(device, "scope", gpu->partial ? "partial" : "all");
 	encode_number(device, "busy", gpu->value[VALUE_BUSY], 1);
 	encode_number(device, "busy_at_most", gpu->at_most, 1);
-	encode_bool(device, "estimated", gpu->doubt.why);
+	encode_bool(device, "estimated", gpu->doubt.why != NULL);
 	encode_string(device, "estimate_reason", gpu->doubt.why);
 	add_engines(encode_add(device, "engines", encode_array()), gpu);
 	for (enum value each = 0; each < VALUE_COUNT; each++) {
@@ -102,7 +105,7 @@ add_device(struct json_object *list, const struct shown *shown)
 			              type == DEGREES || type == WATTS);
 	}
 	encode_bool(device, "power_includes_cpu",
-	            gpu->with_cpu & WANT(VALUE_POWER));
+	            (gpu->with_cpu & WANT(VALUE_POWER)) != 0);
 	add_throttle(device, gpu);
 	encode_text(device, values[VALUE_PSTATE].key,
 	            show_value(VALUE_PSTATE, shown));

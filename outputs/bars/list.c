@@ -39,7 +39,7 @@ put_device(struct text *text, const struct shown *shown)
 	text_printf(text, "%s %s  ", gpu->is.label, *load ? load : "n/a");
 	escape_text(text, PLAIN, gpu->is.name);
 	put_row(text, "device", gpu->is.id);
-	text_printf(text, ", %s", kind_name(gpu->is.kind));
+	text_printf(text, ", %s", kind_names[gpu->is.kind]);
 	for (size_t i = 0; i < MAX_NODES; i++) {
 		text_put(text, gpu->is.nodes[i][0] ? ", " : "");
 		escape_text(text, PLAIN, gpu->is.nodes[i]);
@@ -59,9 +59,9 @@ put_device(struct text *text, const struct shown *shown)
 			put_row(text, "engines", "");
 		escape_text(text, PLAIN, gpu->engines[i].name);
 	}
-	if (gpu->state == STATE_ACTIVE && *keeper_name(gpu->keeper)) {
+	if (gpu->state == STATE_ACTIVE && *keeper_names[gpu->keeper]) {
 		put_row(text, "state", "kept awake by ");
-		text_put(text, keeper_name(gpu->keeper));
+		text_put(text, keeper_names[gpu->keeper]);
 	}
 	if (gpu->state == STATE_ACTIVE && gpu->holders.count)
 		put_row(text, "held by", show_holders(shown));

@@ -7,6 +7,7 @@
 struct state {
 	struct block block;
 	struct upstream upstream;
+	struct text json;
 };
 
 static void
@@ -20,7 +21,10 @@ render(void *opaque, struct text *line, const struct layout *layout)
 		encode_add(
 			all, NULL,
 			json_object_get(json_object_array_get_idx(others, i)));
-	encode_finish(line, all);
+	text_cut(&state->json, 0);
+	encode_finish(&state->json, all);
+	/* A title that is cut in mid-character must not break the line. */
+	text_put_mended(line, state->json.data);
 	text_put(line, ",");
 }
 

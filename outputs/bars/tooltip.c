@@ -1,5 +1,4 @@
-/* The built-in tooltip is a grid of text, with the same rows for each device.
- */
+/* The built-in tooltip: a grid of text, with the same rows for each device. */
 #include <ctype.h>
 
 #include "outputs/format/show.h"
@@ -307,7 +306,7 @@ put_wake(struct page *page)
 	if (is_quiet)
 		put_remark(page, "Held open by ", show_holders(page->shown));
 	if (is_quiet && gpu->keeper != BY_DRIVER)
-		put_remark(page, "Kept awake by ", keeper_name(gpu->keeper));
+		put_remark(page, "Kept awake by ", keeper_names[gpu->keeper]);
 }
 
 static void

@@ -3,7 +3,6 @@
 #include "outputs/protocol.h"
 #include "upstream.h"
 
-#define MAX_HEADER 1024
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* json-c takes numbers that a bar would not, and prints them as they came. */
@@ -23,35 +22,14 @@ mend_number(struct json_object *value, int flags, struct json_object *parent,
 	               : JSON_C_VISIT_RETURN_ERROR;
 }
 
-/* NULL if `pending` is no JSON value, or not yet. */
-static struct json_object *
-parse_pending(struct upstream *up, bool *is_unfinished)
+static bool
+are_blocks(struct json_object *array)
 {
-	struct json_tokener *tokener = must(json_tokener_new());
-	struct json_object *value;
-	uint32_t code;
-
-	/* A title cut in mid-character should not cost the other blocks. */
-	text_cut(&up->mended, 0);
-	for (size_t at = 0; at < up->pending.length;) {
-		size_t length = utf8_decode(up->pending.data + at, &code);
-
-		if (length)
-			text_add(&up->mended, up->pending.data + at, length);
-		else
-			text_put(&up->mended, REPLACEMENT);
-		at += length ? length : 1;
-	}
-	value = json_tokener_parse_ex(tokener, text_string(&up->mended),
-	                              (int)up->mended.length);
-	*is_unfinished =
-		json_tokener_get_error(tokener) == json_tokener_continue;
-	json_tokener_free(tokener);
-	if (value && json_c_visit(value, 0, mend_number, NULL) < 0) {
-		json_object_put(value);
-		return NULL;
-	}
-	return value;
+	for (size_t i = 0; i < json_object_array_length(array); i++)
+		if (!json_object_is_type(json_object_array_get_idx(array, i),
+		                         json_type_object))
+			return false;
+	return json_c_visit(array, 0, mend_number, NULL) == 0;
 }
 
 static bool
@@ -62,6 +40,7 @@ show(struct upstream *up, struct json_object *array)
 	return true;
 }
 
+/* An empty line hides the block, as it empties i3bar. */
 static bool
 show_text(struct upstream *up, const char *string)
 {
@@ -74,136 +53,109 @@ show_text(struct upstream *up, const char *string)
 }
 
 static void
-start_over(struct upstream *up)
+stop_parsing(struct upstream *up)
 {
+	if (up->tokener)
+		json_tokener_free(up->tokener);
+	up->tokener = NULL;
+}
+
+static void
+start_parsing(struct upstream *up)
+{
+	stop_parsing(up);
+	up->tokener = must(json_tokener_new());
 	text_cut(&up->pending, 0);
-	memset(&up->place, 0, sizeof(up->place));
 }
 
-/* A malformed array is dropped, and the last good one stays up. */
-static bool
-finish_array(struct upstream *up)
+/* Returns the value that this byte ends, or NULL. A mistake ends it too. */
+static struct json_object *
+parse(struct upstream *up, char c)
 {
-	bool is_unfinished;
-	struct json_object *array = parse_pending(up, &is_unfinished);
-	bool is_good = json_object_is_type(array, json_type_array);
+	struct json_object *value;
 
-	start_over(up);
-	for (size_t i = 0; is_good && i < json_object_array_length(array); i++)
-		is_good = json_object_is_type(
-			json_object_array_get_idx(array, i), json_type_object);
-	if (is_good)
-		return show(up, array);
-	json_object_put(array);
-	return false;
+	text_add(&up->pending, &c, c != '\n');
+	if (!up->tokener)
+		return NULL;
+	value = json_tokener_parse_ex(up->tokener, &c, 1);
+	if (json_tokener_get_error(up->tokener) != json_tokener_continue)
+		stop_parsing(up);
+	return value;
 }
 
+/* A malformed line is dropped, and the last good one stays up. */
 static bool
 feed_blocks(struct upstream *up, char c)
 {
-	if (up->place.in_string) {
-		up->place.in_string = up->place.after_backslash || c != '"';
-		up->place.after_backslash =
-			!up->place.after_backslash && c == '\\';
-		if (c == '\n')
-			start_over(up);
-		else
-			text_add(&up->pending, &c, 1);
+	/* No block is an array, so a [ at the start of a line is an update. */
+	bool starts = c == '[' && (!up->tokener || !up->is_in_line);
+	struct json_object *array;
+
+	if (starts)
+		start_parsing(up);
+	up->is_in_line = !starts && c != '\n' &&
+	                 (up->is_in_line || (c != ',' && c != ' '));
+	if (!up->tokener)
 		return false;
-	}
-	/* No block is an array: this was the endless one, or a line was cut. */
-	if (c == '[' && (up->place.depth == 1 || !up->place.in_line))
-		start_over(up);
-	up->place.in_line =
-		c != '\n' && (up->place.in_line || (c != ',' && c != ' '));
-	if (!up->place.depth && c != '[')
-		return false;
-	text_add(&up->pending, &c, 1);
-	up->place.in_string = c == '"';
-	up->place.depth += c == '[' || c == '{';
-	up->place.depth -= c == ']' || c == '}';
-	return !up->place.depth && finish_array(up);
+	if ((array = parse(up, c)) && are_blocks(array))
+		return show(up, array);
+	json_object_put(array);
+	up->is_skipping = !up->tokener && up->is_in_line;
+	return false;
 }
 
+/* Any line may turn out to be a header, since warnings can come before one. */
 static bool
-feed_lines(struct upstream *up, char c)
+feed_text(struct upstream *up, char c)
 {
-	/* An empty line hides the block, as it empties i3bar. */
-	bool changed = c == '\n' && show_text(up, text_string(&up->pending));
+	const char *line = text_string(&up->pending);
+	struct json_object *value;
 
-	/* The lines so far may have been warnings, before a header. */
-	if (c == '{' && !up->pending.length)
-		up->mode = UNDECIDED;
-	if (c == '\n')
-		start_over(up);
-	else
-		text_add(&up->pending, &c, 1);
-	return changed;
-}
-
-/* A stream that starts with a header is i3bar's; any other is text. */
-static bool
-feed_start(struct upstream *up, char c)
-{
-	struct json_object *value = NULL;
-	bool may_be_header = true;
-
-	if (!up->pending.length && (c == ' ' || c == '\n'))
-		return false;
-	if (c == '\n' || c == '}') {
-		text_add(&up->pending, &c, 1);
-		value = parse_pending(up, &may_be_header);
-		text_cut(&up->pending, up->pending.length - 1);
-		may_be_header &= up->pending.data[0] == '{';
-	}
+	if (c == '{' && !line[strspn(line, " ")])
+		start_parsing(up);
+	value = parse(up, c);
 	if (json_object_get_int(json_object_object_get(value, "version")) > 0) {
-		json_object_put(up->header);
 		up->header = value;
-		up->mode = BLOCKS;
-		start_over(up);
 		return up->blocks && show_text(up, "");
 	}
 	json_object_put(value);
-	if (!may_be_header) {
-		up->mode = LINES;
-		return feed_lines(up, c);
-	}
-	text_add(&up->pending, &c, 1);
 	if (!strcmp(up->pending.data, BYTE_ORDER_MARK))
-		start_over(up);
-	if (up->pending.length > MAX_HEADER)
-		up->mode = LINES;
-	return false;
+		text_cut(&up->pending, 0);
+	if (c != '\n' || up->tokener || !(up->blocks || up->pending.length))
+		return false;
+	show_text(up, up->pending.data);
+	text_cut(&up->pending, 0);
+	return true;
 }
 
 bool
 upstream_feed(struct upstream *up, const char *bytes, size_t length)
 {
-	static bool (*const feed[])(struct upstream *, char) = { feed_start,
-		                                                 feed_lines,
-		                                                 feed_blocks };
 	bool changed = false;
 
-	if (!length && up->mode != BLOCKS && up->pending.length)
-		return feed_lines(up, '\n');
+	if (!length) {
+		stop_parsing(up);
+		return !up->header && up->pending.length && feed_text(up, '\n');
+	}
 	for (size_t i = 0; i < length; i++) {
 		char c = bytes[i];
 
 		if (c == '\n' && up->after_return)
 			c = '\0';
 		up->after_return = c == '\r';
-
 		if (c == '\r' || c == '\t')
 			c = c == '\r' ? '\n' : ' ';
 		if (up->is_skipping)
-			up->is_skipping = c != '\n';
+			up->is_in_line = up->is_skipping = c != '\n';
 		else if (c)
-			changed |= feed[up->mode](up, c);
+			changed |=
+				(up->header ? feed_blocks : feed_text)(up, c);
 		if (up->pending.length > LONGEST_INPUT) {
 			changed = show_text(
 				up, "gpubar: an input line is over 1 MiB");
-			up->is_skipping = c != '\n';
-			start_over(up);
+			up->is_skipping = true;
+			stop_parsing(up);
+			text_cut(&up->pending, 0);
 		}
 	}
 	return changed;

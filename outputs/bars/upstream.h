@@ -1,7 +1,7 @@
 /*
  * Another program's i3bar stream, or its lines of plain text. Producers differ
- * in where they put commas and newlines, so this follows brackets and strings.
- * Only what json-c has parsed is ever passed on.
+ * in where they put commas and newlines, so json-c gets the stream byte by
+ * byte. Only what it has parsed is ever passed on.
  */
 #pragma once
 
@@ -10,13 +10,11 @@
 /* Zeroed has read nothing. */
 struct upstream {
 	struct json_object *header, *blocks; /* or NULL */
-	enum { UNDECIDED, LINES, BLOCKS } mode;
-	struct text pending, mended;
+	/* The rest is for upstream.c alone. */
+	struct json_tokener *tokener; /* while a value is under way */
+	struct text pending;          /* that value, or a line of text */
+	bool is_in_line; /* past the commas and blanks at its start */
 	bool is_skipping, after_return;
-	struct {
-		size_t depth;
-		bool in_string, after_backslash, in_line;
-	} place;
 };
 
 /* A length of 0 is the end. Returns whether the blocks have changed. */

@@ -38,7 +38,7 @@ hash_wakes(const struct view *view)
 	return hash;
 }
 
-/* Sensors never stand still, and must not make an idle bar repaint. */
+/* Sensors never stand still, so while nothing happens the tooltip is kept. */
 static bool
 can_wait(const struct state *state, const struct layout *layout)
 {
@@ -84,7 +84,7 @@ find_facts(const struct layout *layout, enum level level)
 	return (struct facts){
 		{
 			level_names[level],
-			gpu->is.serial ? kind_name(gpu->is.kind) : NULL,
+			gpu->is.serial ? kind_names[gpu->is.kind] : NULL,
 			gpu->partial ? "partial" : NULL,
 			gpu->doubt.why ? "estimated" : NULL,
 			line_colors_values(layout, lead) ? "colored" : NULL,

@@ -23,8 +23,7 @@ render(void *text, struct text *set, const struct layout *layout)
 		const struct value_row *row = &values[each];
 		double number = find_number(gpu, &(enum value){ each });
 
-		/* An unknown number is 0, or yambar would show the tag's name.
-		 */
+		/* yambar has no n/a for a number, so an unknown one is 0. */
 		if (used & WANT(each) && row->type < STRING)
 			text_printf(set, "%s|%s|%.0f\n", row->name,
 			            row->type <= PERCENT ? "range:0-100"

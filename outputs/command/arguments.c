@@ -49,12 +49,11 @@ static const char *const named_colors[][2] = {
 /* clang-format on */
 
 bool
-parse_choice(const char *word, const char *const *names, size_t count,
-             size_t *place)
+parse_choice(const char *word, const char *const *names, size_t *place)
 {
 	char known[NOTE_SIZE] = "";
 
-	for (*place = 0; *place < count; ++*place) {
+	for (*place = 0; names[*place]; ++*place) {
 		if (!strcasecmp(word, names[*place]))
 			return true;
 		APPEND(known, "%s%s", *place ? ", " : "", names[*place]);
@@ -146,7 +145,7 @@ parse_measure(const char *text, const struct measure *measure, double *number)
 bool
 parse_limits(struct style *style, char *list, bool are_critical)
 {
-	const char *names[LENGTH(limited)];
+	const char *names[LENGTH(limited) + 1] = { 0 };
 	uint64_t given = 0;
 
 	for (size_t i = 0; i < LENGTH(limited); i++)
@@ -157,7 +156,7 @@ parse_limits(struct style *style, char *list, bool are_critical)
 		struct limits *limits;
 		size_t at;
 
-		if (!parse_choice(name, names, LENGTH(names), &at))
+		if (!parse_choice(name, names, &at))
 			return false;
 		if (given & WANT(limited[at].value))
 			return REFUSE(
@@ -206,8 +205,7 @@ parse_colors(struct style *style, char *list)
 
 		if (!color)
 			return REFUSE("'%s' is not CLASS=#rrggbb", name);
-		if (!parse_choice(trim(name), level_names, LEVEL_COUNT,
-		                  &level) ||
+		if (!parse_choice(trim(name), level_names, &level) ||
 		    !parse_color(style->colors[level], trim(color)))
 			return false;
 	}
@@ -230,7 +228,7 @@ parse_devices(struct request *request, char *list)
 bool
 parse_percentage(struct style *style, char *name)
 {
-	const char *names[ROW_COUNT];
+	const char *names[ROW_COUNT] = { 0 };
 	size_t count = 0, at;
 
 	for (const struct value_row *row = values; row < values + ROW_COUNT;
@@ -239,7 +237,7 @@ parse_percentage(struct style *style, char *name)
 			names[count++] = row->name;
 	name += *name == '{';
 	name[strcspn(name, "}")] = '\0';
-	if (!parse_choice(name, names, count, &at))
+	if (!parse_choice(name, names, &at))
 		return false;
 	style->percentage = value_find(names[at], strlen(names[at]));
 	return true;

@@ -6,9 +6,8 @@
 
 #include "outputs/style.h"
 
-/* The place of `word` among `names`, in any letter case. */
-bool parse_choice(const char *word, const char *const *names, size_t count,
-                  size_t *place);
+/* Finds `word`, in any letter case, among `names`, which end with NULL. */
+bool parse_choice(const char *word, const char *const *names, size_t *place);
 bool parse_interval(const char *text, uint64_t *interval_ns);
 /* Sets the warning limits, or the critical ones. */
 bool parse_limits(struct style *style, char *list, bool are_critical);

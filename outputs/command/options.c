@@ -1,5 +1,4 @@
 #include <getopt.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -9,7 +8,6 @@
 #include "arguments.h"
 #include "options.h"
 
-#define MAX_NAMES 32 /* of outputs, or of sources */
 #define HELP_COLUMNS 79
 
 enum {
@@ -71,14 +69,11 @@ finish(void)
 }
 
 static void
-print_names(const char *heading, name_lister *list)
+print_names(const char *heading, const char *const *names)
 {
-	const char *names[MAX_NAMES];
-	size_t count = list(names, MAX_NAMES);
-
 	printf("\n%s", heading);
-	for (size_t i = 0; i < count; i++)
-		printf(" %s", names[i]);
+	while (*names)
+		printf(" %s", *names++);
 }
 
 static void
@@ -97,7 +92,7 @@ print_placeholders(void)
 }
 
 static _Noreturn void
-print_help(name_lister *sources)
+print_help(const char *const *sources)
 {
 	puts("usage: gpubar [OPTION]...\n"
 	     "Prints how busy the GPUs and NPUs are, for a status bar.\n");
@@ -113,7 +108,7 @@ print_help(name_lister *sources)
 		else
 			printf("     %-22s %s\n", both, flag->help);
 	}
-	print_names("-o:", outputs_names);
+	print_names("-o:", outputs_names((const char *[MAX_OUTPUTS]){ 0 }));
 	print_names("-b:", sources);
 	print_placeholders();
 	puts("\n\nA number takes filters, as in {temp|color}:\n" FILTERS ".\n"
@@ -122,22 +117,24 @@ print_help(name_lister *sources)
 }
 
 static bool
-choose_from(const char *word, name_lister *list, const char **name)
+find_bar(struct style *style, const char *name)
 {
-	const char *names[MAX_NAMES];
-	size_t at;
+	const char *names[MAX_OUTPUTS];
 
-	if (!parse_choice(word, names, list(names, MAX_NAMES), &at))
-		return false;
-	*name = names[at];
-	return true;
+	style->bar = *name == '-' ? NULL : outputs_find(name);
+	return style->bar ||
+	       parse_choice(name, outputs_names(names), &(size_t){ 0 });
 }
 
 static bool
-find_bar(struct style *style, const char *name)
+set_source(struct options *options, const char *name)
 {
-	style->bar = *name == '-' ? NULL : outputs_find(name);
-	return style->bar || choose_from(name, outputs_names, &name);
+	size_t at;
+
+	if (!parse_choice(name, options->sources, &at))
+		return false;
+	options->request.source = options->sources[at];
+	return true;
 }
 
 static bool
@@ -194,7 +191,7 @@ apply_words(struct options *options, int code, const char *argument)
 	case 'i':     return parse_interval(words, &request->interval_ns);
 	case 'n':     return parse_whole(words, 1, UINT64_MAX, &options->count);
 	case 'd':     return parse_devices(request, words);
-	case 'b':     return choose_from(words, options->sources, &request->source);
+	case 'b':     return set_source(options, words);
 	case COLOR:   return parse_colors(style, words);
 	case PERCENTAGE: return parse_percentage(style, words);
 	case SIGNAL:  return set_signal(style, words);
@@ -323,7 +320,7 @@ static void
 settle_output(struct options *options)
 {
 	struct style *style = &options->style;
-	const char *name = OUTPUT;
+	const char *name = OUTPUT, *names[MAX_OUTPUTS];
 
 	if (options->merges && style->bar &&
 	    strcmp(style->bar->name, "i3bar") != 0)
@@ -332,8 +329,8 @@ settle_output(struct options *options)
 	else if (options->merges)
 		find_mode(&style->bar, "--merge");
 	/* A build may leave out plain, which is only the usual default. */
-	if (!strcmp(name, "plain"))
-		outputs_names(&name, 1);
+	if (!strcmp(name, "plain") && outputs_names(names)[0])
+		name = names[0];
 	usage_subject("OUTPUT");
 	if (!style->bar)
 		find_bar(style, name);
@@ -347,7 +344,7 @@ settle_output(struct options *options)
 
 void
 options_parse(struct options *options, int argc, char **argv,
-              name_lister *sources)
+              const char *const *sources)
 {
 	static const char *const formats[FORMAT_COUNT] = {
 		FORMAT,        ALT_FORMAT,   FORMAT_IDLE,

@@ -161,21 +161,6 @@ parse_texts(struct field *field, char *rest, struct dialect dialect)
 	return true;
 }
 
-/* AS_TEXT if the filter is no shape. */
-static enum shape
-find_shape(const char *name)
-{
-	static const char *const names[] = { [AS_GAUGE] = "bar",
-		                             [AS_GRAPH] = "graph",
-		                             [AS_RAMP] = "ramp",
-		                             [AS_STEPS] = "steps" };
-	enum shape shape = AS_STEPS;
-
-	while (shape && strcasecmp(name, names[shape]) != 0)
-		shape--;
-	return shape;
-}
-
 /* The last row if there is none of that name. */
 static const struct unit *
 unit_named(const char *name)
@@ -189,10 +174,30 @@ unit_named(const char *name)
 
 /* Returns what is wrong with the filter, or NULL. */
 static const char *
-parse_shape(struct field *field, enum shape shape, const char *argument)
+apply_filter(struct field *field, const char *name, enum shape shape,
+             const char *argument)
 {
+	enum type type = values[field->value].type;
+	const struct unit *unit = unit_named(name);
+	bool is_color =
+		!strcasecmp(name, "color") || !strcasecmp(name, "colour");
 	int size = GAUGE_WIDTH;
 
+	if (!strcasecmp(name, "or"))
+		return (field->otherwise = argument)
+		               ? NULL
+		               : "needs a colon and its text";
+	if (!shape && !is_color && !unit->name)
+		return "is unknown";
+	if (type == STRING || type == TABLE)
+		return "is for numbers";
+	if (unit->name && unit->type != type)
+		return "is a unit of something else";
+	if (!shape) {
+		field->colored |= is_color;
+		field->unit = is_color ? field->unit : unit;
+		return argument ? "takes nothing after it" : NULL;
+	}
 	if (field->shape)
 		return "comes after another shape";
 	field->shape = shape;
@@ -204,47 +209,22 @@ parse_shape(struct field *field, enum shape shape, const char *argument)
 	return NULL;
 }
 
-/* Returns what is wrong with the filter, or NULL. */
-static const char *
-apply_filter(struct field *field, const char *name, const char *argument)
-{
-	enum type type = values[field->value].type;
-	const struct unit *unit = unit_named(name);
-	enum shape shape = find_shape(name);
-	bool is_color =
-		!strcasecmp(name, "color") || !strcasecmp(name, "colour");
-
-	if (!strcasecmp(name, "or"))
-		return (field->otherwise = argument)
-		               ? NULL
-		               : "needs a colon and its text";
-	if (!shape && !is_color && !unit->name)
-		return "is unknown";
-	if (type == STRING || type == TABLE)
-		return "is for numbers";
-	if (shape)
-		return parse_shape(field, shape, argument);
-	if (argument)
-		return "takes nothing after it";
-	if (is_color) {
-		field->colored = true;
-		return NULL;
-	}
-	field->unit = unit;
-	return unit->type == type ? NULL : "is a unit of something else";
-}
-
 static bool
 parse_filter(struct field *field, char *argument, struct dialect dialect)
 {
-	char *name = trim(strsep(&argument, ":"));
-	const char *wrong = apply_filter(field, name, argument);
+	static const char *const shapes[] = {
+		[AS_GAUGE] = "bar", "graph", "ramp", "steps"
+	};
+	const char *name = trim(strsep(&argument, ":")), *wrong;
+	enum shape shape = AS_STEPS;
 
-	if (wrong)
+	while (shape && strcasecmp(name, shapes[shape]) != 0)
+		shape--;
+	if ((wrong = apply_filter(field, name, shape, argument)))
 		return REFUSE(
 			"the filter '%.*s' of {%s} %s; there are " FILTERS,
 			QUOTED, name, values[field->value].name, wrong);
-	if (find_shape(name) >= AS_RAMP)
+	if (shape >= AS_RAMP)
 		return parse_texts(field, argument, dialect);
 	return !argument || parse_escapes(argument, dialect);
 }

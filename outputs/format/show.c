@@ -138,9 +138,9 @@ put_string(struct text *text, enum value value, const struct shown *shown)
 		return;
 	switch (value) {
 	case VALUE_THROTTLE:
-		for (unsigned bit = 0; throttle_name(bit); bit++)
+		for (unsigned bit = 0; throttle_names[bit]; bit++)
 			if ((unsigned)number >> bit & 1)
-				add_to_list(text, ",", throttle_name(bit));
+				add_to_list(text, ",", throttle_names[bit]);
 		break;
 	case SHOW_HOLDERS:
 		for (size_t at = 0; (name = next_holder(gpu, &at));)

@@ -172,11 +172,11 @@ test_waybar_gives_each_module_its_own_clicks() {
 	start_waybar "$snippet,
 $(echo "$snippet" | sed "s/custom.gpu/&2/; s/11/14/; s/12/15/; s/13/16/; s/-F '[^']*/-F 'second/")"
 	shows '42%.*42%'
-	click 340
+	click 290
 	shows '42%.*second'
 	click 50 4
 	shows 'dGPU +off.*second'
-	click 340
+	click 290
 	shows 'dGPU +off.*42%'
 }
 

@@ -93,7 +93,7 @@ test_a_card_is_asked_only_while_it_is_read_anyway() {
 	gpubar -l >/dev/null
 	is '' "$(reads dri/renderD)"
 	# Its own questions earn no more, and the total outlasts a sleep.
-	at() { [ "$1" -lt 12000 ] && may_suspend active 1000 || may_suspend suspended 1000; }
+	at() { if [ "$1" -lt 12000 ]; then may_suspend active; else may_suspend suspended; fi; }
 	is 12.0GiB "$(gpubar -n 15 -f '{mem_total}' | uniq)"
 	is 0 "$(reads_in dri/renderD 12000)"
 	between 2000 9999 "$(pauses dri/renderD)"

@@ -15,7 +15,8 @@ good='[{"full_text":"a"}]'
 test_every_producers_commas_and_newlines_are_read() {
 	for stream in "${header}[\n[]\n,$good\n" "${header}[\n[],\n$good,\n" \
 		"${header}[[]\n,$good\n" "{\"version\":1}[$good" "\357\273\277{\"version\":1}\r\n[\r\n$good,\r\n" \
-		"\n{\n \"version\": 1\n}\n[\n[\n {\n  \"full_text\": \"a\"\n },\n],\n" "${header}[\n$good\n]\n"; do
+		"\n{\n \"version\": 1\n}\n[\n[\n {\n  \"full_text\": \"a\"\n },\n],\n" "${header}[\n$good\n]\n" \
+		"${header}[\n,$good\n" "${header}[[],[],$good,"; do
 		is "$good" "$(merged "$stream")"
 	done
 }
