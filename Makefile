@@ -27,7 +27,7 @@ PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
 HEADERS = config.h $(wildcard base/*.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
 DIST = gpubar-$(VERSION)
-DOCS = README $(wildcard docs/*.md docs/pictures/*) \
+DOCS = README CHANGELOG $(wildcard docs/*.md docs/pictures/*) \
 	$(filter-out %/PKGBUILD %.nix %/completions %/debian,$(wildcard contrib/*))
 
 all: gpubar
@@ -65,7 +65,7 @@ uninstall:
 dist:
 	tar -czf $(DIST).tar.gz --transform 's,^,$(DIST)/,' --sort=name \
 		--owner=0 --group=0 --numeric-owner --exclude=config.h \
-		.ci .clang-format .clang-tidy LICENSE Makefile README config.mk \
+		.ci .clang-format .clang-tidy CHANGELOG LICENSE Makefile README config.mk \
 		gpubar.1 gpubar.c config.def.h backends base contrib docs outputs \
 		scripts tests
 

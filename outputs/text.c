@@ -13,7 +13,8 @@ text_string(const struct text *text)
 void
 text_cut(struct text *text, size_t length)
 {
-	text->data = reserve(text->data, &text->room, length + 1, 1);
+	if (length >= text->room)
+		text->data = reserve(text->data, &text->room, length + 1, 1);
 	text->data[text->length = length] = '\0';
 }
 
@@ -47,8 +48,11 @@ text_printf(struct text *text, const char *format, ...)
 void
 text_repeat(struct text *text, const char *string, size_t times)
 {
-	while (times--)
-		text_put(text, string);
+	size_t length = strlen(string), at = text->length;
+
+	text_cut(text, at + times * length);
+	for (; at < text->length; at += length)
+		memcpy(text->data + at, string, length);
 }
 
 bool
@@ -101,7 +105,7 @@ utf8_encode(char *to, uint32_t code)
 size_t
 code_columns(uint32_t code)
 {
-	int columns = wcwidth((wchar_t)code);
+	int columns = code < 0x80 ? 1 : wcwidth((wchar_t)code);
 
 	return columns < 0 ? 1 : (size_t)columns;
 }

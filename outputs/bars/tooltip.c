@@ -64,9 +64,18 @@ put_colored(struct page *page, enum value value, const char *figure, int width)
 static const char *
 spell(char figure[FIGURE_SIZE], double number, int decimals, const char *unit)
 {
-	print_at(figure, FIGURE_SIZE, 0, "%.*f%s%s", decimals, half_up(number),
-	         isalpha((unsigned char)*unit) ? " " : "", unit);
-	return isnan(number) ? "" : figure;
+	const char *gap = isalpha((unsigned char)*unit) ? " " : "";
+
+	if (isnan(number))
+		return "";
+	/* printf is several times faster with a whole number. */
+	if (decimals)
+		print_at(figure, FIGURE_SIZE, 0, "%.*f%s%s", decimals,
+		         half_up(number), gap, unit);
+	else
+		print_at(figure, FIGURE_SIZE, 0, "%lld%s%s",
+		         (long long)(number + 0.5), gap, unit);
+	return figure;
 }
 
 static void

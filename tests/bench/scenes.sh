@@ -6,6 +6,7 @@ missed=0
 node=$(gpu "$gpu" node)
 dir=$(gpu "$gpu" dir)
 echo on >"$dir/power/control"
+export XDG_RUNTIME_DIR=/tmp
 
 # The commands that the snippets run.
 waybar=$(sed -n 's/ *"exec": "\(.*\)",/\1/p' contrib/waybar.jsonc)
