@@ -143,6 +143,12 @@ has_copies() {
 	[ "$(wc -l <pids)" -ge "$1" ]
 }
 
+test_waybar_as_the_readme_has_it() {
+	tile=/dev/null
+	start_waybar "$(sed -n '/^    "custom/,/^    }/s/^    //p' "$top/README")"
+	shows 'GPU +42%'
+}
+
 test_waybar_with_an_interval() {
 	start_waybar "$(cat "$top/contrib/waybar-interval.jsonc")"
 	shows 'GPU +42%'
@@ -197,7 +203,7 @@ looks() {
 		sleep 2
 	done
 	echo 62 >laptop/game
-	area=420x540+0+0
+	area=420x600+0+0
 	hover
 	shows 'Radeon.*62%.*23%.*6.2.*88.*67.C.*1450 rpm.*Cyberpunk2077.*Iris.*mpv'
 	has '#C77700' "$(colors)"
@@ -244,7 +250,7 @@ test_gallery_who_holds_my_memory() {
 	area=420x600+0+0
 	hover
 	shows 'total.*35.8.*ama-server +92% +21.6.*comfyui +0% +14.0'
-	keep gallery-models
+	keep gallery-models 420x566+0+0
 }
 
 test_gallery_what_woke_my_card() {
