@@ -119,9 +119,11 @@ test_waybar_has_no_tile_for_a_hidden_card() {
 	shows '62%.*end'
 }
 
+# It is waybar 0.15, as in make test-newer, that fast lines keep from opening one.
 test_waybar_opens_a_tooltip_at_a_short_interval() {
+	# The load wanders, so the line changes at every sample.
 	rm laptop/load
-	start_waybar "$(sed 's/--signal 11/& -i 250ms/' "$top/contrib/waybar.jsonc")"
+	start_waybar "$(sed 's/--signal 11/& -i 250ms/; s/{busy}/{busy:.2} {graph:4}/' "$top/contrib/waybar.jsonc")"
 	shows 51.C
 	area=640x560+0+0
 	hover
@@ -356,7 +358,7 @@ test_i3blocks_one_shot() {
 		format=json
 	END
 	start_i3 "status_command exec i3blocks -c $scratch/blocks.conf"
-	follows_the_load i3blocks
+	follows_the_load i3blocks-once
 }
 
 test_i3blocks_polled() {
