@@ -183,8 +183,7 @@ start_tick(struct sampler *sampler, uint64_t now_ns)
 		if (!sampler->sampled_ns)
 			keep_privilege_if_needed(&sampler->devices);
 		follow_devices(sampler, now_ns);
-		devices_explain(&sampler->devices, sampler->request,
-		                snapshot->note, sizeof(snapshot->note));
+		devices_explain(&sampler->devices, sampler->request, snapshot);
 	}
 	snapshot->count = sampler->at = 0;
 	snapshot->needs_another = false;

@@ -7,6 +7,10 @@
 #include "scale.h"
 
 #define FAULT_BYTES 100 /* of a fault, in the bar itself */
+/* The built-in tooltip has no room for the rest. */
+#define TOOLTIP_WANTS                                                          \
+	(WANT_EVERYTHING & ~(WANT(VALUE_MEM_BUSY) | WANT(VALUE_FREQ_MAX) |     \
+	                     WANT(VALUE_MEM_FREQ) | WANT(VALUE_PSTATE)))
 
 struct printer {
 	const struct output *output;
@@ -36,28 +40,6 @@ allocate(const struct style *style)
 	return printer;
 }
 
-static uint64_t
-tooltip_wants(void)
-{
-	uint64_t wants = WANT_MEMORY | WANT(VALUE_POWER) |
-	                 WANT(VALUE_THROTTLE) | WANT_PROCESSES | WANT_NAME |
-	                 WANT_NPUS | WANT_HOLDERS | WANT(VALUE_AWAKE);
-
-	for (enum value each = 0; each < VALUE_COUNT; each++)
-		wants |= values[each].label ? WANT(each) : 0;
-	wants |= WANT(VALUE_TEMP_LIMIT); /* for the colour of a package's */
-	return wants;
-}
-
-static uint64_t
-fixed_wants(uint64_t wants)
-{
-	for (enum value each = 0; wants & WANT_KEYS && each < VALUE_COUNT;
-	     each++)
-		wants |= values[each].key ? WANT(each) : 0;
-	return wants;
-}
-
 /* What the line needs in one of its two formats. Names are kept for both. */
 static uint64_t
 find_wants(const struct printer *printer, bool toggled)
@@ -82,7 +64,7 @@ find_wants(const struct printer *printer, bool toggled)
 	wants |=
 		value_wants(style->percentage) | scale_wants(style->percentage);
 	if (!formats[TOOLTIP_FORMAT].tokens)
-		return wants | tooltip_wants();
+		return wants | TOOLTIP_WANTS;
 	return formats[TOOLTIP_FORMAT].count
 	               ? wants | formats[TOOLTIP_FORMAT].wants | WANT_NPUS
 	               : wants;
@@ -128,7 +110,7 @@ printer_create(const struct style *style)
 	parse_formats(&printer->layout, style);
 	for (size_t i = 0; i < LENGTH(printer->wants); i++)
 		printer->wants[i] = style->output->wants
-		                            ? fixed_wants(style->output->wants)
+		                            ? style->output->wants
 		                            : find_wants(printer, i);
 	return printer;
 }

@@ -4,10 +4,11 @@
 #include "outputs/format/line.h"
 
 #define LONGEST_INPUT ((size_t)1 << 20)
-/* In an output's wants, WANT_KEYS stands for every value with a key in JSON. */
-#define WANT_KEYS WANT(ROW_COUNT + 4)
+/* All but two limits, which only a gauge needs. */
 #define WANT_EVERYTHING                                                        \
-	(WANT_KEYS | WANT_PROCESSES | WANT_HOLDERS | WANT_NAME | WANT_NPUS)
+	((WANT(VALUE_COUNT) - 1 - WANT(VALUE_MEM_FREQ_MAX) -                   \
+	  WANT(VALUE_FAN_MAX)) |                                               \
+	 WANT_PROCESSES | WANT_HOLDERS | WANT_NAME | WANT_NPUS)
 
 enum output_flag {
 	IS_BAR = 1 << 0,        /* it gets only changes, and no error */

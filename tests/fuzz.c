@@ -56,7 +56,7 @@ fuzz_metrics(const char *bytes, size_t size)
 		          2 * THROTTLE_OTHER));
 	REQUIRE(!(metrics_gpu_power(bytes, size, &memo) >= UINT32_MAX));
 	REQUIRE(!(dmem_vram(bytes, size, &memo) < 0));
-	REQUIRE(!(metrics_npu_load(bytes, size, &memo) > 100));
+	REQUIRE(!(metrics_npu_load(bytes, size) > 100));
 	REQUIRE(!(levels_current(bytes, size, &memo) >
 	          levels_highest(bytes, size, &memo)));
 }

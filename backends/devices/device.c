@@ -103,7 +103,7 @@ static bool
 look_up(struct identity *is, const char *path, const char *section,
         const char *key)
 {
-	FILE *file = fs_stream(path);
+	FILE *file = fopen(path, "re");
 	bool inside = !section;
 	char line[256];
 

@@ -29,7 +29,7 @@ find_or_create(struct devices *devices, const char *dir, const char *presence,
 		return each[at];
 	devices->too_many |= count == MAX_DEVICES;
 	if (count == MAX_DEVICES || driver->traits & NOT_A_GPU ||
-	    fs_status(AT_FDCWD, presence, &status, AT_SYMLINK_NOFOLLOW) < 0)
+	    fstatat(AT_FDCWD, presence, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return NULL;
 	for (size_t i = devices->count++; i > at; i--)
 		each[i] = each[i - 1];
@@ -229,11 +229,11 @@ remove_departed(struct devices *devices)
 	for (size_t i = 0; i < before; i++) {
 		struct device *dev = devices->each[i];
 		struct stat status;
-		int error = fs_status(AT_FDCWD, dev->presence, &status,
-		                      AT_SYMLINK_NOFOLLOW);
 
-		if (error ? error != -ENOENT
-		          : status.st_ino == dev->presence_inode)
+		if (fstatat(AT_FDCWD, dev->presence, &status,
+		            AT_SYMLINK_NOFOLLOW) < 0
+		            ? errno != ENOENT
+		            : status.st_ino == dev->presence_inode)
 			devices->each[devices->count++] = dev;
 		else
 			free(dev);
@@ -286,45 +286,41 @@ devices_update(struct devices *devices, const struct request *request,
 
 void
 devices_explain(const struct devices *devices, const struct request *request,
-                char *note, size_t size)
+                struct snapshot *snapshot)
 {
 	size_t count = devices->count;
 
-	note[0] = '\0';
+	snapshot->note[0] = '\0';
 	if (devices->too_many)
-		print_at(note, size, 0, "only %d devices are read",
-		         MAX_DEVICES);
+		PRINT(snapshot->note, "only %d devices are read", MAX_DEVICES);
 	if (any_is_selected(devices))
 		return;
 	if (devices->blocked)
-		print_at(note, size, 0,
-		         "NVIDIA's library has not answered yet");
+		PRINT(snapshot->note, "NVIDIA's library has not answered yet");
 	else if (devices->error)
-		print_at(note, size, 0, "cannot list /dev/dri: %s",
-		         strerror(devices->error));
+		PRINT(snapshot->note, "cannot list /dev/dri: %s",
+		      strerror(devices->error));
 	else if (!count && fs_check("/sys", "class") < 0)
-		print_at(note, size, 0, "no GPU found: /sys is not mounted");
+		PRINT(snapshot->note, "no GPU found: /sys is not mounted");
 	else if (!count && devices->display[0])
-		print_at(note, size, 0,
-		         "no GPU found: the %s device only drives a display",
-		         devices->display);
+		PRINT(snapshot->note,
+		      "no GPU found: the %s device only drives a display",
+		      devices->display);
 	else if (!count || !request->selector_count)
-		print_at(note, size, 0, "no GPU found");
+		PRINT(snapshot->note, "no GPU found");
 	else
-		print_at(note, size, 0, "no device matches");
+		PRINT(snapshot->note, "no device matches");
 	for (size_t i = 0; count && i < request->selector_count; i++)
-		print_at(note, size, strlen(note), " '%s'",
-		         request->selectors[i]);
+		APPEND(snapshot->note, " '%s'", request->selectors[i]);
 	for (size_t i = 0; i < count; i++) {
 		const struct identity *is = &devices->each[i]->is;
 
-		print_at(note, size, strlen(note), "%s %s (%s, %s",
-		         i ? "," : "; -d can name", is->id,
-		         kind_names[is->kind], is->driver);
+		APPEND(snapshot->note, "%s %s (%s, %s",
+		       i ? "," : "; -d can name", is->id, kind_names[is->kind],
+		       is->driver);
 		for (size_t j = 0; j < MAX_NODES; j++)
 			if (is->nodes[j][0])
-				print_at(note, size, strlen(note), ", %s",
-				         is->nodes[j]);
-		print_at(note, size, strlen(note), ")");
+				APPEND(snapshot->note, ", %s", is->nodes[j]);
+		APPEND(snapshot->note, ")");
 	}
 }

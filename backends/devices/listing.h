@@ -9,6 +9,6 @@
  */
 bool devices_update(struct devices *devices, const struct request *request,
                     unsigned events, uint64_t now_ns);
-/* Why a device is missing; "" if none is. */
+/* Sets the note on why a device is missing; "" if none is. */
 void devices_explain(const struct devices *devices,
-                     const struct request *request, char *note, size_t size);
+                     const struct request *request, struct snapshot *snapshot);

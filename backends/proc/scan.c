@@ -132,7 +132,7 @@ read_process(struct scan *scan, struct task *task)
 	if (task->fd_count || (error && !is_refusal(error)))
 		return error;
 	PRINT(path, "%d", task->pid);
-	task->is_own = fs_status(scan->holders.proc, path, &status, 0) == 0 &&
+	task->is_own = fstatat(scan->holders.proc, path, &status, 0) == 0 &&
 	               status.st_uid == getuid();
 	/* A main thread that has exited shows no fds, or refuses to. */
 	if ((!error || task->is_own) &&
@@ -163,7 +163,7 @@ may_have_opened(const struct scan *scan, const struct task *task)
 	dev_t number;
 
 	PRINT(path, "%d/fd", task->pid);
-	if (fs_status(scan->holders.proc, path, &status, 0) < 0)
+	if (fstatat(scan->holders.proc, path, &status, 0) < 0)
 		return true;
 	if (status.st_size && status.st_size != task->fd_count + 1)
 		return status.st_size != task->fd_count;

@@ -108,34 +108,37 @@ metrics_throttle(const char *bytes, size_t length, struct memo *memo)
 	return layout->mask ? reasons_in_mask(bytes, layout, memo) : ABSENT;
 }
 
+/* The field at that offset: ABSENT if the layout has none, or else UNKNOWN. */
+static double
+number_at(const char *bytes, size_t offset, size_t size)
+{
+	uint64_t number;
+
+	if (!offset)
+		return ABSENT;
+	return field(bytes + offset, size, &number) ? (double)number : UNKNOWN;
+}
+
 double
 metrics_gpu_power(const char *bytes, size_t length, struct memo *memo)
 {
 	const struct layout *layout = find_layout(bytes, length);
-	uint64_t milliwatts;
 
 	(void)memo;
-	if (layout && !layout->gpu_power)
-		return ABSENT;
-	return layout && field(bytes + layout->gpu_power, 4, &milliwatts)
-	               ? (double)milliwatts
-	               : UNKNOWN;
+	return layout ? number_at(bytes, layout->gpu_power, 4) : UNKNOWN;
 }
 
 double
-metrics_npu_load(const char *bytes, size_t length, struct memo *memo)
+metrics_npu_load(const char *bytes, size_t length)
 {
 	const struct layout *layout = find_layout(bytes, length);
-	double load = UNKNOWN;
-	uint64_t percent;
+	double load = layout && !layout->npu_load ? ABSENT : UNKNOWN;
 
-	(void)memo;
-	if (layout && !layout->npu_load)
-		return ABSENT;
-	for (size_t i = 0; layout && i < NPU_COLUMNS; i++)
-		if (field(bytes + layout->npu_load + 2 * i, 2, &percent) &&
-		    percent <= 100)
-			load = known_max(load, (double)percent);
+	for (size_t i = 0; layout && layout->npu_load && i < NPU_COLUMNS; i++) {
+		double percent = number_at(bytes, layout->npu_load + 2 * i, 2);
+
+		load = percent <= 100 ? known_max(load, percent) : load;
+	}
 	return load;
 }
 
@@ -143,15 +146,10 @@ double
 metrics_video_load(const char *bytes, size_t length)
 {
 	const struct layout *layout = find_layout(bytes, length);
-	uint64_t number;
-	double percent;
+	double percent = layout ? number_at(bytes, layout->video, 2) : UNKNOWN;
 
-	if (layout && !layout->video)
-		return ABSENT;
-	if (!layout || !field(bytes + layout->video, 2, &number))
-		return UNKNOWN;
 	/* Version 2 gives hundredths of a percent. */
-	percent = (double)number / (layout->major == 2 ? 100 : 1);
+	percent /= layout && layout->major == 2 ? 100 : 1;
 	return percent <= 100 ? percent : UNKNOWN;
 }
 

@@ -19,7 +19,7 @@ double metrics_throttle(const char *bytes, size_t length, struct memo *memo);
 /* In mW, of an APU's GPU alone. */
 double metrics_gpu_power(const char *bytes, size_t length, struct memo *memo);
 /* In percent, of the busiest column of the NPU beside an APU's GPU. */
-double metrics_npu_load(const char *bytes, size_t length, struct memo *memo);
+double metrics_npu_load(const char *bytes, size_t length);
 /* In percent, of the video engines. */
 double metrics_video_load(const char *bytes, size_t length);
 /* In MHz. */

@@ -41,7 +41,8 @@ read_percent(const struct device *dev, const char *name)
 
 /* The figure is the shader core's, whether it draws or computes. */
 static bool
-read_load(void *state, const struct probe *probe, struct reading *reading)
+read_load(struct state *state, const struct probe *probe,
+          struct reading *reading)
 {
 	double percent = read_percent(probe->dev, SHADER_FILE);
 
@@ -73,11 +74,10 @@ find_rocm_files(struct state *state, const struct device *dev)
 }
 
 static bool
-init(void *opaque, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
 	const struct device *dev = probe->dev;
 	double model = fs_number(dev->dir, "device");
-	struct state *state = opaque;
 	char path[PATH_SIZE];
 
 	(void)verdict;
@@ -109,9 +109,8 @@ holds_memory(const char *path)
 
 /* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
 static void
-peek(void *opaque, const struct probe *probe, struct signs *signs)
+peek(struct state *state, const struct probe *probe, struct signs *signs)
 {
-	struct state *state = opaque;
 	char path[PATH_SIZE];
 
 	state->has_rocm =
@@ -188,9 +187,8 @@ next_glance(const struct probe *probe)
 }
 
 static uint64_t
-glance(void *opaque, const struct probe *probe)
+glance(struct state *state, const struct probe *probe)
 {
-	struct state *state = opaque;
 	double percent = read_percent(probe->dev, SHADER_FILE);
 
 	state->is_trusted |= percent < 100;
@@ -201,10 +199,10 @@ glance(void *opaque, const struct probe *probe)
 }
 
 static bool
-read_whole(void *opaque, const struct probe *probe, struct reading *reading)
+read_whole(struct state *state, const struct probe *probe,
+           struct reading *reading)
 {
 	const struct reading *count = probe->count;
-	struct state *state = opaque;
 
 	if (state->has_rocm && probe->request->wants & WANT_PROCESSES)
 		list_rocm(state, probe, reading);
@@ -214,10 +212,9 @@ read_whole(void *opaque, const struct probe *probe, struct reading *reading)
 }
 
 static void
-weigh(void *opaque, const struct probe *probe, struct reading *reading)
+weigh(struct state *state, const struct probe *probe, struct reading *reading)
 {
 	const struct reading *count = probe->count;
-	struct state *state = opaque;
 	const double counts[PART_COUNT] = {
 		known_max(count->value[VALUE_RENDER],
 		          count->value[VALUE_COMPUTE]),

@@ -75,7 +75,7 @@ try_source(struct choice *choice, enum role role, const struct source *source,
 {
 	const char *asked = probe->request->source;
 	struct verdict verdict;
-	void *state;
+	struct state *state;
 
 	if (!source || (asked && strcmp(asked, source->name) != 0))
 		return false;

@@ -8,7 +8,7 @@ enum role { COUNT, WHOLE, EXACT, ROLE_COUNT };
 
 struct chosen {
 	const struct source *source; /* NULL if none can be used */
-	void *state;
+	struct state *state;
 	struct reading reading; /* its last */
 };
 

@@ -26,10 +26,9 @@ add_load(struct reading *reading, double percent)
 }
 
 static bool
-find_load(void *opaque, const struct probe *probe, struct verdict *verdict)
+find_load(struct state *state, const struct probe *probe,
+          struct verdict *verdict)
 {
-	struct state *state = opaque;
-
 	if (!fs_find(state->dir, probe->dev->dir, "devfreq/*/load", NULL)) {
 		PRINT(verdict->why, "devfreq has no load");
 		return false;
@@ -40,9 +39,9 @@ find_load(void *opaque, const struct probe *probe, struct verdict *verdict)
 
 /* The figure stands still while the GPU sleeps, so the time awake bounds it. */
 static bool
-read_mali(void *opaque, const struct probe *probe, struct reading *reading)
+read_mali(struct state *state, const struct probe *probe,
+          struct reading *reading)
 {
-	struct state *state = opaque;
 	const struct device *dev = probe->dev;
 	double active_ms = fs_number(dev->dir, "power/runtime_active_time");
 	double awake = 100 * (active_ms - state->active_ms) * MS /
@@ -62,7 +61,8 @@ read_mali(void *opaque, const struct probe *probe, struct reading *reading)
 }
 
 static bool
-read_whole(void *state, const struct probe *probe, struct reading *reading)
+read_whole(struct state *state, const struct probe *probe,
+           struct reading *reading)
 {
 	if (!probe->count->has_counters && read_mali(state, probe, reading))
 		reading->finding = CONFIRMED;
@@ -70,7 +70,8 @@ read_whole(void *state, const struct probe *probe, struct reading *reading)
 }
 
 static bool
-read_jetson(void *state, const struct probe *probe, struct reading *reading)
+read_jetson(struct state *state, const struct probe *probe,
+            struct reading *reading)
 {
 	(void)state;
 	return add_load(reading, fs_number(probe->dev->dir, "load") / 10);

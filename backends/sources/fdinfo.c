@@ -30,10 +30,8 @@ static const struct doubt shut_out_doubt = {
 };
 
 static void
-peek(void *opaque, const struct probe *probe, struct signs *signs)
+peek(struct state *state, const struct probe *probe, struct signs *signs)
 {
-	struct state *state = opaque;
-
 	scan_update(probe->scan, probe->now_ns);
 	signs->count_touches = probe->dev->driver->traits & FDINFO_WAKES &&
 	                       clients_may_exist(probe->clients);
@@ -160,11 +158,11 @@ find_doubt(const struct scope *scope, const struct tally *tally,
 }
 
 static void
-advise(const void *opaque, const struct probe *probe, struct verdict *verdict)
+advise(const struct state *state, const struct probe *probe,
+       struct verdict *verdict)
 {
 	const struct scope *scope = &probe->scan->scope;
 	const struct device *dev = probe->dev;
-	const struct state *state = opaque;
 
 	if (!scope->is_whole)
 		APPEND(verdict->why,
@@ -181,11 +179,11 @@ advise(const void *opaque, const struct probe *probe, struct verdict *verdict)
 }
 
 static bool
-read_clients(void *opaque, const struct probe *probe, struct reading *reading)
+read_clients(struct state *state, const struct probe *probe,
+             struct reading *reading)
 {
 	const struct scope *scope = &probe->scan->scope;
 	const struct reading *whole = probe->whole;
-	struct state *state = opaque;
 	struct tally tally;
 
 	if (!scan_update(probe->scan, probe->now_ns)) {

@@ -64,10 +64,8 @@ add_gt(struct state *state, const char *dir)
 }
 
 static bool
-init(void *opaque, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
-	struct state *state = opaque;
-
 	(void)verdict;
 	for (size_t i = 0; i < LENGTH(layouts) && !state->count; i++) {
 		struct paths found =
@@ -95,10 +93,8 @@ read_actual(const struct state *state, const struct gt *gt)
 
 /* i915 reads its actual clock only if the device is in use anyway. */
 static void
-peek(void *opaque, const struct probe *probe, struct signs *signs)
+peek(struct state *state, const struct probe *probe, struct signs *signs)
 {
-	struct state *state = opaque;
-
 	if (state->card[0] && probe->is_awake && probe->can_suspend)
 		signs->activity = read_actual(state, state->gts);
 }
@@ -178,10 +174,9 @@ is_at_work(const struct state *state, struct gt *gt, const struct probe *probe)
 }
 
 static bool
-read_whole(void *opaque, const struct probe *probe, struct reading *reading)
+read_whole(struct state *state, const struct probe *probe,
+           struct reading *reading)
 {
-	struct state *state = opaque;
-
 	state->guess = UNKNOWN;
 	state->is_clock_high = false;
 	reading->ceiling = 0;
@@ -224,9 +219,8 @@ find(const struct state *state, const struct reading *count, double ceiling)
 }
 
 static void
-weigh(void *opaque, const struct probe *probe, struct reading *reading)
+weigh(struct state *state, const struct probe *probe, struct reading *reading)
 {
-	const struct state *state = opaque;
 	struct engine device = { "device", .busy = state->guess };
 
 	reading->finding = find(state, probe->count, reading->ceiling);

@@ -58,9 +58,8 @@ static const struct doubt unused_doubt = {
 };
 
 static bool
-init(void *opaque, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
-	struct state *state = opaque;
 	const char *fault = nvml_load(&state->nvml, probe->dev->is.id);
 
 	if (fault)
@@ -105,10 +104,8 @@ find_keeper(const struct state *state)
 }
 
 static void
-detach(void *opaque)
+detach(struct state *state)
 {
-	struct state *state = opaque;
-
 	if (!state->nvml.is_started)
 		return;
 	nvml_detach(&state->nvml);
@@ -116,10 +113,8 @@ detach(void *opaque)
 }
 
 static void
-peek(void *opaque, const struct probe *probe, struct signs *signs)
+peek(struct state *state, const struct probe *probe, struct signs *signs)
 {
-	struct state *state = opaque;
-
 	(void)probe;
 	signs->keeper = find_keeper(state);
 	/* While the library is attached, the opens may be its own. */
@@ -474,9 +469,9 @@ explain(struct state *state, struct reading *reading, int error)
 }
 
 static bool
-read_load(void *opaque, const struct probe *probe, struct reading *reading)
+read_load(struct state *state, const struct probe *probe,
+          struct reading *reading)
 {
-	struct state *state = opaque;
 	bool was_unused = state->is_unused;
 	int error = 0;
 
@@ -527,10 +522,8 @@ read_load(void *opaque, const struct probe *probe, struct reading *reading)
 }
 
 static void
-finish(void *opaque)
+finish(struct state *state)
 {
-	struct state *state = opaque;
-
 	nvml_detach(&state->nvml);
 	free(state->nvml.items);
 	free(state->list.each);

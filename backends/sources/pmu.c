@@ -24,9 +24,8 @@ add_engine(struct state *state, const char *dir, const char *event)
 }
 
 static bool
-init(void *opaque, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
-	struct state *state = opaque;
 	char dir[PATH_SIZE];
 	struct paths events;
 	int error = 0;
@@ -47,9 +46,9 @@ init(void *opaque, const struct probe *probe, struct verdict *verdict)
 }
 
 static bool
-read_engines(void *opaque, const struct probe *probe, struct reading *reading)
+read_engines(struct state *state, const struct probe *probe,
+             struct reading *reading)
 {
-	struct state *state = opaque;
 	struct perf *perf = &state->perf;
 	int error = perf_read(perf);
 
@@ -68,9 +67,9 @@ read_engines(void *opaque, const struct probe *probe, struct reading *reading)
 }
 
 static void
-finish(void *state)
+finish(struct state *state)
 {
-	perf_close(&((struct state *)state)->perf);
+	perf_close(&state->perf);
 }
 
 const struct source pmu_source = {

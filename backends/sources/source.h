@@ -31,34 +31,36 @@ enum source_flag {
 	IS_FLOOR = 1 << 3,        /* its count may miss work */
 };
 
+/* Each source's file defines its own. There is one for each device, zeroed. */
+struct state;
+
 /*
- * `state` is `size` zeroed bytes for each device. A failure is false with a
- * reason: in the verdict from init, and in the reading's note from read. None
- * of the functions prints, and all but read may be NULL.
+ * A failure is false with a reason: in the verdict from init, and in the
+ * reading's note from read. None prints, and all but read may be NULL.
  */
 struct source {
 	const char *name;  /* as -b takes it */
 	const char *about; /* for --list */
 	const char *file;  /* that the device must have, or NULL */
 	unsigned flags;
-	size_t size;
-	bool (*init)(void *state, const struct probe *probe,
+	size_t size; /* of its state */
+	bool (*init)(struct state *state, const struct probe *probe,
 	             struct verdict *verdict);
 	/* Adds what this source knows to the signs. */
-	void (*peek)(void *state, const struct probe *probe,
+	void (*peek)(struct state *state, const struct probe *probe,
 	             struct signs *signs);
 	/* Adds engines to a reading that is cleared, and has its span. */
-	bool (*read)(void *state, const struct probe *probe,
+	bool (*read)(struct state *state, const struct probe *probe,
 	             struct reading *reading);
 	/* Holds a whole device against the count, once both have been read. */
-	void (*weigh)(void *state, const struct probe *probe,
+	void (*weigh)(struct state *state, const struct probe *probe,
 	              struct reading *reading);
 	/* A short look between ticks. Returns when the next is due, or 0. */
-	uint64_t (*glance)(void *state, const struct probe *probe);
+	uint64_t (*glance)(struct state *state, const struct probe *probe);
 	/* Adds to the verdict on a source that is in use. */
-	void (*advise)(const void *state, const struct probe *probe,
+	void (*advise)(const struct state *state, const struct probe *probe,
 	               struct verdict *verdict);
 	/* Closes what would keep the device awake. */
-	void (*release)(void *state);
-	void (*finish)(void *state); /* safe after a failed init */
+	void (*release)(struct state *state);
+	void (*finish)(struct state *state); /* safe after a failed init */
 };

@@ -25,9 +25,9 @@ add_counter(struct state *state, const struct probe *probe,
 }
 
 static bool
-read_busy_time(void *opaque, const struct probe *probe, struct reading *reading)
+read_busy_time(struct state *state, const struct probe *probe,
+               struct reading *reading)
 {
-	struct state *state = opaque;
 	double busy_us = fs_number(probe->dev->dir, BUSY_TIME);
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
@@ -40,10 +40,9 @@ read_busy_time(void *opaque, const struct probe *probe, struct reading *reading)
 
 /* A heading, then rows of queue, timestamp, jobs and run time. */
 static bool
-read_queue_stats(void *opaque, const struct probe *probe,
+read_queue_stats(struct state *state, const struct probe *probe,
                  struct reading *reading)
 {
-	struct state *state = opaque;
 	char text[2048];
 
 	fs_read(probe->dev->dir, QUEUE_STATS, text, sizeof(text));

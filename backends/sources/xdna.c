@@ -34,16 +34,16 @@ find_gpu(const struct probe *probe)
 }
 
 static bool
-init(void *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
 	(void)state, (void)verdict;
 	return find_gpu(probe) && fs_check(find_gpu(probe)->dir, METRICS) == 0;
 }
 
 static bool
-read_firmware(void *opaque, const struct probe *probe, struct reading *reading)
+read_firmware(struct state *state, const struct probe *probe,
+              struct reading *reading)
 {
-	struct state *state = opaque;
 	const struct device *gpu = find_gpu(probe);
 	struct rest_facts facts;
 	char bytes[1024];
@@ -60,7 +60,7 @@ read_firmware(void *opaque, const struct probe *probe, struct reading *reading)
 		return false;
 	}
 	length = fs_read_bytes(NULL, gpu->dir, METRICS, bytes, sizeof(bytes));
-	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0, NULL);
+	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0);
 	if ((state->is_absent = isinf(load)))
 		return false;
 	reading->finding = isnan(load) ? UNCHECKED : CONFIRMED;

@@ -37,9 +37,8 @@ struct state {
 
 /* The kernel checks the right before the event, so a bad one wakes nothing. */
 static bool
-init(void *opaque, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
-	struct state *state = opaque;
 	char dir[PATH_SIZE];
 	int error;
 
@@ -54,10 +53,8 @@ init(void *opaque, const struct probe *probe, struct verdict *verdict)
 }
 
 static void
-close_pmu(void *opaque)
+close_pmu(struct state *state)
 {
-	struct state *state = opaque;
-
 	perf_close(&state->perf);
 	state->gts = 0;
 }
@@ -145,7 +142,7 @@ next_glance(const struct state *state, const struct probe *probe)
 }
 
 static uint64_t
-glance(void *state, const struct probe *probe)
+glance(struct state *state, const struct probe *probe)
 {
 	if (!(read_lately(state) >= LEAST))
 		pause_pmu(state, probe->now_ns);
@@ -205,10 +202,9 @@ has_cause(const struct reading *count, const struct reading *whole)
 }
 
 static bool
-read_ticks(void *opaque, const struct probe *probe, struct reading *reading)
+read_ticks(struct state *state, const struct probe *probe,
+           struct reading *reading)
 {
-	struct state *state = opaque;
-
 	/* If the device has slept, no other copy has its counters open. */
 	if (!probe->has_baseline)
 		state->pause_end_ns = 0;
@@ -226,10 +222,10 @@ read_ticks(void *opaque, const struct probe *probe, struct reading *reading)
 }
 
 static void
-peek(void *state, const struct probe *probe, struct signs *signs)
+peek(struct state *state, const struct probe *probe, struct signs *signs)
 {
 	(void)probe;
-	if (((struct state *)state)->gts)
+	if (state->gts)
 		signs->keeper = BY_WORK;
 }
 

@@ -109,12 +109,6 @@ fs_resolve(const char *path, char real[PATH_SIZE])
 }
 
 int
-fs_status(int at, const char *name, struct stat *status, int flags)
-{
-	return fstatat(at, name, status, flags) < 0 ? -errno : 0;
-}
-
-int
 fs_node(int at, const char *name, dev_t *number)
 {
 	char path[PATH_SIZE];
@@ -160,12 +154,6 @@ fs_next_number(DIR *folder, const char **name)
 			return (int)number;
 	}
 	return -1;
-}
-
-FILE *
-fs_stream(const char *path)
-{
-	return fopen(path, "re");
 }
 
 static void

@@ -1,4 +1,5 @@
-/* The only code that opens paths. A failure is a negative errno. */
+/* Reads files, logged for --report and watched for stalls. Errors are -errno.
+ */
 #pragma once
 
 #include <dirent.h>
@@ -36,13 +37,11 @@ struct paths fs_list(const char *dir, const char *pattern);
 bool fs_find(char path[PATH_SIZE], const char *dir, const char *pattern,
              bool (*accept)(const char *path));
 
-/* For procfs and the lists of names. `at` is a folder's fd, or AT_FDCWD. */
+/* For procfs. `at` is a folder's fd, or AT_FDCWD. */
 int fs_open(int at, const char *name, int flags);
-int fs_status(int at, const char *name, struct stat *status, int flags);
 /* The character device that a path leads to, or 0. */
 int fs_node(int at, const char *name, dev_t *number);
-/* These two give NULL and errno on failure. */
+/* NULL and errno on failure. */
 DIR *fs_folder(int at, const char *name);
-FILE *fs_stream(const char *path);
 /* The next entry that is a number; -1 at the end, with errno 0 unless cut. */
 int fs_next_number(DIR *folder, const char **name);
