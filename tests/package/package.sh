@@ -120,6 +120,7 @@ test_the_debian_package_passes_lintian_and_runs_once_installed() {
 	is "/usr/bin/gpubar $marks" "$(getcap /usr/bin/gpubar)"
 	is 'GPU n/a' "$(cd / && /usr/bin/gpubar -1 -d nothing 2>/dev/null)"
 	has 'gpubar 0.' "$(/usr/bin/gpubar -v)"
+	has 'To upgrade' "$(cat /usr/share/doc/gpubar/CHANGELOG)"
 	dpkg -P gpubar >log
 }
 
