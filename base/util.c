@@ -56,6 +56,7 @@ print_at(char *to, size_t size, size_t at, const char *format, ...)
 	va_end(arguments);
 }
 
+/* fdinfo is mostly numbers, and with strtoull a tick misses its cost bound. */
 bool
 parse_u64(const char **text, uint64_t *number)
 {

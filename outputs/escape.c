@@ -89,14 +89,9 @@ static size_t
 put_characters(struct text *text, enum markup markup, const char *value,
                size_t most)
 {
-	/* Most names are only these, which no markup minds. */
-	size_t count = strspn(
-		value,
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 .-");
+	size_t count = 0;
 
-	count = count < most ? count : most;
-	text_add(text, value, count);
-	for (value += count; *value;) {
+	while (*value) {
 		uint32_t code;
 		size_t length = utf8_decode(value, &code);
 		bool is_fit = length && !is_control(code);

@@ -11,9 +11,9 @@
 /* The driver's own figure covers its last window, of from 1/6 s to 1 s. */
 #define SHORTEST_WINDOW_NS (200 * MS)
 #define WINDOW_NS (1050 * MS)
-#define STARTING_NS                                                            \
-	(900 * MS) /* after an attach, that window may hold the start */
-#define CLOSE 5    /* points: a mean this near that figure gives way to it */
+/* For this long after an attach, that window may hold the driver's start. */
+#define STARTING_NS (900 * MS)
+#define CLOSE 5 /* points: a mean this near that figure gives way to it */
 #define LONGEST_PAUSE_NS (300 * SECOND)
 #define LONGEST_AWAY_NS (60 * SECOND)
 #define GET(name, answer) NVML_GET(&state->nvml, name, answer)

@@ -1,5 +1,4 @@
-/* Reads files, logged for --report and watched for stalls. Errors are -errno.
- */
+/* Reads, logged for --report and watched for stalls. Errors are -errno. */
 #pragma once
 
 #include <dirent.h>
