@@ -29,9 +29,6 @@ static const struct doubt unseen_doubt = {
 static const struct doubt blind_doubt = {
 	"other users' work cannot be ruled out", by_root
 };
-static const struct doubt late_doubt = {
-	"the driver counts work only when a job ends", "this driver offers none"
-};
 
 static struct load
 make_load(double busy, const struct doubt *doubt, enum basis basis)
@@ -44,17 +41,6 @@ static bool
 is_new(const struct reading *reading, const struct evidence *evidence)
 {
 	return reading->to_ns > evidence->from_ns;
-}
-
-/* A ceiling holds only for the span that it was read over. */
-static double
-find_ceiling(const struct evidence *evidence)
-{
-	const struct reading *count = evidence->count, *whole = evidence->whole;
-
-	return whole->from_ns == count->from_ns && whole->to_ns == count->to_ns
-	               ? whole->ceiling
-	               : UNKNOWN;
 }
 
 /* Moves the work that does not fit under `top` to the samples that follow. */
@@ -96,7 +82,8 @@ judge(struct recall *recall, const struct evidence *evidence)
 	double guess = is_checked ? whole->value[VALUE_BUSY] : UNKNOWN;
 	double counted = count->value[VALUE_BUSY];
 	double booked = known_max(counted, count->booked);
-	double ceiling = find_ceiling(evidence), top = at_most(ceiling, 100);
+	double ceiling = reading_ceiling(whole, count);
+	double top = at_most(ceiling, 100);
 	double carried = carry(recall, known_max(booked, 0), top,
 	                       (double)(evidence->to_ns - evidence->from_ns));
 	bool is_late = booked > top + LOW;
@@ -143,6 +130,7 @@ estimate(struct recall *recall, const struct evidence *evidence)
 	const struct reading *resting = evidence->resting;
 	bool is_count_free = resting != evidence->count;
 	struct load load = NO_LOAD;
+	double ceiling = reading_ceiling(evidence->whole, evidence->count);
 	double coasting;
 
 	if (evidence->was_asleep)
@@ -169,7 +157,7 @@ estimate(struct recall *recall, const struct evidence *evidence)
 	/* A guess is of the time awake, which may have been short. */
 	if (load.basis == GUESSED)
 		load.busy = at_most(100 * evidence->awake_share, load.busy);
-	if (load.doubt && !isnan(find_ceiling(evidence)))
-		load.at_most = known_max(find_ceiling(evidence), load.busy);
+	if (load.doubt && !isnan(ceiling))
+		load.at_most = known_max(ceiling, load.busy);
 	return load;
 }

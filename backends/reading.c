@@ -1,5 +1,8 @@
 #include "reading.h"
 
+const struct doubt late_doubt = { "the driver counts work only when a job ends",
+	                          "this driver offers none" };
+
 uint64_t
 reading_needs(uint64_t wants)
 {
@@ -39,6 +42,14 @@ reading_add_engine(struct reading *reading, struct engine engine)
 	value[VALUE_BUSY] = known_max(value[VALUE_BUSY], engine.busy);
 	if (reading->engine_count < MAX_ENGINES)
 		reading->engines[reading->engine_count++] = engine;
+}
+
+double
+reading_ceiling(const struct reading *whole, const struct reading *count)
+{
+	return whole->from_ns == count->from_ns && whole->to_ns == count->to_ns
+	               ? whole->ceiling
+	               : UNKNOWN;
 }
 
 double

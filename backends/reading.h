@@ -42,6 +42,9 @@ struct reading {
 	bool has_display;
 };
 
+/* For work that is counted some time after it was done. */
+extern const struct doubt late_doubt;
+
 /* Work done and time gone by, in one unit. */
 struct counter {
 	uint64_t busy, clock;
@@ -59,3 +62,6 @@ uint64_t reading_needs(uint64_t wants);
 void reading_clear(struct reading *reading);
 /* Also raises the loads of its class, its direction and the device. */
 void reading_add_engine(struct reading *reading, struct engine engine);
+/* The whole device's ceiling; UNKNOWN unless it is of the count's own span. */
+double reading_ceiling(const struct reading *whole,
+                       const struct reading *count);

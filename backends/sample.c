@@ -265,9 +265,11 @@ sampler_due(const struct sampler *sampler, uint64_t tick_ns)
 
 	for (size_t i = 0; i < sampler->count; i++) {
 		const struct monitor *monitor = working_monitor(sampler, i);
+		uint64_t own_ns =
+			monitor ? monitor_due(monitor, tick_ns) : NEVER;
 
-		if (monitor && monitor_due(monitor, tick_ns) < due_ns)
-			due_ns = monitor_due(monitor, tick_ns);
+		if (own_ns < due_ns)
+			due_ns = own_ns;
 	}
 	return due_ns;
 }

@@ -18,9 +18,6 @@ static const struct doubt unfound_doubt = {
 	"a program has opened the device, and has not been found yet",
 	"wait until the search for it ends"
 };
-static const struct doubt skipped_doubt = {
-	"the driver counts work only when a job ends", "this driver offers none"
-};
 static const struct doubt uncounted_doubt = {
 	"no process's counters could be read", "this driver offers none"
 };
@@ -150,7 +147,7 @@ find_doubt(const struct scope *scope, const struct tally *tally,
 	if (tally->has_unfound)
 		return &unfound_doubt;
 	if (tally->has_late)
-		return &skipped_doubt;
+		return &late_doubt;
 	return tally->has_closed || tally->has_uncounted ||
 	                       isnan(reading->value[VALUE_BUSY])
 	               ? &missed_doubt
@@ -183,7 +180,6 @@ read_clients(struct state *state, const struct probe *probe,
              struct reading *reading)
 {
 	const struct scope *scope = &probe->scan->scope;
-	const struct reading *whole = probe->whole;
 	struct tally tally;
 
 	if (!scan_update(probe->scan, probe->now_ns)) {
@@ -195,10 +191,7 @@ read_clients(struct state *state, const struct probe *probe,
 		return false;
 	}
 	tally = clients_read(probe->clients, reading, !probe->has_baseline,
-	                     whole->from_ns == reading->from_ns &&
-	                                     whole->to_ns == reading->to_ns
-	                             ? whole->ceiling
-	                             : UNKNOWN);
+	                     reading_ceiling(probe->whole, reading));
 	reading->partial = !scope->is_whole || tally.error;
 	reading->has_counters =
 		knows_load(state, probe, scope, &tally, reading);
