@@ -108,7 +108,7 @@ test_a_client_with_no_event_is_found_by_the_sweep() {
 		[ "$1" != 2250 ] || holds 100 5
 		[ "$1" -lt 2250 ] || fdinfo 100 5 7 "engine-render:$(busy 30 "$1")"
 	}
-	is '10 0%|1 n/a|3 30%' "$(gpubar -n 14 -f '{busy}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '10 0%|1 n/a|3 30%' "$(in_runs gpubar -n 14 -f '{busy}')"
 }
 
 test_processes_are_sorted_and_have_each_kind_of_memory() {

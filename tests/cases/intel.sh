@@ -75,7 +75,7 @@ test_a_question_is_no_client_and_leaves_no_file_open() {
 		[ "$1" != 6250 ] || : <>"$machine$node"
 		[ "$1" = 0 ] || is '' "$(find "/proc/$(readlink "$machine/proc/self")/fd" -lname '*renderD*')" >&2
 	}
-	is '6 30%|1 ~30%|2 30%' "$(gpubar -n 9 -f '{busy} {mem}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '6 30%|1 ~30%|2 30%' "$(in_runs gpubar -n 9 -f '{busy} {mem}')"
 }
 
 test_a_copy_that_is_caught_asking_is_no_holder() {

@@ -6,11 +6,6 @@ calls() {
 	grep -cx "$1" "$machine/nvml/calls"
 }
 
-# in_runs COMMAND...: its lines, as counts of equal ones
-in_runs() {
-	"$@" | uniq -c | awk '{ print $1, $2 }' | flat
-}
-
 # d3 STATUS: what the driver says of runtime D3
 d3() {
 	put "$machine/proc/driver/nvidia/gpus/0000:01:00.0" \

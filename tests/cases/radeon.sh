@@ -52,7 +52,7 @@ test_ones_own_game_on_such_a_chip_keeps_its_count() {
 test_a_stray_read_marks_little_and_is_measured_for_three_ticks() {
 	desktop 1
 	firmware() { put "$dev" gpu_busy_percent=$(($1 % 12000 == 5250 ? 100 : 0)); }
-	is '5 1%|1 ~1%|11 1%|1 ~1%|6 1%' "$(lines -n 24 | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '5 1%|1 ~1%|11 1%|1 ~1%|6 1%' "$(in_runs lines -n 24)"
 	is '30 9' "$(reads_in busy_percent 5251 8250) $(reads_in busy_percent 8251 17250)"
 }
 

@@ -160,6 +160,6 @@ test_a_second_open_that_cannot_be_found_waits_for_its_search_and_is_marked() {
 		[ "$1" != 2250 ] || opened
 		[ "$1" != 3250 ] || exec 6<"$machine$node"
 	}
-	is '3 0%|4 ~0%|2 0%' "$(gpubar -n 9 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '3 0%|4 ~0%|2 0%' "$(in_runs gpubar -n 9 -f '{busy:~}')"
 	is '0 2250 7250' "$(reads '100/fd$')"
 }

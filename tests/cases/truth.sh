@@ -222,7 +222,7 @@ test_time_booked_late_is_carried_forward_for_8_s_at_most() {
 	at() { fdinfo 100 5 1 "cycles-ccs:$((($1 + 2750 - ($1 + 2750) % 4000) * 100))" "total-cycles-ccs:$((1 + $1 * 100))"; }
 	is '0%|~100%' "$(gpubar -n 13 -f '{compute:~}' | uniq | flat)"
 	at() { fdinfo 100 5 1 "cycles-ccs:$(($1 < 1250 ? 0 : 6000000))" "total-cycles-ccs:$((1 + $1 * 100))"; }
-	is '1 0%|9 ~100%|3 0%' "$(gpubar -n 13 -f '{busy:~}' | uniq -c | awk '{ print $1, $2 }' | flat)"
+	is '1 0%|9 ~100%|3 0%' "$(in_runs gpubar -n 13 -f '{busy:~}')"
 }
 
 test_amdgpus_rings_may_add_up_to_over_100() {
