@@ -2,6 +2,7 @@
 #ifndef CHECK_H
 #define CHECK_H
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,13 +13,14 @@
 #define CHECK_TEXT(actual, expected) check_text(__LINE__, actual, expected)
 #define RUN(test) run_test(#test, test)
 
-static bool has_failed;
+static bool has_checked, has_failed;
 static const char *skip_reason;
 
 /* UNKNOWN equals itself here. */
 static inline void
 check_number(int line, double actual, double expected)
 {
+	has_checked = true;
 	if (isnan(expected)
 	            ? isnan(actual)
 	            : actual - expected < 1e-6 && expected - actual < 1e-6)
@@ -31,6 +33,7 @@ check_number(int line, double actual, double expected)
 static inline void
 check_text(int line, const char *actual, const char *expected)
 {
+	has_checked = true;
 	if (!strcmp(actual, expected))
 		return;
 	printf("       line %d: expected '%s', got '%s'\n", line, expected,
@@ -38,16 +41,26 @@ check_text(int line, const char *actual, const char *expected)
 	has_failed = true;
 }
 
+/* With $PICK, runs the test only if that is part of its name or its title. */
 static inline void
 run_test(const char *name, void (*test)(void))
 {
-	has_failed = false;
+	const char *pattern = getenv("PICK");
+	char title[256];
+
+	PRINT(title, "%s: %s", program_invocation_short_name, name);
+	for (char *at = title; (at = strchr(at, '_'));)
+		*at = ' ';
+	if (pattern && !strstr(name, pattern) && !strstr(title, pattern))
+		return;
+	has_checked = has_failed = false;
 	skip_reason = NULL;
 	test();
-	if (skip_reason)
-		printf("skip %s (%s)\n", name, skip_reason);
+	if (skip_reason && !has_failed)
+		printf("skip %s (%s)\n", title, skip_reason);
 	else
-		printf("%s %s\n", has_failed ? "FAIL" : "ok  ", name);
+		printf("%s %s\n", has_failed || !has_checked ? "FAIL" : "ok  ",
+		       title);
 	fflush(stdout);
 }
 

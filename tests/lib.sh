@@ -10,12 +10,14 @@ fail() {
 # is EXPECTED ACTUAL
 is() {
 	: >"$scratch/asserted"
-	[ "$1" = "$2" ] || fail "expected: $1" "     got: $2"
+	[ $# = 2 ] || fail "is takes two arguments, not $#: $*"
+	[ "${1:-}" = "${2:-}" ] || fail "expected: $1" "     got: $2"
 }
 
 # has PART WHOLE
 has() {
 	: >"$scratch/asserted"
+	[ "$#${1:+ full}" = '2 full' ] || fail "has takes a part that is not empty, and a whole: $*"
 	case $2 in *"$1"*) ;; *) fail "expected: ...$1..." "     got: $2" ;; esac
 }
 
@@ -49,33 +51,66 @@ flat() {
 	tr '\n' '|' | sed 's/|$//'
 }
 
+# list_tests FILE: each function named test_*, however its definition is laid out
+list_tests() {
+	grep -v '^[[:space:]]*#' "$1" | grep -oE '(^|[^[:alnum:]_])test_[[:alnum:]_]*[[:space:]]*\([[:space:]]*\)' |
+		grep -o 'test_[[:alnum:]_]*'
+}
+
+# title FILE TEST: as its result names it
+title() {
+	echo "$(basename "$1" .sh): $(echo "${2#test_}" | tr _ ' ')"
+}
+
+# picked_tests FILE PATTERN: those with the pattern in their file's name, their own, or their title
+picked_tests() {
+	for test_name in $(list_tests "$1"); do
+		case "${1##*/}:$test_name $(title "$1" "$test_name")" in *"$2"*) echo "$test_name" ;; esac
+	done
+}
+
+# A shell goes on after a command that it cannot find, such as a mistyped check.
+has_failed() {
+	[ -e "$scratch/failed" ] || grep -q ': not found$\|: command not found$' "$scratch/log"
+}
+
+# run_test FILE TEST
+run_test() {
+	scratch=$(mktemp -d)
+	(
+		trap tear_down EXIT
+		set_up
+		"$2"
+		: >"$scratch/finished"
+	) >"$scratch/log" 2>&1 </dev/null
+	if ! has_failed && [ -e "$scratch/skipped" ]; then
+		echo "skip $(title "$1" "$2") ($(cat "$scratch/skipped"))"
+	elif ! has_failed && [ -e "$scratch/finished" ] && [ -e "$scratch/asserted" ]; then
+		echo "ok   $(title "$1" "$2")"
+	else
+		echo "FAIL $(title "$1" "$2")"
+		sed 's/^/       /' "$scratch/log"
+	fi
+	[ ! -e "$scratch/figures" ] || sed 's/^/       /' "$scratch/figures"
+	rm -rf "$scratch"
+}
+
 # run_tests FILE [PATTERN]
 run_tests() {
-	# shellcheck source=/dev/null
-	. "$1"
-	# shellcheck disable=SC2013 # each name is one word
-	for test_name in $(sed -n 's/^\(test_[a-z0-9_]*\)() {$/\1/p' "$1"); do
-		case $1:$test_name in *"${2:-}"*) ;; *) continue ;; esac
-		scratch=$(mktemp -d)
-		(
-			trap tear_down EXIT
-			set_up
-			"$test_name"
-			: >"$scratch/finished"
-		) >"$scratch/log" 2>&1 </dev/null
-		test_name="$(basename "$1" .sh): $(echo "${test_name#test_}" | tr _ ' ')"
-		if [ -e "$scratch/skipped" ]; then
-			echo "skip $test_name ($(cat "$scratch/skipped"))"
-		elif [ -e "$scratch/finished" ] && [ -e "$scratch/asserted" ] &&
-			[ ! -e "$scratch/failed" ]; then
-			echo "ok   $test_name"
-		else
-			echo "FAIL $test_name"
-			sed 's/^/       /' "$scratch/log"
-		fi
-		[ ! -e "$scratch/figures" ] || sed 's/^/       /' "$scratch/figures"
-		rm -rf "$scratch"
-	done
+	twice=$(list_tests "$1" | sort | uniq -d | xargs)
+	[ -z "$twice" ] || { echo "FAIL ${1##*/} has two tests named $twice" && return; }
+	[ -n "$(list_tests "$1")" ] || { echo "FAIL ${1##*/} has no test" && return; }
+	# A syntax error or an exit ends the shell that reads the file.
+	unfinished=$(mktemp)
+	(
+		# shellcheck source=/dev/null
+		. "$1"
+		for test_name in $(picked_tests "$1" "${2:-}"); do
+			run_test "$1" "$test_name"
+		done
+		rm "$unfinished"
+	)
+	! rm "$unfinished" 2>/dev/null || echo "FAIL ${1##*/} does not load"
 }
 
 # Passes results on, and ends with their count. No result at all is a failure.

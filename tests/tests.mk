@@ -1,7 +1,8 @@
 # Everything here builds under build/, with the defaults and not your config.h.
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 TEST_DIR ?= build/test
-TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g
+# A C test that no RUN names is an unused function.
+TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g -Werror=unused-function
 TEST_OBJECTS = $(FILES:%.c=$(TEST_DIR)/%.o)
 C_TESTS = unit histories names estimate rest awake
 TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar $(C_TESTS) shim.so \

@@ -4,7 +4,7 @@
 test_any_history_of_clients_reads_as_the_model_does() {
 	gpu i915 0000:00:02.0
 	for pid in 100 101 102 103; do process $pid client; done
-	is 'ok   any_history_of_clients_reads_as_the_model_does' \
+	is 'ok   histories: any history of clients reads as the model does' \
 		"$(LD_PRELOAD=libumockdev-preload.so.0 "$built/histories" "$machine/proc")"
 }
 

@@ -18,11 +18,11 @@ swap() {
 test_it_is_found_at_once_in_a_process_of_any_size() {
 	for fds in 20 3000 25000; do
 		swap $fds
-		is '55%' "$(echo "$lines" | xargs -n 1 | uniq)"
+		is_found
 	done
 }
 
-# on_a_desktop COMMAND: the same while root runs that on the other GPU
+# on_a_desktop COMMAND CHECK: the same while root runs that on the other GPU
 on_a_desktop() {
 	setsid as-user desktop "$(gpu amdgpu node)" &
 	desktop=$!
@@ -30,16 +30,25 @@ on_a_desktop() {
 	for fds in 20 3000; do
 		spawn sh -c "sleep 5; $1"
 		swap $fds
-		has '55%' "${lines##* }"
-		is '' "$(echo "$lines" | xargs -n 1 | grep -v -e '^~' -e '^55%')"
+		"$2"
 	done
 	kill -- -$desktop
 }
 
+is_found() {
+	is '55%' "$(echo "$lines" | xargs -n 1 | uniq | xargs)"
+}
+
+is_marked_until_found() {
+	has '~' "$lines"
+	has '55%' "${lines##* }"
+	is '' "$(echo "$lines" | xargs -n 1 | grep -v -e '^~' -e '^55%')"
+}
+
 test_it_is_found_beside_hidden_work() {
-	on_a_desktop "exec gpuload $(gpu amdgpu node) compute=90 compute=0@5 --every 9"
+	on_a_desktop "exec gpuload $(gpu amdgpu node) compute=90 compute=0@5 --every 9" is_found
 }
 
 test_it_is_marked_while_hidden_programs_hold_the_search_up() {
-	on_a_desktop "while :; do gpuload $(gpu amdgpu node) compute=90 --seconds 1.5; sleep 1; done"
+	on_a_desktop "while :; do gpuload $(gpu amdgpu node) compute=90 --seconds 1.5; sleep 1; done" is_marked_until_found
 }
