@@ -27,7 +27,8 @@ struct loop {
 	struct printer *printer;
 	struct waiter waiter;
 	struct relay relay;
-	uint64_t tick_ns; /* 0 until a baseline has been taken */
+	uint64_t tick_ns;   /* 0 until a baseline has been taken */
+	bool is_restarting; /* and no line has followed that yet */
 	uint64_t samples;
 	unsigned waits; /* of a single run, for a value that takes longer */
 	int status;     /* to exit with */
@@ -80,6 +81,7 @@ sample_and_print(struct loop *loop, uint64_t now_ns)
 	if (!printer_sample(loop->printer, snapshot, loop->tick_ns))
 		loop->status = loop->options.request.once;
 	loop->samples++;
+	loop->is_restarting = false;
 	if (waiter_write(&loop->waiter, printer_unsent(loop->printer)))
 		printer_explain(loop->printer);
 	loop->tick_ns = next_tick(loop->options.request.interval_ns);
@@ -93,12 +95,17 @@ wake_up(struct loop *loop)
 
 	printer_follow_peers(loop->printer);
 	wants = printer_wants(loop->printer);
+	/* A line that is due is not put off, unless a stop has outlasted it. */
+	if (loop->waiter.was_interrupted &&
+	    !(loop->is_restarting && now_ns < loop->tick_ns + SECOND))
+		loop->tick_ns = 0;
 	/* A line with what a toggle has added follows shortly. */
-	if (loop->waiter.was_interrupted || wants & ~request->wants)
+	if (wants & ~request->wants)
 		loop->tick_ns = 0;
 	loop->waiter.was_interrupted = false;
 	request->wants = wants;
 	if (!loop->tick_ns) {
+		loop->is_restarting = true;
 		printer_restart(loop->printer);
 		sampler_restart(loop->sampler, now_ns);
 		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;

@@ -14,6 +14,8 @@ static void
 count_signal(int signal)
 {
 	counts[signal]++;
+	if (signal == SIGCONT)
+		counts[SIGTSTP] = 0;
 }
 
 static int
@@ -84,6 +86,19 @@ let_go(const struct waiter *waiter)
 		waiter->let_go(waiter->argument);
 }
 
+/* Letting go takes a while, and a stop would discard a SIGCONT from that time.
+ */
+static void
+stop(const struct waiter *waiter)
+{
+	sigset_t pending;
+
+	let_go(waiter);
+	sigpending(&pending);
+	if (!sigismember(&pending, SIGCONT))
+		raise(SIGSTOP);
+}
+
 /* Lets the signals in. Returns whether one of the files is ready. */
 static bool
 poll_or_stop(struct waiter *waiter, struct pollfd *files, nfds_t count,
@@ -97,10 +112,8 @@ poll_or_stop(struct waiter *waiter, struct pollfd *files, nfds_t count,
 	sigemptyset(&none);
 	if ((ready = ppoll(files, count, &delay, &none)) < 0 && errno != EINTR)
 		die("cannot wait: %s", strerror(errno));
-	if (take_count(SIGTSTP)) {
-		let_go(waiter);
-		raise(SIGSTOP);
-	}
+	if (take_count(SIGTSTP))
+		stop(waiter);
 	waiter->was_interrupted |= take_count(SIGCONT) > 0;
 	return ready > 0;
 }

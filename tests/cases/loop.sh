@@ -53,6 +53,17 @@ test_sigusr1_and_sigcont_are_answered_without_waiting_for_a_tick() {
 	is 'main|alt|alt|main' "$(flat <"$scratch/out")"
 }
 
+test_a_line_that_is_due_is_not_put_off_by_further_sigconts() {
+	gpu i915 0000:00:02.0
+	running -i 1h
+	# Six a second, as from calls of --poll that are waiting.
+	for _ in $(seq 60); do
+		[ "$(wc -l <"$scratch/out")" -lt 2 ] || break
+		kill -CONT "$pid" && sleep 0.16
+	done
+	between 2 3 "$(wc -l <"$scratch/out")"
+}
+
 test_it_exits_when_its_reader_leaves_though_it_has_nothing_to_print() {
 	gpu i915 0000:00:02.0
 	mkfifo "$scratch/pipe"
