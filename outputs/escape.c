@@ -1,5 +1,6 @@
 #include "escape.h"
 
+#define MOST_DEPTH 64 /* of tags within tags */
 #define ALPHA_AT strlen("#rrggbb")
 
 /* clang-format off */
@@ -142,6 +143,20 @@ ends_inside_tag(const struct text *text)
 	return open && !strchr(open, '>');
 }
 
+/* Whether what follows &# is the number of a character, and then a semicolon.
+ */
+static bool
+is_character(const char *at)
+{
+	bool is_hex = *at == 'x';
+	size_t length = strspn(at += is_hex, is_hex ? "0123456789abcdefABCDEF"
+	                                            : "0123456789");
+	unsigned long code = strtoul(at, NULL, is_hex ? 16 : 10);
+
+	return length && at[length] == ';' && code && code <= LAST_CODE &&
+	       code >> 11 != 0xd800 >> 11 && code >> 1 != 0xfffe >> 1;
+}
+
 /* Whether the & or < starts one of Pango's entities or tags. */
 static bool
 starts_pango(const char *at)
@@ -153,8 +168,7 @@ starts_pango(const char *at)
 	char word[16];
 
 	if (*at == '&' && *name == '#')
-		return name[1 + strspn(name + 1, "x0123456789abcdefABCDEF")] ==
-		       ';';
+		return is_character(name + 1);
 	if (!name[length] || !strchr(*at == '&' ? ";" : "> /\n", name[length]))
 		return false;
 	PRINT(word, " %c%.*s ", *at, (int)length + (*at == '&'), name);
@@ -197,4 +211,46 @@ escape_literal(struct text *text, enum markup markup, const char *literal)
 	/* A sign left over would join whatever comes next. */
 	if (signs % 2 && markup != POLYBAR)
 		text_add(text, &markups[markup].sign, 1);
+}
+
+/* Whether each tag ends, and is closed, in the right order. */
+static bool
+has_sound_tags(const char *at)
+{
+	const char *open[MOST_DEPTH];
+	size_t depth = 0;
+
+	while ((at = strchr(at, '<'))) {
+		const char *name = at + 1 + (at[1] == '/');
+		size_t length = strcspn(name, "> /\n");
+
+		at = name + strcspn(name, "<>");
+		if (*at != '>' || depth == MOST_DEPTH)
+			return false;
+		if (name[-1] == '<' && at[-1] != '/')
+			open[depth++] = name;
+		else if (name[-1] == '/' &&
+		         (!depth || strcspn(open[--depth], "> \n") != length ||
+		          strncmp(open[depth], name, length) != 0))
+			return false;
+	}
+	return !depth;
+}
+
+void
+escape_broken_tags(struct text *text, enum markup markup, size_t start)
+{
+	char *broken;
+
+	if ((markup != PANGO && markup != BARE_PANGO) ||
+	    has_sound_tags(text_string(text) + start))
+		return;
+	broken = must(strdup(text->data + start));
+	text_cut(text, start);
+	for (const char *at = broken; *at; at++)
+		if (*at == '<')
+			text_put(text, "&lt;");
+		else
+			text_add(text, at, 1);
+	free(broken);
 }

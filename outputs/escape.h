@@ -24,6 +24,9 @@ size_t escape_value(struct text *text, enum markup markup, const char *value,
 void escape_text(struct text *text, enum markup markup, const char *value);
 /* Adds a stretch of the user's format, in which markup stays markup. */
 void escape_literal(struct text *text, enum markup markup, const char *literal);
+/* Pango shows nothing if tags do not match, so those from `start` become text.
+ */
+void escape_broken_tags(struct text *text, enum markup markup, size_t start);
 /* What starts a tag when a brace follows it; 0 if the markup has none. */
 char tag_sign(enum markup markup);
 /* Go around text. A colour is #rrggbb, #rrggbbaa, or "" for none. */

@@ -370,6 +370,12 @@ a_program_goes_by_the_name_that_people_know(void)
 		  "Cyberpunk2077.exe" },
 		{ "/usr/bin/wine64-preloader|/usr/bin/wine64|C:\\a.exe|", "",
 		  "a.exe" },
+		{ "Z:\\games\\Saga -HD Edition-\\Saga Final.exe|", "",
+		  "Saga Final.exe" },
+		{ "Z:\\node runner\\Act: One\\A -B.EXE -dx11 c.exe|", "",
+		  "A -B.EXE" },
+		{ "/games/Life: Two -HD-/run|", "/games/Life: Two -HD-/run",
+		  "run" },
 		{ "./cs2|-vulkan|", "", "cs2" },
 		{ "/usr/bin/python3.12|-W|ignore|-u|train.py|x|", "",
 		  "train.py" },
@@ -447,6 +453,18 @@ a_sign_is_markup_only_where_it_starts_a_tag(void)
 		rendered("R&D <5 <none> &amp;&#xe9; <span a='{busy:n}'></span>",
 	                 PANGO, ""),
 		"R&amp;D &lt;5 &lt;none> &amp;&#xe9; <span a='42'></span>");
+	CHECK_TEXT(
+		rendered("&#;&#x;&#0;&#1a;&#xd800;&#x110000;&#65;", PANGO, ""),
+		"&amp;#;&amp;#x;&amp;#0;&amp;#1a;&amp;#xd800;&amp;#x110000;&#65;");
+	CHECK_TEXT(rendered("<b>{top}", PANGO, "<"), "&lt;b>&lt;");
+	CHECK_TEXT(rendered("<b><i>a</b></i>", PANGO, ""),
+	           "&lt;b>&lt;i>a&lt;/b>&lt;/i>");
+	CHECK_TEXT(rendered("{?<b>{top}?}a</b>", PANGO, ""), "a&lt;/b>");
+	CHECK_TEXT(rendered("a <b c", PANGO, ""), "a &lt;b c");
+	CHECK_TEXT(rendered("{busy|ramp:<b><i>,<b><i/>}a</b >", PANGO, ""),
+	           "&lt;b>&lt;i>a&lt;/b >");
+	CHECK_TEXT(rendered("{busy|ramp:<b><i/>}a</b >", PANGO, ""),
+	           "<b><i/>a</b >");
 	CHECK_TEXT(rendered("<fc=red><{top}", XMOBAR, "fc=a><b"),
 	           "<fc=red><raw=1:</>fc=a><raw=1:</>b");
 	CHECK_TEXT(rendered("a\\nb", BARE_PANGO, ""), "a&#10;b");

@@ -80,22 +80,40 @@ name_file(char name[PROGRAM_SIZE], const char *path)
 	unwrap(name);
 }
 
+/* Just past the first `ending` that ends a word of the title; or NULL. */
+static char *
+find_ending(char *title, const char *ending)
+{
+	while ((title = strcasestr(title, ending)))
+		if (strchr(" ", *(title += strlen(ending))))
+			return title;
+	return NULL;
+}
+
 /* A program that sets its title joins its words, and may add its state. */
 static void
-split_title(char *title)
+split_title(char *title, const char *file)
 {
 	char *space = strchr(title, ' '), *end, first[PROGRAM_SIZE];
+	bool is_on_drive = title[0] && !strncmp(title + 1, ":\\", 2);
 
 	if (!space)
 		return;
 	*space = '\0';
 	name_file(first, title);
-	if (is_among(launchers, first)) {
+	if (!is_on_drive && is_among(launchers, first)) {
 		while ((space = strchr(space + 1, ' ')))
 			*space = '\0';
 		return;
 	}
 	*space = ' ';
+	/* Anything may stand in a path, so its end is looked for first. */
+	if ((end = find_ending(title, ".exe")) ||
+	    (strchr(file, '/') &&
+	     (end = find_ending(title, strrchr(file, '/'))))) {
+		*end = '\0';
+		return;
+	}
 	if ((end = strstr(title, ": ")))
 		*end = '\0';
 	if ((end = strstr(title, " -")) && end[2] != ' ')
@@ -127,7 +145,7 @@ program_name(char name[PROGRAM_SIZE], char *words, size_t length,
 	while (end > words && !end[-1])
 		end--;
 	if (words + strlen(words) >= end)
-		split_title(words);
+		split_title(words, file);
 	name_file(name, words);
 	/* Chromium starts its helpers as /proc/self/exe. */
 	if (!name[0] || !strncmp(words, "/proc/", strlen("/proc/")) ||

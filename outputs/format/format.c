@@ -157,7 +157,7 @@ format_render(struct text *text, const struct format *format,
 	/* Where each open group starts; each takes two bytes of the format. */
 	size_t starts[MAX_FORMAT / 2];
 	size_t unknown = 0; /* the depth of a group that is to be left out */
-	size_t depth = 0;
+	size_t depth = 0, first = text->length;
 
 	for (size_t i = 0; i < format->count; i++) {
 		const struct token *token = &format->tokens[i];
@@ -189,4 +189,5 @@ format_render(struct text *text, const struct format *format,
 			break;
 		}
 	}
+	escape_broken_tags(text, format->markup, first);
 }
