@@ -65,7 +65,8 @@ find_doubt(const struct evidence *evidence, enum finding finding)
 	if (evidence->count->doubt)
 		return evidence->count->doubt;
 	if (finding == SUSPECTED)
-		return &unseen_doubt;
+		return evidence->whole->doubt ? evidence->whole->doubt
+		                              : &unseen_doubt;
 	return evidence->may_be_hidden && finding == UNCHECKED &&
 	                       evidence->count->value[VALUE_BUSY] < LOW
 	               ? &blind_doubt

@@ -15,6 +15,9 @@
 
 #define LONGEST_RETRY_PAUSE_NS (300 * SECOND)
 #define LONGEST_START_NS (5 * SECOND)
+#define LONGEST_FALL_NS                                                        \
+	(3500 * MS) /* of a total, before its load is marked                   \
+	             */
 
 struct monitor {
 	struct probe probe;
@@ -30,6 +33,8 @@ struct monitor {
 
 	uint64_t tick_ns, wants; /* of the last tick; 0 before the first */
 	uint64_t restarted_ns;
+	uint64_t
+		sound_ns; /* when the count last had no total that had fallen */
 	uint64_t clicked_ns; /* when a click last earned a touch */
 	/* Time awake since the last tick, and each source's last read. */
 	double awake_ns, unread_awake_ns[ROLE_COUNT];
@@ -57,6 +62,18 @@ touches_only_for_work(const struct monitor *monitor)
 	       !monitor->signs.count_touches;
 }
 
+/* What keeps a device awake matters only to a touch, or if it is shown. */
+static bool
+needs_keeper(const struct monitor *monitor)
+{
+	const struct source *count = monitor->choice.as[COUNT].source;
+
+	return !count || count->flags & (READ_TOUCHES | IS_FLOOR) ||
+	       sensors_touch(&monitor->sensors) ||
+	       monitor->probe.request->wants &
+	               (WANT(VALUE_AWAKE) | WANT_HOLDERS | WANT_ADVICE);
+}
+
 /* Reads the power state and the sources' signs, which touch nothing. */
 static void
 read_state(struct monitor *monitor, bool was_opened)
@@ -64,8 +81,8 @@ read_state(struct monitor *monitor, bool was_opened)
 	const struct source *count = monitor->choice.as[COUNT].source;
 	struct probe *probe = &monitor->probe;
 	struct signs *signs = &monitor->signs;
-	struct rest_facts facts =
-		pm_update(&monitor->pm, probe->dev, probe->now_ns);
+	struct rest_facts facts = pm_update(
+		&monitor->pm, probe->dev, needs_keeper(monitor), probe->now_ns);
 	/* There is no work in the wait before a suspend. */
 	double awake_ns = (double)facts.awake_ns -
 	                  facts.suspends * (double)facts.longest_delay_ns;
@@ -85,7 +102,7 @@ read_state(struct monitor *monitor, bool was_opened)
 	if (facts.awake && signs->keeper)
 		probe->can_suspend = facts.can_suspend = false;
 	if (facts.has_slept)
-		sensors_forget(&monitor->sensors);
+		sensors_forget(&monitor->sensors, true);
 	rest_update(&monitor->rest, probe->now_ns, facts);
 }
 
@@ -165,6 +182,10 @@ tell_rest_of_load(struct monitor *monitor, const struct source *source,
 static void
 read_count(struct monitor *monitor)
 {
+	static const struct doubt fallen_doubt = {
+		"a total of the driver's has fallen, which hides work until it is back",
+		"restart the program whose total it is",
+	};
 	const struct source *source = monitor->choice.as[COUNT].source;
 	struct reading *reading = &monitor->choice.as[COUNT].reading;
 	const struct probe *probe = &monitor->probe;
@@ -173,6 +194,10 @@ read_count(struct monitor *monitor)
 
 	if (has_failed && !reading->note[0])
 		PRINT(reading->note, "cannot read %s", source->file);
+	if (!reading->has_fallen)
+		monitor->sound_ns = probe->now_ns;
+	else if (probe->now_ns > monitor->sound_ns + LONGEST_FALL_NS)
+		reading->doubt = &fallen_doubt;
 	/* The clients add their processes and memory to a bare load. */
 	if (sensors_give(&monitor->sensors, VALUE_MEM))
 		wants &= ~WANT_MEMORY;
@@ -266,7 +291,7 @@ touch(struct monitor *monitor)
 		read_count(monitor);
 	if (whole_touches(monitor) && probe->whole->to_ns == probe->now_ns)
 		weigh_whole(monitor, since_ns);
-	sensors_read(&monitor->sensors, probe->dev, true,
+	sensors_read(&monitor->sensors, probe, true,
 	             known_max(probe->count->value[VALUE_BUSY],
 	                       probe->whole->value[VALUE_BUSY]));
 }
@@ -357,9 +382,9 @@ write_gpu(struct monitor *monitor, struct load load, const char *obstacle)
 	if (monitor->signs.count_touches && monitor->pm.slept_ns > count->to_ns)
 		reading_clear(count);
 	publish_load(gpu, &monitor->choice, load, probe->now_ns);
-	sensors_read(&monitor->sensors, probe->dev, false,
+	sensors_read(&monitor->sensors, probe, false,
 	             monitor->tick_ns ? ceiling : 0);
-	sensors_report(&monitor->sensors, gpu);
+	sensors_report(&monitor->sensors, probe->request, gpu);
 	publish_derived(gpu);
 	publish_words(gpu, &monitor->choice, probe, load, obstacle);
 	gpu->state = load.basis == ASLEEP               ? STATE_ASLEEP
@@ -489,7 +514,7 @@ monitor_restart(struct monitor *monitor, uint64_t now_ns)
 {
 	monitor->restarted_ns = now_ns;
 	release(monitor, EXACT);
-	sensors_forget(&monitor->sensors);
+	sensors_forget(&monitor->sensors, false);
 }
 
 struct monitor *
@@ -518,6 +543,7 @@ monitor_destroy(struct monitor *monitor)
 {
 	choice_finish(&monitor->choice);
 	clients_destroy(monitor->probe.clients);
+	pm_finish(&monitor->pm);
 	sensors_finish(&monitor->sensors);
 	free(monitor->gpu.processes.each);
 	free(monitor->gpu.holders.each);

@@ -150,6 +150,8 @@ find_cure(const struct choice *choice, const struct probe *probe)
 	/* xe's PMU would not be open during a rest either. */
 	if (probe->dev->driver->exact && probe->whole->to_ns != probe->now_ns)
 		return NULL;
+	if (choice->as[EXACT].reading.doubt)
+		return choice->as[EXACT].reading.doubt->cure;
 	if (choice->refusal.fix[0])
 		return "run the fix that gpubar -l gives";
 	return choice->as[EXACT].source
@@ -206,11 +208,18 @@ publish_nothing(struct gpu *gpu, const char *reason)
 static void
 find_opener(struct gpu *gpu, const struct processes *before, bool is_first)
 {
-	for (size_t i = 0; i < gpu->holders.count; i++)
-		if (is_first
-		            ? gpu->holders.count == 1
-		            : !processes_find(before, gpu->holders.each[i].pid))
-			gpu->opener = gpu->holders.each[i];
+	size_t at = 0; /* both lists are in order of pid */
+
+	for (size_t i = 0; i < gpu->holders.count; i++) {
+		const struct process *holder = &gpu->holders.each[i];
+
+		while (at < before->count && before->each[at].pid < holder->pid)
+			at++;
+		if (is_first ? gpu->holders.count == 1
+		             : at == before->count ||
+		                       before->each[at].pid != holder->pid)
+			gpu->opener = *holder;
+	}
 }
 
 /* An idle card that cannot sleep has its holders listed too. */

@@ -21,7 +21,7 @@ reading_clear(struct reading *reading)
 	reading->engine_count = reading->processes.count = 0;
 	reading->doubt = NULL;
 	reading->wants_another = reading->is_starting = false;
-	reading->partial = reading->has_counters = false;
+	reading->partial = reading->has_counters = reading->has_fallen = false;
 	reading->glance_ns = 0;
 	reading->finding = UNCHECKED;
 	reading->booked = reading->ceiling = UNKNOWN;

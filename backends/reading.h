@@ -24,6 +24,7 @@ struct reading {
 	char note[NOTE_SIZE];
 	bool wants_another; /* a read at the next tick would complete it */
 	bool is_starting;   /* the read is under way, and may take seconds */
+	bool has_fallen;    /* a total is held: see counter_advance */
 	uint64_t glance_ns; /* when the source wants its next glance; or 0 */
 
 	/* Of fdinfo. */
@@ -53,7 +54,8 @@ struct counter {
 /*
  * Moves `last` on to `now` and returns the load between them in percent, not
  * clamped. UNKNOWN if `last` was zeroed or no time went by. A total that steps
- * back is held at its highest, since a driver's total always catches up again.
+ * back is held at its highest: on i915, a closed context's work leaves the
+ * total, and returns.
  */
 double counter_advance(struct counter *last, struct counter now);
 /* What must be read to give the wanted values. */

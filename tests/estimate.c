@@ -169,11 +169,14 @@ a_gap_that_lasts_is_hidden_work_until_it_closes(void)
 }
 
 static void
-light_work_is_confirmed_only_where_the_count_is_0(void)
+the_lighter_the_count_the_smaller_the_gap_that_counts(void)
 {
-	CHECK_TEXT(weighed(0, "0/12 0/12 0/12 0/0"), "0 ~0+ ~12+ 0+");
+	CHECK_TEXT(weighed(0, "0/12 0/12 0/12 0/0"), "0 ~0+ ~12+ ~0+");
 	CHECK_TEXT(weighed(0, "0/4 0/4 0/4 0/4"), "0 0 0 0");
-	CHECK_TEXT(weighed(9, "9/21 9/21 9/21 9/21"), "9 9 9 9");
+	CHECK_TEXT(weighed(9, "9/21 9/21 9/21 9/21"), "9 9+ 9+ ~21+");
+	CHECK_TEXT(weighed(9, "9/18 9/18 9/18 9/18"), "9 9 9 9");
+	CHECK_TEXT(weighed(15, "15/27 15/27 15/27 15/27"), "15 15 15 15");
+	CHECK_TEXT(weighed(15, "15/32 15/32 15/32 15/32"), "15 15+ 15+ ~32+");
 }
 
 static void
@@ -206,7 +209,7 @@ main(void)
 	RUN(a_resting_device_shows_its_last_rate_for_the_time_awake);
 	RUN(a_free_count_is_the_floor_during_a_rest);
 	RUN(a_gap_that_lasts_is_hidden_work_until_it_closes);
-	RUN(light_work_is_confirmed_only_where_the_count_is_0);
+	RUN(the_lighter_the_count_the_smaller_the_gap_that_counts);
 	RUN(a_stray_read_marks_one_line);
 	RUN(the_trail_of_ones_own_job_is_no_hidden_work);
 	RUN(ones_own_work_on_a_chip_of_0_or_100_is_not_marked);

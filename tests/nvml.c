@@ -294,6 +294,7 @@ SIMPLE(nvmlDeviceGetDisplayActive, "display")
 SIMPLE(nvmlDeviceGetFanSpeed, "fan")
 SIMPLE(nvmlDeviceGetMinorNumber, "minor")
 WITH_MORE(nvmlDeviceGetEccMode, "ecc")
+WITH_MORE(nvmlDeviceGetMigMode, "mig")
 WITH_MORE(nvmlDeviceGetEncoderUtilization, "encoder")
 WITH_MORE(nvmlDeviceGetDecoderUtilization, "decoder")
 OF_KIND(nvmlDeviceGetClockInfo, "clock")
@@ -341,7 +342,12 @@ list_process(const char *name, unsigned *count, struct process_info *list,
              u64 bytes)
 {
 	unsigned room = *count, pid;
+	FILE *refusal = open_file("lists", "r");
 
+	if (refusal) {
+		fclose(refusal);
+		return answer("lists", &(unsigned){ 0 });
+	}
 	*count = answer(name, &pid) ? 0 : 1;
 	if (*count > room)
 		return INSUFFICIENT_SIZE;

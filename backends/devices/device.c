@@ -29,6 +29,12 @@ device_is_pci(const struct device *dev)
 	return colon && strlen(colon) == strlen(":00:02.0") && colon[3] == ':';
 }
 
+bool
+device_is_shared(const struct device *dev)
+{
+	return fs_number(dev->dir, "sriov_numvfs") > 0;
+}
+
 static unsigned
 read_id(const struct device *dev, const char *name)
 {

@@ -5,6 +5,9 @@
 
 #include "drivers.h"
 
+#define DRM_MAJOR 226
+#define CARD_MINORS 64 /* the render nodes come after these */
+#define ACCEL_MAJOR 261
 #define NVIDIA_MAJOR 195
 #define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
 
@@ -41,3 +44,5 @@ void devices_identify(struct devices *devices, const struct request *request);
 bool device_has_number(const struct device *dev, dev_t number);
 bool device_is_pci(const struct device *dev);
 bool device_is_wsl(const struct device *dev);
+/* Reads whether virtual machines have shares of it, as SR-IOV functions. */
+bool device_is_shared(const struct device *dev);

@@ -20,12 +20,14 @@ static const struct driver drivers[] = {
 	                              .codec_version = "ip_discovery/die/0/UVD/0/major" },
 	{ "amdxdna*",  "AMD",         { FDINFO },               NPU_FIRMWARE, .classes = 0 },
 	{ "radeon",    "AMD",         { FDINFO }, .traits = SLEEPS_BY_DELAY },
-	{ "nvidia",    "NVIDIA",      { NVML },   .traits = WORKS_ON_PM_ERROR, .render_label = "3D/CUDA" },
+	{ "nvidia",    "NVIDIA",      { NVML },   .traits = WORKS_ON_PM_ERROR, .render_label = "3D/CUDA",
+	                              .igpu_file = "gpu-gpc-0" }, /* a Jetson Thor's clock */
 	{ "nouveau",   "NVIDIA",      { FDINFO }, .traits = SLEEPS_BY_DELAY },
 	{ "gk20a",     "NVIDIA",      { FDINFO }, .classes = 0 },
 	{ "nvgpu",     "NVIDIA",      { FDINFO }, .classes = 0 },
 	{ "panfrost",  "Arm",         { FDINFO },               DEVFREQ_MOMENTS, R, .profiling_on = "1" },
-	{ "panthor",   "Arm",         { FDINFO },               DEVFREQ_MOMENTS, R, .profiling_on = "2" },
+	{ "panthor",   "Arm",         { FDINFO },               DEVFREQ_MOMENTS, R, .profiling_on = "2", .traits = TOTAL_WRAPS },
+	{ "tyr",       "Arm",         { FDINFO }, .classes = 0 },
 	{ "lima",      "Arm",         { FDINFO },               DEVFREQ_MOMENTS, .classes = 0 },
 	{ "mali*",     "Arm",         { FDINFO }, .classes = 0 },
 	{ "msm*",      "Qualcomm",    { FDINFO }, .classes = R, .gpu_dir = "bus/platform/drivers/adreno/*.gpu" },
@@ -41,8 +43,10 @@ static const struct driver drivers[] = {
 	{ "rknn*",     "Rockchip",    { FDINFO }, .name = "rocket" },
 	{ "vmwgfx",    "VMware",      { FDINFO }, .classes = 0 },
 	{ "virtio*",   NULL,          { FDINFO }, .name = "virtio_gpu" },
-	/* These have a render node and no GPU. The first is Tegra's display. */
+	/* These have a render node and no GPU. The first three are Tegra's display. */
 	{ "drm",          .traits = NOT_A_GPU },
+	{ "nv_platform",  .traits = NOT_A_GPU },
+	{ "tegra*drm",    .traits = NOT_A_GPU },
 	{ "rockchip-drm", .traits = NOT_A_GPU },
 	{ "mediatek-drm", .traits = NOT_A_GPU },
 	{ "exynos-drm",   .traits = NOT_A_GPU },

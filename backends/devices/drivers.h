@@ -33,6 +33,7 @@ enum trait {
 	IS_NPU = 1 << 6,          /* though it has a render node */
 	IS_INTEL_GPU = 1 << 7,    /* which tells more with CAP_PERFMON */
 	SLEEPS_BY_DELAY = 1 << 8, /* or, with no delay set, never */
+	TOTAL_WRAPS = 1 << 9,     /* a client's starts again from 0 */
 };
 
 struct driver {

@@ -11,12 +11,13 @@
 #define CONNECTORS "drm/card*/card*-*"
 
 static enum pm_status
-read_status(const struct device *dev, bool *is_unsupported)
+read_status(const struct device *dev, int *kept, bool *is_unsupported)
 {
 	char text[16];
-	ssize_t length =
-		fs_read(dev->dir, "power/runtime_status", text, sizeof(text));
+	ssize_t length = fs_read_bytes(kept, dev->dir, "power/runtime_status",
+	                               text, sizeof(text));
 
+	text[strcspn(text, "\n")] = '\0';
 	*is_unsupported = length == -ENOENT || !strcmp(text, "unsupported") ||
 	                  (dev->driver->traits & WORKS_ON_PM_ERROR &&
 	                   !strcmp(text, "error"));
@@ -34,7 +35,7 @@ pm_is_awake(const struct device *dev)
 {
 	bool is_unsupported;
 
-	return read_status(dev, &is_unsupported) == PM_AWAKE;
+	return read_status(dev, NULL, &is_unsupported) == PM_AWAKE;
 }
 
 static bool
@@ -102,8 +103,18 @@ find_keeper(struct pm *pm, const struct device *dev)
 	return pm->delay_ms < 0 ? BY_DRIVER : NO_KEEPER;
 }
 
+static double
+read_total(const struct device *dev, int *kept, const char *name)
+{
+	char text[32];
+
+	fs_read_bytes(kept, dev->dir, name, text, sizeof(text));
+	return parse_integer(text);
+}
+
 struct rest_facts
-pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns)
+pm_update(struct pm *pm, const struct device *dev, bool needs_keeper,
+          uint64_t now_ns)
 {
 	struct rest_facts facts = { .delay_ns = UNKNOWN_DELAY_NS,
 		                    .longest_delay_ns =
@@ -113,8 +124,10 @@ pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns)
 	uint64_t before_ns = pm->now_ns;
 
 	pm->now_ns = now_ns;
-	pm->status = read_status(dev, &is_unsupported);
-	pm->keeper = is_unsupported ? BY_DRIVER : find_keeper(pm, dev);
+	pm->status = read_status(dev, &pm->status_file, &is_unsupported);
+	pm->keeper = is_unsupported ? BY_DRIVER
+	             : needs_keeper ? find_keeper(pm, dev)
+	                            : NO_KEEPER;
 	facts.awake = pm->status == PM_AWAKE;
 	facts.can_suspend = !pm->keeper;
 	if (pm->delay_ms >= 0) {
@@ -126,10 +139,15 @@ pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns)
 	/* The status describes an instant, so the totals tell the rest. */
 	pm->active_ms = pm->suspended_ms = UNKNOWN;
 	if (facts.can_suspend || !was_awake || !facts.awake) {
+		pm->suspended_ms = read_total(dev, &pm->suspended_file,
+		                              "power/runtime_suspended_time");
+		/* With no sleep, all of the time since then was active. */
 		pm->active_ms =
-			fs_number(dev->dir, "power/runtime_active_time");
-		pm->suspended_ms =
-			fs_number(dev->dir, "power/runtime_suspended_time");
+			was_awake && facts.awake &&
+					pm->suspended_ms == suspended_ms
+				? active_ms + (double)(now_ns - before_ns) / MS
+				: read_total(dev, &pm->active_file,
+		                             "power/runtime_active_time");
 	}
 	facts.has_slept = !facts.awake;
 	if (before_ns) {
@@ -150,4 +168,12 @@ pm_update(struct pm *pm, const struct device *dev, uint64_t now_ns)
 	else if (!pm->suspended_ns || pm->active_ms > active_ms)
 		pm->suspended_ns = now_ns;
 	return facts;
+}
+
+void
+pm_finish(struct pm *pm)
+{
+	fs_close(&pm->status_file);
+	fs_close(&pm->active_file);
+	fs_close(&pm->suspended_file);
 }

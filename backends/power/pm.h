@@ -18,11 +18,16 @@ struct pm {
 	double delay_ms; /* UNKNOWN if the driver keeps its own time */
 	char connector[PATH_SIZE]; /* of a display that holds the device up */
 	uint64_t settings_due_ns;
+	int status_file, active_file, suspended_file; /* they are kept open */
 };
 
-/* Reads the state, and tells what has happened since the last call. */
+/*
+ * Reads the state, and tells what has happened since the last call. Without
+ * `needs_keeper`, it is taken that the device can suspend.
+ */
 struct rest_facts pm_update(struct pm *pm, const struct device *dev,
-                            uint64_t now_ns);
+                            bool needs_keeper, uint64_t now_ns);
+void pm_finish(struct pm *pm);
 /* Reads the status now. */
 bool pm_is_awake(const struct device *dev);
 bool pm_has_lit_display(const struct device *dev);

@@ -65,19 +65,25 @@ advance_engines(struct client *client, struct common *common,
 	client->busiest =
 		hides_idle && from_zero && !info->engine_count ? 0 : UNKNOWN;
 	client->has_counters = hides_idle;
+	client->has_fallen = client->has_wrapped = false;
 	for (size_t i = 0; i < FDINFO_ENGINES; i++)
 		client->load[i] = UNKNOWN;
 	for (const struct fdinfo_entry *engine = info->engines;
 	     engine < info->engines + info->engine_count; engine++) {
 		struct counter now, *last;
 		double ticks = 0;
+		bool has_wrapped;
 		int at;
 
 		if (!fdinfo_counter(engine, read_ns, &now) ||
 		    (at = find_engine(common, engine->name)) < 0)
 			continue;
 		last = &client->counters[at];
-		if (last->clock ? has_slept : from_zero)
+		has_wrapped = common->dev->driver->traits & TOTAL_WRAPS &&
+		              now.busy < last->busy;
+		if (has_wrapped)
+			*last = (struct counter){ 0 };
+		if (last->clock ? has_slept : from_zero || has_wrapped)
 			ticks = elapsed_ns * (now.clock == read_ns
 			                              ? 1
 			                              : common->ticks_per_ns);
@@ -91,6 +97,8 @@ advance_engines(struct client *client, struct common *common,
 			advance_counter(last, now, common->capacity[at], ticks);
 		client->busiest = known_max(client->busiest, client->load[at]);
 		client->has_counters = true;
+		client->has_fallen |= last->busy != now.busy;
+		client->has_wrapped |= has_wrapped;
 		has_history |= now.busy > 0;
 	}
 	client->is_uncounted = isnan(client->busiest) && has_history;

@@ -24,6 +24,7 @@ struct client {
 	uint64_t read_ns, worked_ns;
 	bool is_active; /* it has buffers that the device is using */
 	bool has_counters, had_no_statistics;
+	bool has_fallen, has_wrapped; /* a total is held; it started anew */
 	bool is_uncounted; /* it has a history of work, and no load for it */
 	double busiest;    /* of its loads; UNKNOWN until it has one */
 	double memory[MEMORY_COUNT];

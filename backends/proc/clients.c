@@ -7,6 +7,7 @@
  * But a long job may be counted only at its end, so no skip lasts over 8 s.
  */
 #include <errno.h>
+#include <sys/sysmacros.h>
 
 #include "client.h"
 #include "clients.h"
@@ -151,7 +152,8 @@ may_skip(const struct clients *clients, const struct slot *slot,
 	const struct client *client = &slot->client;
 	uint64_t now_ns = clients->now_ns;
 
-	if (client->busiest != 0 || client->had_no_statistics)
+	if (client->busiest != 0 || client->had_no_statistics ||
+	    client->has_fallen)
 		return false;
 	/* xe's fdinfo would wake engines that have slept all along. */
 	if (clients->unread_percent < IDLE_PERCENT / 2.0 &&
@@ -303,13 +305,56 @@ add_to_process(struct clients *clients, struct processes *list,
 		                                   client->memory[which]);
 }
 
+/*
+ * The memory of all clients. A program shares its windows with the compositor,
+ * which is the one that holds a card node. If that is in sight, shared memory
+ * would count twice, so only the largest share of one process is taken.
+ */
+static double
+sum_memory(const struct clients *clients)
+{
+	double all = UNKNOWN, shared = 0, largest = 0;
+	bool sees_compositor = false;
+	struct sharer {
+		pid_t pid;
+		double shared;
+		bool holds_card, holds_device;
+	} process = { 0 };
+
+	EACH_HOLDER (holder, &clients->scan->holders) {
+		const struct slot *slot = slot_of(clients, holder);
+		const double *memory;
+		double share;
+
+		if (holder->process.pid != process.pid)
+			process = (struct sharer){ .pid = holder->process.pid };
+		process.holds_card |= major(holder->number) == DRM_MAJOR &&
+		                      minor(holder->number) < CARD_MINORS;
+		process.holds_device |=
+			device_has_number(clients->common.dev, holder->number);
+		sees_compositor |= process.holds_card && process.holds_device;
+		if (!slot || slot->user != holder)
+			continue;
+		memory = slot->client.memory;
+		share = at_most(known_max(memory[MEMORY_RESIDENT], 0),
+		                known_max(memory[MEMORY_SHARED], 0));
+		all = known_sum(all, memory[MEMORY_RESIDENT]);
+		shared += share;
+		process.shared += share;
+		largest = known_max(largest, process.shared);
+	}
+	return sees_compositor ? all - shared + largest : all;
+}
+
 static void
 add_up(struct clients *clients, struct reading *reading)
 {
 	struct sum sums[FDINFO_ENGINES] = { 0 }, of_process[FDINFO_ENGINES];
 	const struct common *common = &clients->common;
 	struct tally *tally = &clients->tally;
-	double memory = UNKNOWN;
+	double memory = clients->scan->holders.request->wants & WANT_MEMORY
+	                        ? sum_memory(clients)
+	                        : UNKNOWN;
 
 	tally->engine_count = common->engine_count;
 	memcpy(tally->engines, common->engines, sizeof(tally->engines));
@@ -324,12 +369,13 @@ add_up(struct clients *clients, struct reading *reading)
 		tally->counted += client->has_counters;
 		tally->has_measured |= !isnan(client->busiest);
 		tally->has_uncounted |= client->is_uncounted;
+		tally->has_wrapped |= client->has_wrapped;
+		reading->has_fallen |= client->has_fallen;
 		for (size_t i = 0; i < common->engine_count; i++)
 			if (!isnan(client->load[i]))
 				tally->engines[i].busy =
 					add_load(&sums[i], client->load[i],
 				                 common->capacity[i]);
-		memory = known_sum(memory, client->memory[MEMORY_RESIDENT]);
 		if (clients->scan->holders.request->wants & WANT_PROCESSES)
 			add_to_process(clients, &reading->processes, slot,
 			               of_process);

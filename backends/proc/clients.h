@@ -11,6 +11,7 @@ struct tally {
 	bool has_measured, has_uncounted; /* clients with a load; without */
 	bool has_closed;  /* a client has gone, with its last work unread */
 	bool has_late;    /* a skipped client had worked */
+	bool has_wrapped; /* a total has started anew */
 	bool has_unfound; /* an open is not yet explained */
 	int error;        /* errno of one that could not be read */
 	size_t engine_count;

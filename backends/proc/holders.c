@@ -93,7 +93,8 @@ holder_is_open(struct holders *holders, struct holder *holder)
 
 /*
  * A full cache closes the file whose client worked least recently. But it does
- * not take a file from a working client, or all would be reopened in turn.
+ * not take a file from a working client, or all would be reopened in turn. So a
+ * search that finds none is not repeated for each of a tick's clients.
  */
 static void
 trim_cache(struct holders *holders, struct holder *newest, uint64_t now_ns)
@@ -105,10 +106,16 @@ trim_cache(struct holders *holders, struct holder *newest, uint64_t now_ns)
 	if (holders->is_live && holders->kept_count <= MOST_KEPT &&
 	    2 * holders->kept_count + OTHER_FILES <= files.rlim_cur)
 		return;
-	EACH_HOLDER (holder, holders)
-		if (holder->file && holder->worked_ns < victim->worked_ns &&
-		    holder->worked_ns + WORKING_NS <= now_ns)
-			victim = holder;
+	if (newest->worked_ns + WORKING_NS > now_ns &&
+	    now_ns >= holders->full_ns + SECOND / 2) {
+		EACH_HOLDER (holder, holders)
+			if (holder->file &&
+			    holder->worked_ns < victim->worked_ns &&
+			    holder->worked_ns + WORKING_NS <= now_ns)
+				victim = holder;
+		if (victim == newest)
+			holders->full_ns = now_ns;
+	}
 	holder_close_fdinfo(holders, victim);
 }
 
@@ -186,6 +193,25 @@ holder_name(const struct holders *holders, struct holder *holder,
 	return holder->name;
 }
 
+static bool
+is_open_on(struct holders *holders, struct holder *holder,
+           const struct device *dev, dev_t node)
+{
+	return (node && major(holder->number) == NVIDIA_MAJOR
+	                ? holder->number == node
+	                : device_has_number(dev, holder->number)) &&
+	       holder_is_open(holders, holder);
+}
+
+bool
+holders_any(struct holders *holders, const struct device *dev, dev_t node)
+{
+	EACH_HOLDER (holder, holders)
+		if (is_open_on(holders, holder, dev, node))
+			return true;
+	return false;
+}
+
 void
 holders_list(struct holders *holders, const struct device *dev, dev_t node,
              struct processes *list, uint64_t now_ns)
@@ -193,13 +219,8 @@ holders_list(struct holders *holders, const struct device *dev, dev_t node,
 	pid_t last = 0;
 
 	EACH_HOLDER (holder, holders) {
-		bool is_on_it =
-			node && major(holder->number) == NVIDIA_MAJOR
-				? holder->number == node
-				: device_has_number(dev, holder->number);
-
-		if (!is_on_it || holder->process.pid == last ||
-		    !holder_is_open(holders, holder))
+		if (holder->process.pid == last ||
+		    !is_open_on(holders, holder, dev, node))
 			continue;
 		last = holder->process.pid;
 		COPY_STRING(processes_add(list, last)->name,

@@ -35,6 +35,7 @@ struct holders {
 	struct holder *each; /* in order of pid */
 	size_t count, room;
 	size_t kept_count; /* of open fdinfo files */
+	uint64_t full_ns;  /* when all of those were last found to be working */
 };
 
 #define EACH_HOLDER(holder, holders)                                           \
@@ -46,6 +47,8 @@ void holders_drop(struct holders *holders, pid_t pid);
 /* The programs that hold the device. `node` is its /dev/nvidiaN. */
 void holders_list(struct holders *holders, const struct device *dev, dev_t node,
                   struct processes *list, uint64_t now_ns);
+/* Whether that list would have any. */
+bool holders_any(struct holders *holders, const struct device *dev, dev_t node);
 
 /* Checks that the fd is still on its node, without reading its fdinfo. */
 bool holder_is_open(struct holders *holders, struct holder *holder);

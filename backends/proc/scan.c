@@ -16,8 +16,6 @@
 #include "backends/system/trace.h"
 #include "scan.h"
 
-#define DRM_MAJOR 226
-#define ACCEL_MAJOR 261
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
 #define INITIAL_USER_NAMESPACE "user:[4026531837]"
 #define SWEEP_NS (10 * SECOND - 20 * MS) /* ticks jitter */

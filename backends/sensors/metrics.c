@@ -153,35 +153,52 @@ metrics_video_load(const char *bytes, size_t length)
 	return percent <= 100 ? percent : UNKNOWN;
 }
 
+/* In MHz; UNKNOWN where the list does not say. */
+struct levels {
+	double lowest, highest, in_use;
+};
+
 /* A level is a line like "1: 800Mhz *", where the star marks the one in use. */
-static double
-highest_level(const char *text, bool only_in_use)
+static struct levels
+parse_levels(const char *text)
 {
-	double highest = UNKNOWN;
+	struct levels levels = { UNKNOWN, UNKNOWN, UNKNOWN };
 
 	while ((text = strchr(text, ':'))) {
 		uint64_t megahertz;
 
 		text += 1 + strspn(text + 1, " \t");
-		if (parse_u64(&text, &megahertz) &&
-		    (!only_in_use || text[strcspn(text, "*\n")] == '*'))
-			highest = known_max(highest, (double)megahertz);
+		if (!parse_u64(&text, &megahertz))
+			continue;
+		levels.lowest = known_min(levels.lowest, (double)megahertz);
+		levels.highest = known_max(levels.highest, (double)megahertz);
+		if (text[strcspn(text, "*\n")] == '*')
+			levels.in_use =
+				known_max(levels.in_use, (double)megahertz);
 	}
-	return highest;
+	return levels;
 }
 
 double
 levels_highest(const char *text, size_t length, struct memo *memo)
 {
 	(void)length, (void)memo;
-	return highest_level(text, false);
+	return parse_levels(text).highest;
 }
 
 double
 levels_current(const char *text, size_t length, struct memo *memo)
 {
 	(void)length, (void)memo;
-	return highest_level(text, true);
+	return parse_levels(text).in_use;
+}
+
+bool
+levels_at_lowest(const char *text)
+{
+	struct levels levels = parse_levels(text);
+
+	return levels.in_use == levels.lowest && levels.lowest < levels.highest;
 }
 
 /* A region is a line like "drm/0000:03:00.0/vram0 12884901888". */

@@ -25,5 +25,7 @@ double metrics_video_load(const char *bytes, size_t length);
 /* In MHz. */
 double levels_highest(const char *text, size_t length, struct memo *memo);
 double levels_current(const char *text, size_t length, struct memo *memo);
+/* Whether a clock that has several levels is at the lowest. */
+bool levels_at_lowest(const char *text);
 /* In bytes: the device's video memory, in one of the dmem cgroup's lists. */
 double dmem_vram(const char *text, size_t length, struct memo *memo);

@@ -12,6 +12,7 @@
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
+#include "metrics.h"
 #include "regions.h"
 
 #define MAX_REGIONS 16
@@ -110,8 +111,7 @@ ask(const struct device *dev, struct answer *answer)
 }
 
 double
-regions_read(const struct device *dev, enum value value,
-             struct verdict *verdict)
+regions_read(const struct device *dev, double *total, struct verdict *verdict)
 {
 	struct answer answer = { 0 };
 	int error = ask(dev, &answer);
@@ -119,18 +119,16 @@ regions_read(const struct device *dev, enum value value,
 	if (error || !answer.total) {
 		PRINT(verdict->why, "cannot ask the render node: %s",
 		      error ? strerror(error) : "it lists no video memory");
-	} else if (value == VALUE_MEM_TOTAL) {
-		return (double)answer.total;
-	} else if (answer.used) {
-		return (double)answer.used;
-	} else {
-		/* A driver always uses a little itself, so 0 is a refusal. */
-		PRINT(verdict->why,
-		      "the use is the sum of the visible processes', since %s",
-		      privilege_set(SWITCHED_OFF)
-		              ? "this kernel does not tell it"
-		              : "gpubar lacks CAP_PERFMON");
-		privilege_advise(verdict);
+		return UNKNOWN;
 	}
-	return UNKNOWN;
+	*total = (double)answer.total;
+	if (answer.used)
+		return (double)answer.used;
+	/* A driver always uses a little itself, so 0 is a refusal. */
+	PRINT(verdict->why,
+	      "the use is the sum of the visible processes', since %s",
+	      privilege_set(SWITCHED_OFF) ? "this kernel does not tell it"
+	                                  : "gpubar lacks CAP_PERFMON");
+	privilege_advise(verdict);
+	return ABSENT;
 }

@@ -4,8 +4,8 @@
 #include "backends/devices/device.h"
 
 /*
- * VALUE_MEM or VALUE_MEM_TOTAL in bytes; or UNKNOWN, with the reason in the
- * verdict. Asking wakes the card.
+ * Returns the bytes in use, and sets *total. UNKNOWN is a failure and ABSENT a
+ * refusal, with the reason in the verdict. Asking wakes the card.
  */
-double regions_read(const struct device *dev, enum value value,
+double regions_read(const struct device *dev, double *total,
                     struct verdict *verdict);

@@ -7,6 +7,7 @@
 #include "rows.h"
 
 #define HW "hwmon/hwmon*/"
+#define THOR "gpu-gpc-*/devfreq/*/"
 #define XE "tile*/gt*/freq0/"
 #define XE_REASON XE "throttle/reason_"
 #define I915_REASON "drm/card*/gt/gt*/throttle_reason_"
@@ -20,13 +21,13 @@
  */
 const struct sensor_row sensor_rows[] = {
 	{ "amdgpu",    "mem_info_vram_used",        1,                VALUE_MEM,            0, NULL },
-	{ "amdgpu",    "mem_info_gtt_used",         1,                VALUE_MEM,            ON_IGPU | ADDS, NULL },
+	{ "amdgpu",    "mem_info_gtt_used",         1,                VALUE_MEM,            ON_IGPU | ADDS | IN_RAM, NULL },
 	{ "amdgpu",    "mem_info_vram_total",       1,                VALUE_MEM_TOTAL,      STEADY, NULL },
 	{ "amdgpu",    "mem_info_gtt_total",        1,                VALUE_MEM_TOTAL,      STEADY | ON_IGPU | ADDS | IN_RAM, NULL },
 	{ "xe",        "dmem.current",              1,                VALUE_MEM,            IN_CGROUP, dmem_vram },
 	{ "xe",        "dmem.capacity",             1,                VALUE_MEM_TOTAL,      IN_CGROUP | STEADY, dmem_vram },
 	{ "Intel",     "drm",                       1,                VALUE_MEM,            IS_QUERY | TOUCHES, NULL },
-	{ "Intel",     "drm",                       1,                VALUE_MEM_TOTAL,      IS_QUERY | TOUCHES, NULL },
+	{ "Intel",     "drm",                       1,                VALUE_MEM_TOTAL,      IS_QUERY, NULL },
 	{ "amdgpu",    "mem_busy_percent",          1,                VALUE_MEM_BUSY,       TOUCHES, NULL },
 	{ "intel_vpu", "npu_memory_utilization",    1,                VALUE_MEM,            0, NULL },
 
@@ -34,12 +35,14 @@ const struct sensor_row sensor_rows[] = {
 	{ "xe",        XE "act_freq",               1,                VALUE_FREQ,           TOUCHES, NULL },
 	{ "intel_vpu", "npu_current_frequency_mhz", 1,                VALUE_FREQ,           TOUCHES, NULL },
 	{ "*",         "devfreq/*/cur_freq",        1e-6,             VALUE_FREQ,           0, NULL },
+	{ "nvidia",    THOR "cur_freq",             1e-6,             VALUE_FREQ,           0, NULL },
 	{ "*",         HW "freq1_input",            1e-6,             VALUE_FREQ,           TOUCHES, NULL },
 	{ "i915",      "drm/card*/gt_RP0_freq_mhz", 1,                VALUE_FREQ_MAX,       STEADY, NULL },
 	{ "xe",        "tile0/gt0/freq0/rp0_freq",  1,                VALUE_FREQ_MAX,       TOUCHES | STEADY, NULL },
 	{ "intel_vpu", "npu_max_frequency_mhz",     1,                VALUE_FREQ_MAX,       STEADY, NULL },
 	{ "amdgpu",    "pp_dpm_sclk",               1,                VALUE_FREQ_MAX,       TOUCHES | STEADY, levels_highest },
 	{ "*",         "devfreq/*/max_freq",        1e-6,             VALUE_FREQ_MAX,       STEADY, NULL },
+	{ "nvidia",    THOR "max_freq",             1e-6,             VALUE_FREQ_MAX,       STEADY, NULL },
 	{ "amdgpu",    HW "freq2_input",            1e-6,             VALUE_MEM_FREQ,       TOUCHES, NULL },
 	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ,       TOUCHES, levels_current },
 	{ "amdgpu",    "pp_dpm_mclk",               1,                VALUE_MEM_FREQ_MAX,   TOUCHES | STEADY, levels_highest },
@@ -47,6 +50,7 @@ const struct sensor_row sensor_rows[] = {
 	{ "xe",        HW "temp2_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
 	{ "*",         HW "temp1_input",            1e-3,             VALUE_TEMP,           TOUCHES, NULL },
 	{ "*",         "thermal/*/temp",            1e-3,             VALUE_TEMP,           IS_ZONE, NULL },
+	{ "*",         "thermal/*/temp",            1e-3,             VALUE_TEMP,           IS_ZONE | OF_PACKAGE, NULL },
 	{ "Intel",     HW "temp1_input",            1e-3,             VALUE_TEMP,           OF_PACKAGE, NULL },
 	{ "Intel",     "thermal/*/temp",            1e-3,             VALUE_TEMP,           OF_PACKAGE, NULL },
 	{ "xe",        HW "temp2_crit",             1e-3,             VALUE_TEMP_LIMIT,     TOUCHES | STEADY, NULL },
@@ -114,6 +118,13 @@ is_for_alarm(const struct sensor_row *row, const struct device *dev)
 	return fs_find(path, dev->dir, pattern, NULL);
 }
 
+/* NVIDIA's are the only ones there that pass for PCI devices. */
+static bool
+is_on_soc(const struct device *dev)
+{
+	return !device_is_pci(dev) || !strcmp(dev->is.driver, "nvidia");
+}
+
 static bool
 applies(const struct sensor_row *row, const struct device *dev)
 {
@@ -122,7 +133,7 @@ applies(const struct sensor_row *row, const struct device *dev)
 		return false;
 	if (row->flags & (IN_CGROUP | IS_QUERY) && dev->is.kind != KIND_DGPU)
 		return false;
-	if ((row->flags & IS_ZONE && device_is_pci(dev)) ||
+	if ((row->flags & IS_ZONE && !is_on_soc(dev)) ||
 	    (row->flags & IS_EVENT && !perf_read_energy))
 		return false;
 	return fnmatch(row->driver, dev->is.driver, 0) == 0 ||
@@ -153,6 +164,9 @@ row_takes(const struct sensor_row *row, const char *path)
 		fs_read(dir, "name", name, sizeof(name));
 	else if (row->flags & (IS_ZONE | OF_PACKAGE))
 		fs_read(dir, "type", name, sizeof(name));
+	if (row->flags & IS_ZONE && row->flags & OF_PACKAGE)
+		return fnmatch("cpu*therm*", name, FNM_CASEFOLD) == 0 ||
+		       fnmatch("soc*therm*", name, FNM_CASEFOLD) == 0;
 	if (row->flags & OF_PACKAGE)
 		return !strcmp(name, "coretemp") ||
 		       !strcmp(name, "x86_pkg_temp");

@@ -13,7 +13,7 @@ enum sensor_flag {
 	IS_TOTAL = 1 << 2,  /* the value is its growth in a second */
 	ON_IGPU = 1 << 3,   /* only an integrated GPU has it */
 	ADDS = 1 << 4,      /* to the row above */
-	IN_RAM = 1 << 5,    /* so it is no more than the machine has */
+	IN_RAM = 1 << 5,    /* so it is bounded by the machine's memory */
 	IS_ZONE = 1 << 6,   /* an SoC's thermal zone, under /sys/class */
 	IS_REASON = 1 << 7, /* read only if the status above says so */
 	WAKES_GT = 1 << 8,  /* of an integrated GPU before Gen12 */

@@ -10,12 +10,13 @@
 #define LONGEST_RETRY_PAUSE_NS (60 * SECOND)
 /* A dead power sensor gives less, and so does one in the wrong unit. */
 #define LEAST_WATTS 0.05
+#define LEAST_WATTS_WITH_CPU 0.5
 
 struct sensor {
 	const struct sensor_row *row;
 	char name[96];
 	int fd;
-	bool is_absent, has_failed;
+	bool is_absent, has_failed, was_called;
 	bool is_waiting; /* for a second read */
 	double reading, total;
 	uint64_t read_ns; /* of a total or a steady value; 0 if there is none */
@@ -23,16 +24,16 @@ struct sensor {
 	struct memo memo;
 };
 
+/* In bytes, or UNKNOWN. Both lines that are needed come among the first. */
 static double
-read_ram(const struct request *request)
+read_meminfo(const struct request *request, const char *label)
 {
-	static const char label[] = "MemTotal:";
-	char text[32];
+	char text[96];
+	const char *line;
 
 	fs_read(request->proc, "meminfo", text, sizeof(text));
-	if (strncmp(text, label, strlen(label)) != 0)
-		return UNKNOWN;
-	return 1024 * strtod(text + strlen(label), NULL);
+	line = strstr(text, label);
+	return line ? 1024 * strtod(line + strlen(label), NULL) : UNKNOWN;
 }
 
 static void
@@ -84,7 +85,7 @@ sensors_find(struct sensors *sensors, const struct device *dev,
 				insert(sensors, at++, row,
 				       found.path[i] + strlen(dir) + 1);
 		if (found.count && row->flags & IN_RAM)
-			sensors->ram = read_ram(request);
+			sensors->ram = read_meminfo(request, "MemTotal:");
 		free(found.path);
 	}
 }
@@ -158,15 +159,7 @@ read_file(struct sensor *sensor, const char *dir)
 	return number;
 }
 
-/* A card's memory keeps its size, so that is asked for only once. */
-static bool
-is_settled(const struct sensor *sensor)
-{
-	return sensor->row->flags & IS_QUERY &&
-	       sensor->row->value == VALUE_MEM_TOTAL && !isnan(sensor->reading);
-}
-
-/* A call that fails is mostly refused for good, so its tries grow rarer. */
+/* A call that fails may fail for good, so its tries grow rarer. */
 static double
 make_call(struct sensors *sensors, struct sensor *sensor,
           const struct device *dev)
@@ -177,13 +170,17 @@ make_call(struct sensors *sensors, struct sensor *sensor,
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 	double number;
 
-	if (is_settled(sensor) ||
-	    !retry_due(&sensor->retry, now_ns, LONGEST_RETRY_PAUSE_NS))
+	/* The question for the use has given the total too. */
+	if (row->value == VALUE_MEM_TOTAL)
+		return value_if_possible(row->value, sensors->vram);
+	if (!retry_due(&sensor->retry, now_ns, LONGEST_RETRY_PAUSE_NS))
 		return sensor->reading;
 	number = row->flags & IS_QUERY
-	                 ? regions_read(dev, row->value, &verdict)
+	                 ? regions_read(dev, &sensors->vram, &verdict)
 	                 : rate(sensor,
 	                        perf_read_energy(&sensors->energy, &verdict));
+	sensor->was_called = true;
+	sensor->is_absent = isinf(number);
 	if (verdict.why[0]) {
 		sensors->lack = verdict;
 		sensors->lacking = row->value;
@@ -193,6 +190,15 @@ make_call(struct sensors *sensors, struct sensor *sensor,
 		};
 	}
 	return value_if_possible(row->value, number);
+}
+
+/* An APU's hwmon gives the power of the whole chip. */
+static bool
+covers_cpu(const struct sensor_row *row, const struct identity *is)
+{
+	return row->flags & OF_PACKAGE ||
+	       (row->value == VALUE_POWER && !row->parse &&
+	        is->kind == KIND_IGPU && !strcmp(is->driver, "amdgpu"));
 }
 
 static double
@@ -214,7 +220,9 @@ read_sensor(struct sensors *sensors, struct sensor *sensor,
 	number = row->scale * read_file(sensor, row_folder(row, dev));
 	if (row->flags & IS_TOTAL)
 		number = rate(sensor, number);
-	if ((row->value == VALUE_POWER && number < LEAST_WATTS) ||
+	if ((row->value == VALUE_POWER &&
+	     number < (covers_cpu(row, &dev->is) ? LEAST_WATTS_WITH_CPU
+	                                         : LEAST_WATTS)) ||
 	    (row->value == VALUE_FAN_PERCENT && number > 100.1))
 		return UNKNOWN;
 	number = value_if_possible(row->value, number);
@@ -257,10 +265,25 @@ is_known_zero(const struct sensor_row *row, const struct device *dev,
 	       load < IDLE_PERCENT;
 }
 
+/*
+ * The last close of a node restores the console, which lights a blank screen.
+ * So after the first, a query is made only while another has the device open.
+ */
+static bool
+would_close_last(const struct sensor *sensor, const struct probe *probe,
+                 double load)
+{
+	return sensor->row->flags & IS_QUERY && sensor->was_called &&
+	       !(load >= IDLE_PERCENT) &&
+	       !(scan_update(probe->scan, probe->now_ns) &&
+	         holders_any(&probe->scan->holders, probe->dev, 0));
+}
+
 void
-sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
+sensors_read(struct sensors *sensors, const struct probe *probe, bool touching,
              double load)
 {
+	const struct device *dev = probe->dev;
 	const struct sensor_row *giver[VALUE_COUNT] = { 0 };
 	double status = UNKNOWN, hot = values[VALUE_JUNCTION].usual_top;
 
@@ -274,8 +297,9 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
 		if (sensor->is_absent ||
 		    (*first && *first != row && !(row->flags & ADDS)))
 			reset(sensor, UNKNOWN);
-		else if (!!(row->flags & TOUCHES) != touching)
-			; /* its turn is the other call */
+		else if (!!(row->flags & TOUCHES) != touching ||
+		         would_close_last(sensor, probe, load))
+			; /* its last reading stands */
 		else if (is_known_zero(row, dev, load, status))
 			reset(sensor, 0);
 		else
@@ -293,12 +317,14 @@ sensors_read(struct sensors *sensors, const struct device *dev, bool touching,
 }
 
 void
-sensors_forget(struct sensors *sensors)
+sensors_forget(struct sensors *sensors, bool has_slept)
 {
-	for (size_t i = 0; i < sensors->count; i++)
-		if (sensors->each[i].row->flags & TOUCHES &&
-		    !is_settled(&sensors->each[i]))
+	for (size_t i = 0; i < sensors->count; i++) {
+		unsigned flags = sensors->each[i].row->flags;
+
+		if (flags & TOUCHES && (has_slept || !(flags & IS_QUERY)))
 			reset(&sensors->each[i], UNKNOWN);
+	}
 }
 
 static double
@@ -328,21 +354,37 @@ hold_clock(struct sensors *sensors, double *freq, double load)
 		                                  : UNKNOWN;
 }
 
-/* An APU's hwmon gives the power of the whole chip. */
-static bool
-covers_cpu(const struct sensor_row *row, const struct gpu *gpu)
+/* What is left of a share of the machine's memory may be taken by others. */
+static void
+limit_free_memory(const struct sensors *sensors, double *value,
+                  const struct request *request)
 {
-	return row->flags & OF_PACKAGE ||
-	       (row->value == VALUE_POWER && !row->parse &&
-	        gpu->is.kind == KIND_IGPU && !strcmp(gpu->is.driver, "amdgpu"));
+	double left = 0;
+
+	for (size_t i = 0; i < sensors->count; i++) {
+		const struct sensor *sensor = &sensors->each[i];
+
+		if (sensor->row->flags & IN_RAM)
+			left += sensor->row->value == VALUE_MEM
+			                ? -sensor->reading
+			                : at_most(sensors->ram,
+			                          sensor->reading);
+	}
+	if (left > 0 && request->wants & WANT(VALUE_MEM_FREE))
+		value[VALUE_MEM_FREE] =
+			known_max(0, value[VALUE_MEM_TOTAL] - value[VALUE_MEM] -
+		                             left) +
+			at_most(read_meminfo(request, "MemAvailable:"), left);
 }
 
 void
-sensors_report(struct sensors *sensors, struct gpu *gpu)
+sensors_report(struct sensors *sensors, const struct request *request,
+               struct gpu *gpu)
 {
 	double *value = gpu->value, *throttle = &value[VALUE_THROTTLE];
-	double of_clients = value[VALUE_MEM];
+	double of_source[VALUE_COUNT];
 
+	memcpy(of_source, value, sizeof(of_source));
 	for (size_t i = 0; i < sensors->count; i++)
 		value[sensors->each[i].row->value] = UNKNOWN;
 	gpu->with_cpu = 0;
@@ -351,14 +393,17 @@ sensors_report(struct sensors *sensors, struct gpu *gpu)
 		double *sum = &value[sensor->row->value];
 
 		*sum = combine(sensors, sensor, *sum);
-		if (!isnan(sensor->reading) && covers_cpu(sensor->row, gpu))
+		if (!isnan(sensor->reading) &&
+		    covers_cpu(sensor->row, &gpu->is))
 			gpu->with_cpu |= WANT(sensor->row->value);
 	}
 	gpu->verdicts[MAX_VERDICTS - 1].source = NULL;
 	if (sensors->lacking && isnan(value[sensors->lacking]))
 		gpu->verdicts[MAX_VERDICTS - 1] = sensors->lack;
-	if (isnan(value[VALUE_MEM]))
-		value[VALUE_MEM] = of_clients;
+	for (enum value each = 0; each < VALUE_COUNT; each++)
+		if (isnan(value[each]))
+			value[each] = of_source[each];
+	limit_free_memory(sensors, value, request);
 	hold_clock(sensors, &value[VALUE_FREQ], value[VALUE_BUSY]);
 	if (*throttle >= THROTTLE_SOME)
 		*throttle = *throttle == THROTTLE_SOME

@@ -1,15 +1,15 @@
 /* Reads a device's memory, clocks, temperatures, power and fans, by rows.c. */
 #pragma once
 
-#include "backends/devices/device.h"
-#include "backends/reading.h"
 #include "backends/sources/perf.h"
+#include "backends/sources/source.h"
 
 /* Zeroed has found none. */
 struct sensors {
 	size_t count, room;
 	struct sensor *each;
-	double ram; /* bytes in the machine, once a sensor needs that */
+	double ram;  /* bytes in the machine, once a sensor needs that */
+	double vram; /* bytes on an Intel card, once it has been asked */
 	double running_freq; /* the last clock above 0, while there is load */
 	struct perf energy;  /* of an integrated Intel GPU */
 	/* The last value that a call has failed to give, if any; and why. */
@@ -27,9 +27,11 @@ bool sensors_touch(const struct sensors *sensors);
 /* Whether a value is unknown only for want of a second read. */
 bool sensors_need_another(const struct sensors *sensors);
 /* Reads those that touch, or the others. Some are skipped at a low `load`. */
-void sensors_read(struct sensors *sensors, const struct device *dev,
+void sensors_read(struct sensors *sensors, const struct probe *probe,
                   bool touching, double load);
-/* What was read before a sleep says nothing of the time after it. */
-void sensors_forget(struct sensors *sensors);
-void sensors_report(struct sensors *sensors, struct gpu *gpu);
+/* After a stop, or a sleep of the device, which also outdates a query. */
+void sensors_forget(struct sensors *sensors, bool has_slept);
+/* Where no sensor gives a value, that of the source stands. */
+void sensors_report(struct sensors *sensors, const struct request *request,
+                    struct gpu *gpu);
 void sensors_finish(struct sensors *sensors);

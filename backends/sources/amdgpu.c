@@ -12,13 +12,15 @@
 #define KFD "/sys/class/kfd/kfd"
 #define READS 10 /* in an interval, while there is cause to measure */
 #define SHORTEST_SLOT_NS (20 * MS)
+#define NEARLY_FULL 95 /* percent */
 
 enum part { SHADERS, VIDEO, PART_COUNT };
 
 struct state {
 	bool has_video_file, has_metrics;
-	bool is_trusted;     /* some APUs always say 100 */
-	char rocm_files[32]; /* of the processes that use this device */
+	bool has_old_metrics; /* before version 3, the file is better */
+	bool is_trusted;      /* some APUs always say 100 */
+	char rocm_files[32];  /* of the processes that use this device */
 	bool has_rocm;
 	struct track {
 		double sum, reads; /* since the last tick */
@@ -29,6 +31,11 @@ struct state {
 static const struct doubt momentary_doubt = {
 	"the firmware's figure describes one moment",
 	"use fdinfo, if this kernel has it",
+};
+
+static const struct doubt stuck_doubt = {
+	"an idle ROCm program holds the firmware's figure at 100, so this is only the visible work",
+	"there is none while that program is loaded",
 };
 
 static double
@@ -78,16 +85,17 @@ init(struct state *state, const struct probe *probe, struct verdict *verdict)
 {
 	const struct device *dev = probe->dev;
 	double model = fs_number(dev->dir, "device");
+	/* A Steam Deck's figure for video holds something else. */
+	bool has_video = model != 0x163f && model != 0x1435;
 	char path[PATH_SIZE];
 
 	(void)verdict;
 	/* An APU is told from a card by its hwmon. */
 	state->is_trusted = dev->is.kind == KIND_DGPU &&
 	                    fs_find(path, dev->dir, "hwmon/hwmon*", NULL);
-	state->has_video_file = fs_check(dev->dir, VIDEO_FILE) == 0;
-	/* A Steam Deck's field for video holds something else. */
-	state->has_metrics = fs_check(dev->dir, METRICS_FILE) == 0 &&
-	                     model != 0x163f && model != 0x1435;
+	state->has_video_file =
+		has_video && fs_check(dev->dir, VIDEO_FILE) == 0;
+	state->has_metrics = has_video && fs_check(dev->dir, METRICS_FILE) == 0;
 	find_rocm_files(state, dev);
 	return true;
 }
@@ -143,26 +151,37 @@ list_rocm(const struct state *state, const struct probe *probe,
 	free(found.path);
 }
 
-/* gpu_metrics is the better figure in version 3, and the worse before. */
+static double
+read_metrics(struct state *state, const struct device *dev)
+{
+	char bytes[1024];
+	ssize_t length;
+	double percent;
+
+	if (!state->has_metrics ||
+	    (length = fs_read_bytes(NULL, dev->dir, METRICS_FILE, bytes,
+	                            sizeof(bytes))) < 4)
+		return UNKNOWN;
+	percent = metrics_video_load(bytes, (size_t)length);
+	state->has_old_metrics = bytes[2] != 3;
+	state->has_metrics = !isinf(percent);
+	return state->has_metrics ? percent : UNKNOWN;
+}
+
+/* Each read asks the firmware, so the worse is made only if the better fails.
+ */
 static double
 read_video(struct state *state, const struct device *dev)
 {
-	double percent = UNKNOWN, of_file;
-	char bytes[1024] = "";
+	bool starts_with_file = state->has_old_metrics;
+	double percent = starts_with_file ? UNKNOWN : read_metrics(state, dev);
+	double of_file = UNKNOWN;
 
-	if (state->has_metrics) {
-		ssize_t length = fs_read_bytes(NULL, dev->dir, METRICS_FILE,
-		                               bytes, sizeof(bytes));
-
-		percent = metrics_video_load(bytes,
-		                             length > 0 ? (size_t)length : 0);
-		state->has_metrics = !isinf(percent);
-		percent = state->has_metrics ? percent : UNKNOWN;
-	}
-	if (!state->has_video_file || (bytes[2] == 3 && !isnan(percent)))
-		return percent;
-	of_file = read_percent(dev, VIDEO_FILE);
-	return isnan(of_file) ? percent : of_file;
+	if (state->has_video_file && (state->has_old_metrics || isnan(percent)))
+		of_file = read_percent(dev, VIDEO_FILE);
+	if (!isnan(of_file))
+		return of_file;
+	return starts_with_file ? read_metrics(state, dev) : percent;
 }
 
 static void
@@ -211,6 +230,26 @@ read_whole(struct state *state, const struct probe *probe,
 	return true;
 }
 
+/*
+ * On RDNA 3 and 4, an idle ROCm program can hold the figure at 100. Real work
+ * would raise the memory clock, unless someone has fixed that.
+ */
+static bool
+is_stuck(const struct state *state, const struct device *dev, double percent)
+{
+	char text[256];
+
+	if (!state->has_rocm || dev->is.kind != KIND_DGPU ||
+	    !(percent >= NEARLY_FULL))
+		return false;
+	fs_read(dev->dir, "pp_dpm_mclk", text, sizeof(text));
+	if (!levels_at_lowest(text))
+		return false;
+	fs_read(dev->dir, "power_dpm_force_performance_level", text,
+	        sizeof(text));
+	return !strcmp(text, "auto");
+}
+
 static void
 weigh(struct state *state, const struct probe *probe, struct reading *reading)
 {
@@ -239,8 +278,17 @@ weigh(struct state *state, const struct probe *probe, struct reading *reading)
 			gap_weigh(&track->gap, sample, &engines[part].busy);
 
 		track->sum = track->reads = 0;
-		if (finding == CONFIRMED)
+		if (part == SHADERS &&
+		    is_stuck(state, probe->dev, sample.measure)) {
+			reading->finding = SUSPECTED;
+			reading->doubt = &stuck_doubt;
+			track->gap.ticks_to_measure = 0;
+			continue;
+		}
+		if (finding == CONFIRMED) {
 			reading_add_engine(reading, engines[part]);
+			reading->doubt = NULL;
+		}
 		/* Idle video engines do not clear the shaders. */
 		if (part == SHADERS ||
 		    (finding > CLEARED && finding > reading->finding))

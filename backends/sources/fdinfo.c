@@ -14,6 +14,10 @@ static const struct doubt missed_doubt = {
 	"a program came or went between two samples",
 	"use a shorter interval, which misses less"
 };
+static const struct doubt wrap_doubt = {
+	"the driver's total has wrapped, which loses some of the work",
+	"wait for the next sample"
+};
 static const struct doubt unfound_doubt = {
 	"a program has opened the device, and has not been found yet",
 	"wait until the search for it ends"
@@ -146,6 +150,8 @@ find_doubt(const struct scope *scope, const struct tally *tally,
 		return scope->is_shut_out ? &shut_out_doubt : &uncounted_doubt;
 	if (tally->has_unfound)
 		return &unfound_doubt;
+	if (tally->has_wrapped)
+		return &wrap_doubt;
 	if (tally->has_late)
 		return &late_doubt;
 	return tally->has_closed || tally->has_uncounted ||
@@ -192,7 +198,8 @@ read_clients(struct state *state, const struct probe *probe,
 	}
 	tally = clients_read(probe->clients, reading, !probe->has_baseline,
 	                     reading_ceiling(probe->whole, reading));
-	reading->partial = !scope->is_whole || tally.error;
+	reading->partial =
+		!scope->is_whole || tally.error || device_is_shared(probe->dev);
 	reading->has_counters =
 		knows_load(state, probe, scope, &tally, reading);
 	/* A new client's first read is only a baseline. */

@@ -10,15 +10,19 @@
 /* Gaps, in points of load. */
 #define FAINT 3  /* counts if no client has worked at all */
 #define SMALL 5  /* counts if nothing else is going on */
-#define CLEAR 20 /* counts beside visible work */
+#define LIGHT 10 /* counts beside visible work that is no more than this */
+#define CLEAR 20 /* counts beside any visible work */
 #define WIDE 30  /* is more than chance in a mean of ten reads of 0 or 100 */
 
 #define QUIET_TICKS 3 /* with no cause, which end the measuring */
 
-static bool
-is_idle(double count)
+/* The least gap that counts. Between LIGHT and CLEAR it is the count itself. */
+static double
+least_gap(double count)
 {
-	return count < IDLE_PERCENT / 2.0;
+	if (count < IDLE_PERCENT / 2.0)
+		return SMALL;
+	return at_most(CLEAR, known_max(LIGHT, count));
 }
 
 static void
@@ -64,19 +68,20 @@ make_up_history(struct gap *gap, double measure)
 bool
 gap_is_open(const struct gap *gap)
 {
-	return gap->gaps[0] >= (is_idle(gap->lately) ? SMALL : CLEAR);
+	return gap->gaps[0] >= least_gap(gap->lately);
 }
 
 enum finding
 gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 {
-	double least = is_idle(sample.count) ? SMALL : CLEAR;
+	double least = least_gap(sample.count);
 	double seconds = (double)(sample.now_ns - gap->now_ns) / SECOND;
-	bool has_cause;
+	bool had_lasted = gap->has_lasted, has_cause;
 
 	/* `lately` halves in a second: slower than the firmware forgets. */
 	gap->lately = known_max(sample.count, gap->lately / (1 + seconds));
 	gap->now_ns = sample.now_ns;
+	gap->has_lasted = false;
 	if (isnan(sample.measure)) {
 		gap->gaps[0] = gap->ticks_to_measure = 0;
 		return UNCHECKED;
@@ -102,8 +107,13 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	if (gap->gaps[0] >= at_most(least, SMALL) &&
 	    lasting_gap(gap->gaps) >= least) {
 		*load = median_of_three(gap->measures);
+		gap->has_lasted = true;
 		return CONFIRMED;
 	}
+	/* One mean may be this much too low by chance. */
+	if (had_lasted && sample.is_mean &&
+	    median_of_three(gap->measures) - sample.measure <= WIDE)
+		return SUSPECTED;
 	/* One's own work explains a single high read, unless it is light. */
 	return has_cause && (sample.measure > 4 * gap->lately ||
 	                     (sample.is_mean && gap->gaps[0] >= WIDE))

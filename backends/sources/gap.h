@@ -19,6 +19,8 @@ struct gap {
 	double measures[GAP_TICKS], gaps[GAP_TICKS];
 	double lately; /* the count, and what is left of earlier ones */
 	uint64_t now_ns;
+	bool has_lasted;           /* the last sample confirmed hidden work
+	                            */
 	unsigned ticks_to_measure; /* above 0 while several reads are wanted */
 };
 

@@ -22,9 +22,11 @@ struct state {
 	struct nvml nvml;
 	struct processes list;
 	struct nvml_values values;
-	struct retry retry;
+	struct retry retry, restart; /* of an attach; and of a load, by one */
 	int error, load_error; /* of the last tries to attach, and for a load */
-	bool never_sleeps, has_display, has_compute, has_unlisted_work;
+	bool never_sleeps, has_display, has_compute, has_mig;
+	bool has_unlisted_work; /* at the last listing */
+	uint64_t unlisted_ns; /* when that was last so at two in a row; or 0 */
 	bool is_unused;   /* so it is attached only for a moment now and then */
 	uint64_t away_ns; /* between two such moments */
 	uint64_t started_ns, attached_ns, listed_ns, read_ns;
@@ -145,7 +147,8 @@ static int
 attach(struct state *state, const struct probe *probe, struct reading *reading)
 {
 	char name[PRODUCT_SIZE] = "";
-	unsigned minor = 0;
+	struct nvml_call mig_mode = { "MigMode", .form = NVML_ANSWER_MORE };
+	unsigned minor = 0, mig = 0;
 
 	if (!retry_due(&state->retry, probe->now_ns, LONGEST_PAUSE_NS) &&
 	    state->error)
@@ -176,6 +179,8 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 		COPY_STRING(reading->name, name);
 	if (!GET("MinorNumber", minor))
 		reading->node = makedev(NVIDIA_MAJOR, minor);
+	state->has_mig =
+		!nvml_get(&state->nvml, mig_mode, &mig, sizeof(mig)) && mig;
 	return 0;
 }
 
@@ -308,7 +313,8 @@ read_running(struct processes *list, struct nvml *nvml, const char *function)
 		if (each->bytes != UINT64_MAX)
 			process->memory[MEMORY_RESIDENT] = (double)each->bytes;
 	}
-	return error;
+	/* An old card lists no process, and must be let go all the same. */
+	return error == NVML_NOT_SUPPORTED ? 0 : error;
 }
 
 /* Samples can be of processes that have gone, and of ones that never were. */
@@ -394,25 +400,13 @@ needs_processes(const struct probe *probe, const struct reading *reading)
 	        isnan(reading->value[VALUE_MEM]));
 }
 
-static bool
-is_held(const struct probe *probe, dev_t node)
-{
-	struct processes holders = { 0 };
-
-	if (scan_update(probe->scan, probe->now_ns))
-		holders_list(&probe->scan->holders, probe->dev, node, &holders,
-		             probe->now_ns);
-	free(holders.each);
-	return holders.count;
-}
-
 /* What keeps the card awake, and whether gpubar is all that holds it. */
 static void
 read_users(struct state *state, const struct probe *probe,
            struct reading *reading)
 {
-	bool wants_list = needs_processes(probe, reading), may_be_unused,
-	     is_empty;
+	bool wants_list = needs_processes(probe, reading);
+	bool is_busy = reading->value[VALUE_BUSY] > 0, may_be_unused, is_empty;
 	unsigned display = 0;
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
@@ -421,19 +415,23 @@ read_users(struct state *state, const struct probe *probe,
 	state->listed_ns = probe->now_ns;
 	if (display && !wants_list)
 		return;
-	is_empty =
-		list_processes(state, probe,
-	                       wants_list || (may_be_unused &&
-	                                      reading->value[VALUE_BUSY] == 0));
-	/* In a container the lists leave out the host's processes. */
-	state->has_unlisted_work |=
-		is_empty && !state->is_unused && reading->value[VALUE_BUSY] > 0;
-	state->is_unused = may_be_unused && is_empty &&
-	                   !state->has_unlisted_work &&
-	                   !(reading->value[VALUE_BUSY] > 0) &&
-	                   (state->is_unused ||
-	                    probe->now_ns >= state->attached_ns + LISTS_NS) &&
-	                   !is_held(probe, reading->node);
+	is_empty = list_processes(state, probe, wants_list || may_be_unused);
+	/*
+	 * Work with empty lists may be of a job that has just ended. If it goes
+	 * on, it is the host's, which the lists in a container leave out.
+	 */
+	if (is_empty && is_busy && state->has_unlisted_work)
+		state->unlisted_ns = probe->now_ns;
+	state->has_unlisted_work = is_empty && is_busy;
+	state->is_unused =
+		may_be_unused && is_empty && !is_busy &&
+		(!state->unlisted_ns ||
+	         probe->now_ns >= state->unlisted_ns + LONGEST_AWAY_NS) &&
+		(state->is_unused ||
+	         probe->now_ns >= state->attached_ns + LISTS_NS) &&
+		!(scan_update(probe->scan, probe->now_ns) &&
+	          holders_any(&probe->scan->holders, probe->dev,
+	                      reading->node));
 }
 
 /* With ECC, the driver wipes the memory of a card that no program was using. */
@@ -464,8 +462,22 @@ explain(struct state *state, struct reading *reading, int error)
 	if (error == NVML_MISMATCH)
 		APPEND(reading->note, "; the driver was upgraded, so reboot");
 	if (error == NVML_NOT_SUPPORTED)
-		APPEND(reading->note,
-		       "; it has none for a card that is split by MIG");
+		APPEND(reading->note, "; it has none for %s",
+		       state->has_mig ? "a card that is split by MIG"
+		                      : "this card");
+}
+
+/* Some errors last until the library starts again, as after system sleep. */
+static bool
+is_restart_due(struct state *state, int error_before, uint64_t now_ns)
+{
+	int error = state->load_error;
+
+	if (!error)
+		state->restart = (struct retry){ 0 };
+	return error && error_before && error != NVML_NOT_SUPPORTED &&
+	       error != NVML_NO_PERMISSION &&
+	       retry_due(&state->restart, now_ns, LONGEST_PAUSE_NS);
 }
 
 static bool
@@ -473,7 +485,7 @@ read_load(struct state *state, const struct probe *probe,
           struct reading *reading)
 {
 	bool was_unused = state->is_unused;
-	int error = 0;
+	int error = 0, error_before = state->load_error;
 
 	if (was_unused && !probe->can_suspend &&
 	    state->values.wants == probe->request->wants &&
@@ -514,7 +526,8 @@ read_load(struct state *state, const struct probe *probe,
 		read_users(state, probe, reading);
 	if (needs_processes(probe, reading))
 		report_processes(&state->list, reading);
-	if (state->is_unused)
+	if (is_restart_due(state, error_before, probe->now_ns) ||
+	    state->is_unused)
 		detach(state);
 	if (state->is_unused && was_unused)
 		reading->doubt = &unused_doubt;

@@ -229,6 +229,7 @@ perf_read_energy(struct perf *perf, struct verdict *verdict)
 		error = perf_add_event(perf, PMUS "/power", "energy-gpu");
 	if (!error && !(error = perf_read(perf)))
 		return 1 + JOULES_PER_COUNT * (double)perf->group.value[0];
+	perf_close(perf);
 	perf_explain(verdict, error);
 	return UNKNOWN;
 }

@@ -61,6 +61,8 @@ read_engines(struct state *state, const struct probe *probe,
 			&state->counters[i],
 			(struct counter){ perf->group.value[i],
 		                          perf->group.enabled_ns });
+		reading->has_fallen |=
+			state->counters[i].busy != perf->group.value[i];
 		reading_add_engine(reading, state->engines[i]);
 	}
 	return !error;

@@ -21,6 +21,7 @@ add_counter(struct state *state, const struct probe *probe,
 	                 probe->dev->is.kind))
 		return;
 	engine.busy = counter_advance(&state->counters[at], now);
+	reading->has_fallen |= state->counters[at].busy != now.busy;
 	reading_add_engine(reading, engine);
 }
 

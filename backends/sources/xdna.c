@@ -53,7 +53,7 @@ read_firmware(struct state *state, const struct probe *probe,
 	if (probe->count->has_counters || state->is_absent ||
 	    !probe->is_awake || !gpu)
 		return true;
-	facts = pm_update(&state->gpu_pm, gpu, probe->now_ns);
+	facts = pm_update(&state->gpu_pm, gpu, true, probe->now_ns);
 	if (!facts.awake || facts.can_suspend) {
 		PRINT(reading->note,
 		      "its load is had from the GPU, which is left to sleep");
@@ -70,6 +70,12 @@ read_firmware(struct state *state, const struct probe *probe,
 	return true;
 }
 
+static void
+finish(struct state *state)
+{
+	pm_finish(&state->gpu_pm);
+}
+
 const struct source xdna_source = {
 	.name = "sysfs",
 	.about = "the GPU firmware's figure for the NPU, where fdinfo has none",
@@ -77,4 +83,5 @@ const struct source xdna_source = {
 	.size = sizeof(struct state),
 	.init = init,
 	.read = read_firmware,
+	.finish = finish,
 };

@@ -35,6 +35,11 @@ struct state {
 	uint64_t pause_end_ns;
 };
 
+static const struct doubt shared_doubt = {
+	"it leaves out the work of virtual machines, which share this device",
+	"there is none while virtual machines share the device",
+};
+
 /* The kernel checks the right before the event, so a bad one wakes nothing. */
 static bool
 init(struct state *state, const struct probe *probe, struct verdict *verdict)
@@ -208,7 +213,12 @@ read_ticks(struct state *state, const struct probe *probe,
 	/* If the device has slept, no other copy has its counters open. */
 	if (!probe->has_baseline)
 		state->pause_end_ns = 0;
-	if (state->gts) {
+	/* Each share has a clock of its own, so their loads cannot be added. */
+	if ((state->gts || probe->whole->ceiling != 0) &&
+	    device_is_shared(probe->dev)) {
+		close_pmu(state);
+		reading->doubt = &shared_doubt;
+	} else if (state->gts) {
 		measure(state, probe, reading);
 	} else if (probe->now_ns < state->pause_end_ns) {
 		reading->finding = CLEARED;
@@ -229,6 +239,17 @@ peek(struct state *state, const struct probe *probe, struct signs *signs)
 		signs->keeper = BY_WORK;
 }
 
+static void
+advise(const struct state *state, const struct probe *probe,
+       struct verdict *verdict)
+{
+	(void)state;
+	if (device_is_shared(probe->dev)) {
+		verdict->use = NOT_USED;
+		COPY_STRING(verdict->why, shared_doubt.why);
+	}
+}
+
 const struct source ticks_source = {
 	.name = "pmu",
 	.about =
@@ -238,6 +259,7 @@ const struct source ticks_source = {
 	.peek = peek,
 	.read = read_ticks,
 	.glance = glance,
+	.advise = advise,
 	.release = close_pmu,
 	.finish = close_pmu,
 };

@@ -74,10 +74,19 @@ amdgpu() {
 
 i915() {
 	start_desktop
-	measure pmu $seconds gpubar
 	measure pmu_polybar $seconds sh -c "$polybar"
 	measure intel_gpu_top 30 intel_gpu_top -J
-	beside_the_script "$(echo "$dir"/drm/card*/gt_act_freq_mhz)" pmu pmu_polybar intel_gpu_top
+	beside_the_script "$(echo "$dir"/drm/card*/gt_act_freq_mhz)" pmu_polybar intel_gpu_top
+}
+
+# With the PMU, and with power/control at its usual auto.
+installed() {
+	echo auto >"$dir/power/control"
+	start_desktop
+	measure pmu $seconds gpubar
+	table 'An installed gpubar on i915' pmu
+	for ticks in 10 110; do strace -f -o /tmp/calls$ticks gpubar -n $ticks >/dev/null; done
+	bound 'system calls a tick' "($(wc -l </tmp/calls110) - $(wc -l </tmp/calls10)) / 100" '<=' 10
 }
 
 # alone NAME HEADING

@@ -120,6 +120,12 @@ test_a_driver_that_hides_behind_another_name_is_known() {
 	is '0000:00:01.0 dgpu virtio_gpu null|fb000000.gpu igpu panfrost Arm|fdab0000.npu npu RKNPU Rockchip' "$(kinds)"
 }
 
+test_a_jetsons_display_controller_is_no_second_gpu() {
+	gpu nv_platform 13800000.display
+	gpu tyr fb000000.gpu
+	is 'fb000000.gpu igpu tyr Arm' "$(kinds)"
+}
+
 test_a_node_may_hang_on_a_device_with_no_driver() {
 	gpu faux_driver vgem
 	is '' "$(kinds)"

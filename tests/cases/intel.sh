@@ -35,8 +35,8 @@ test_a_card_gives_its_memory_with_the_capability() {
 	done
 }
 
-test_the_use_is_asked_every_2_s_and_a_refusal_ever_more_rarely() {
-	arc xe 3
+test_the_use_is_asked_every_2_s_and_a_refusal_is_final() {
+	arc i915 3
 	at() { works "$1" && put "$machine/drm" renderD128="$((12 << 30)) $(($1 < 3000 ? 3 << 30 : 5 << 30))"; }
 	is '3.0GiB|3.0GiB|3.0GiB|3.0GiB|5.0GiB' "$(gpubar -n 5 -f '{mem}' | flat)"
 	is '0 2250 4250' "$(reads dri/renderD)"
@@ -44,10 +44,28 @@ test_the_use_is_asked_every_2_s_and_a_refusal_ever_more_rarely() {
 	put "$machine/drm" guarded=
 	: >"$machine/reads"
 	is 512MiB "$(gpubar -n 60 -f '{mem}' | uniq)"
-	is 4 "$(reads_in dri/renderD 0)"
+	is 1 "$(grep -c dri/renderD "$machine/reads")"
 	: >"$machine/reads"
 	gpubar -n 3 >/dev/null
 	is '' "$(reads dri/renderD)"
+}
+
+test_a_card_that_no_one_uses_is_opened_once() {
+	gpu i915 0000:03:00.0 8086:e20b
+	pmu i915 20 0
+	put "$machine/perf" 20.2010=0
+	at() {
+		put "$machine/drm" renderD128="$((12 << 30)) $((($1 / 10000 + 1) << 30))"
+		put "$machine/perf" 20.0=$(($1 == 12250 ? 50 : 0))
+		case $1 in
+		32250) process 100 server && holds 100 5 && opened ;;
+		35250) rm -r "$machine/proc/100" ;;
+		esac
+		[ "$1" != 5250 ] || kill -CONT "$(readlink "$machine/proc/self")"
+	}
+	is '1.0GiB|2.0GiB|4.0GiB' "$(gpubar -n 50 -f '{mem}' | uniq | flat)"
+	is '0 12250 32250 34250' "$(reads dri/renderD)"
+	is 4 "$(grep -c dri/renderD "$machine/reads")"
 }
 
 test_a_query_that_fails_leaves_the_sum_and_the_load() {

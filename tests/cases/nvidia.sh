@@ -161,6 +161,22 @@ test_a_stop_neither_holds_the_card_nor_ends_the_watch_for_stalls() {
 	is n/a "$(tail -n 1 "$scratch/out")"
 }
 
+test_a_stop_that_ends_while_the_card_is_let_go_stops_nothing() {
+	nvidia 42
+	start -i 100ms -f '{busy}' >"$scratch/out" 2>/dev/null &
+	pid_to_end=$!
+	eventually grep -q 42 "$scratch/out"
+	put "$machine/nvml" shutdown.blocks=
+	kill -TSTP $!
+	eventually grep -qx shutdown "$machine/nvml/calls"
+	kill -CONT $!
+	put "$machine/nvml" gpu=77
+	rm "$machine/nvml/shutdown.blocks"
+	eventually grep -q 77 "$scratch/out"
+	is 77% "$(tail -n 1 "$scratch/out")"
+	kill -CONT $!
+}
+
 test_a_reader_that_falls_behind_does_not_keep_the_card_attached() {
 	nvidia 42
 	mkfifo "$scratch/pipe"
@@ -194,11 +210,26 @@ test_a_failing_start_is_tried_ever_more_rarely() {
 	is 4 "$(calls init)"
 }
 
-test_a_failing_load_leaves_the_other_values() {
-	nvidia -999
-	put "$machine/nvml" celsius=66
-	is 'n/a 66°C' "$(gpubar -n 5 -f '{busy} {temp}' 2>/dev/null | uniq)"
-	is '1 0' "$(calls init) $(calls shutdown)"
+test_a_failing_load_leaves_the_other_values_and_gets_ever_rarer_starts() {
+	for row in -999:5 -3:1 -4:1; do
+		nvidia "${row%:*}"
+		put "$machine/nvml" celsius=66
+		is 'n/a 66°C' "$(gpubar -n 60 -f '{busy} {temp}' 2>/dev/null | uniq)"
+		is "${row#*:}" "$(calls init)"
+	done
+}
+
+test_an_error_that_lasts_until_the_next_start_is_cured() {
+	nvidia 42
+	at() {
+		case $1 in 3250 | 13250) put "$machine/nvml" gpu=-999 ;; esac
+		[ "$(tail -n 1 "$machine/nvml/calls")" != shutdown ] || put "$machine/nvml" gpu=42
+	}
+	is '3 42%|2 n/a|8 42%|2 n/a|2 42%' "$(in_runs gpubar -n 17 -f '{busy}')"
+	# One that passes by itself needs none.
+	nvidia 42
+	at() { put "$machine/nvml" gpu=$(($1 == 3250 ? -999 : 42)); }
+	is '3 42%|1 n/a|2 42% 1' "$(in_runs gpubar -n 6 -f '{busy}') $(calls init)"
 }
 
 test_a_missing_library_is_a_note() {
@@ -386,9 +417,62 @@ test_the_drivers_own_start_is_no_load() {
 
 test_a_card_under_mig_has_no_load_and_says_why() {
 	nvidia -3
-	put "$machine/nvml" display=0 celsius=40
+	put "$machine/nvml" display=0 celsius=40 mig=1
 	is '[null,false,40,true]' "$(json '[.busy, .estimated, .temperature_c, (.note | test("MIG"))]' -n 40 | tr '|' '\n' | uniq)"
 	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+}
+
+test_mig_is_named_only_where_it_is_on() {
+	nvidia -3
+	for mode in -3 0; do
+		put "$machine/nvml" mig=$mode
+		is '"NVML gives no load: Error (error 3); it has none for this card"' "$(json .note -1)"
+	done
+}
+
+test_a_card_is_let_go_whenever_its_job_ends() {
+	for end in 4900 5250 7000 10250; do
+		nvidia 95
+		put "$machine/nvml" display=0 compute_pid=100
+		# The load trails the job by a second.
+		at() {
+			[ "$1" -lt "$end" ] || rm -f "$machine/nvml/compute_pid"
+			put "$machine/nvml" gpu=$(($1 < end + 1000 ? 95 : 0))
+		}
+		gpubar -n 18 -o waybar >/dev/null
+		is "$end shutdown" "$end $(tail -n 1 "$machine/nvml/calls")"
+	done
+}
+
+test_an_old_card_that_lists_no_process_is_let_go() {
+	nvidia -3
+	put "$machine/nvml" display=0 lists=-3
+	gpubar -n 10 >/dev/null 2>&1
+	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+}
+
+test_work_that_a_container_cannot_list_keeps_the_card_read_for_a_minute() {
+	nvidia 0
+	put "$machine/nvml" display=0
+	at() { put "$machine/nvml" gpu=$(($1 < 12000 || ($1 > 40000 && $1 < 42000) ? 70 : 0)); }
+	is '70%|0%|70%|0%|~0%' "$(gpubar -n 80 -f '{busy}' | uniq | flat)"
+	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
+}
+
+test_a_jetson_thor_has_a_clock_and_a_temperature() {
+	nvidia 42
+	put "$dev/gpu-gpc-0/devfreq/gpu-gpc-0" cur_freq=315000000 max_freq=1575000000
+	put "$dev/gpu-nvd-0/devfreq/gpu-nvd-0" cur_freq=1692000000 max_freq=1692000000
+	put "$machine/sys/class/thermal/thermal_zone1" type=gpu-thermal temp=41500
+	is '42% 315MHz 1575MHz 42°C' "$(gpubar -1 -f '{busy} {freq} {freq_max} {temp}')"
+	# What the library gives stands where a file fails.
+	put "$machine/sys/class/thermal/thermal_zone1" temp=errno=11
+	put "$machine/nvml" celsius=44
+	is 44°C "$(gpubar -1 -f '{temp}')"
+	# A card does not take the zone of the chip beside it.
+	rm -r "$dev"/gpu-* "$machine/nvml/celsius"
+	put "$machine/sys/class/thermal/thermal_zone1" temp=41500
+	is n/a "$(gpubar -1 -f '{temp}')"
 }
 
 test_samples_go_on_after_the_wall_clock_is_set_back() {

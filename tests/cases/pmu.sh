@@ -117,6 +117,22 @@ test_xes_pmu_closes_once_the_count_meets_it_on_a_pair_of_engines() {
 		"$(gpubar -n 15 -o json | jq -r '.devices[0] | "\(.busy) \(.source)"' | uniq -c | awk '{ print $1, $2, $3 }' | flat)"
 }
 
+test_xes_pmu_is_not_used_while_virtual_machines_share_the_card() {
+	installed_xe 0 0
+	at() {
+		xe_gt 0 0 && xe_gt 1 "$1" && fdinfo 100 5 1 engine-rcs:5
+		put "$dev" sriov_numvfs=$(($1 < 12000 ? 2 : 0))
+		[ "$1" -lt 12000 ] || put "$machine/perf" 21.2=60
+	}
+	is '~100%|60%' "$(gpubar -n 16 -f '{busy}' | uniq | flat)"
+	has 'not used pmu: it leaves out the work of virtual machines' "$(gpubar -l)"
+	is 0 "$(gpubar -l | grep -c 'wait:')"
+	# Root sees every process, but not into a virtual machine.
+	process 1 init
+	at() { xe_gt 0 0 && xe_gt 1 "$1" && put "$dev" sriov_numvfs=2 tile0/gt0/freq0/cur_freq=300 && fdinfo 100 5 1 "engine-rcs:$(busy 2 "$1")"; }
+	is '~2%' "$(gpubar -n 3 -f '{busy}' | uniq)"
+}
+
 test_xes_ticks_may_step_back_below_0() {
 	installed_xe 0 0
 	at() {

@@ -90,7 +90,9 @@ test_a_services_video_is_read_from_the_best_file() {
 	done
 	put "$dev" device=0x163f # a Steam Deck
 	is '2% 0%' "$(shown)"
-	put "$dev" device=0x1638 vcn_busy_percent=60
+	put "$dev" vcn_busy_percent=60
+	is '2% 0%' "$(shown)"
+	put "$dev" device=0x1638
 	is '~60% ~60%' "$(shown)"
 	metrics 3 0 264 44 50
 	is '~50% ~50%' "$(shown)"
@@ -130,4 +132,54 @@ test_a_report_has_the_extra_reads_and_replays_with_or_without_them() {
 	is 0 $?
 	awk '$2 == "wake" { is_extra = $3 == "extra" } !is_extra' "$scratch/report" >"$scratch/older"
 	is 3 "$(BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/older" -o json | wc -l)"
+}
+
+test_light_work_beside_a_light_desktop_is_not_shown_as_the_desktop_alone() {
+	desktop 1
+	firmware() { all_or_nothing 28; }
+	lines -n 150 >"$scratch/lines"
+	between 0 15 "$(grep -vc '^~' "$scratch/lines")"
+	between 23 31 "$(tr -d '~%' <"$scratch/lines" | awk '{ sum += $1 } END { print sum / NR }')"
+}
+
+test_gpu_metrics_is_read_only_while_its_figure_is_used() {
+	desktop 2
+	firmware() { :; }
+	put "$dev" vcn_busy_percent=60
+	metrics 1 3 120 20 80
+	is '~60%' "$(lines -n 6 | tail -n 1)"
+	is 0 "$(reads gpu_metrics)"
+	put "$dev" vcn_busy_percent=errno=95
+	is '~80%' "$(lines -n 6 | tail -n 1)"
+	metrics 3 0 264 44 50
+	: >"$machine/reads"
+	is '~50% 0' "$(lines -n 6 | tail -n 1) $(reads_in vcn_busy 0)"
+}
+
+# memory_level NUMBER: the one that is in use, of three
+memory_level() {
+	printf '0: 96Mhz \n1: 456Mhz \n2: 1258Mhz \n' | sed "/^$1/s/\$/*/" >"$dev/pp_dpm_mclk"
+}
+
+test_an_idle_rocm_program_that_holds_the_firmware_at_100_is_no_work() {
+	desktop 2
+	put "$machine/sys/class/kfd/kfd/proc/300" vram_42=5000
+	put "$dev" gpu_busy_percent=100 power_dpm_force_performance_level=auto
+	firmware() { memory_level $(($1 > 5000 && $1 < 8000 ? 2 : 0)); }
+	is '5 ~2%|3 ~100%|4 ~2%' "$(in_runs lines -n 12)"
+	is 3 "$(reads_in busy_percent 9000)"
+	firmware() { :; }
+	has 'estimate an idle ROCm program' "$(gpubar -l)"
+	# Each of these leaves the firmware's word standing.
+	put "$dev" gpu_busy_percent=80
+	is '~80%' "$(lines -1)"
+	put "$dev" gpu_busy_percent=100 power_dpm_force_performance_level=low
+	is '~100%' "$(lines -1)"
+	put "$dev" power_dpm_force_performance_level=auto pp_dpm_mclk='0: 96Mhz *'
+	is '~100%' "$(lines -1)"
+	memory_level none
+	is '~100%' "$(lines -1)"
+	memory_level 0
+	rm -r "$machine/sys/class/kfd"
+	is '~100%' "$(lines -1)"
 }

@@ -248,6 +248,58 @@ test_an_apu_has_no_more_memory_than_is_fitted() {
 	is 125.0GiB "$(gpubar -1 -f '{mem_total}')"
 }
 
+test_an_apu_has_no_more_memory_free_than_the_machine() {
+	apu
+	put "$dev" mem_info_vram_total=$((512 << 20)) mem_info_vram_used=$((312 << 20)) \
+		mem_info_gtt_total=$((120 << 30)) mem_info_gtt_used=$((70 << 30))
+	free_with() {
+		printf 'MemTotal:       %s kB\nMemFree:         1000000 kB\n%s\n' $((124 << 20)) "$1" >"$machine/proc/meminfo"
+		gpubar -1 -f '{mem_free}'
+	}
+	is 3.1GiB "$(free_with 'MemAvailable:    3040870 kB')"
+	is 50.2GiB "$(free_with 'MemAvailable:   60000000 kB')"
+	is 50.2GiB "$(free_with '')"
+	sensors() { put "$machine/proc" meminfo="$(printf 'MemTotal: 130023424 kB\nMemAvailable: %s kB' $((($1 / 1000) << 20)))"; }
+	is '200MiB|1.2GiB' "$(gpubar -n 2 -f '{mem_free}' | flat)"
+}
+
+test_what_the_compositor_shares_with_its_programs_counts_once() {
+	gpu i915 0000:00:02.0
+	for pid in 100 101; do
+		process $pid program && holds $pid 5
+		fdinfo $pid 5 $pid engine-render:5 'resident-system0:300 MiB' 'shared-system0:100 MiB'
+	done
+	is 600MiB "$(gpubar -1 -f '{mem}')"
+	process 102 compositor && holds 102 5
+	fdinfo 102 5 102 engine-render:5 'resident-system0:250 MiB' 'shared-system0:200 MiB'
+	is 850MiB "$(gpubar -1 -f '{mem}')"
+	node=/dev/dri/card0 && holds 102 6
+	is 650MiB "$(gpubar -1 -f '{mem}')"
+	# What is shared need not be resident.
+	fdinfo 101 5 101 engine-render:5 'resident-system0:10 MiB' 'shared-system0:900 MiB'
+	is 450MiB "$(gpubar -1 -f '{mem}')"
+	# On a board, the card is the display controller's.
+	display vc4-drm display && holds 102 6
+	is 450MiB "$(gpubar -1 -f '{mem}')"
+}
+
+test_a_board_with_no_zone_for_its_gpu_gives_the_chips_temperature() {
+	working v3d 1002000000.v3d render
+	put "$machine/sys/class/thermal/thermal_zone0" type=cpu-thermal temp=51800
+	put "$machine/sys/class/thermal/thermal_zone1" type=battery temp=70000
+	is '52°C 1' "$(gpubar -1 -f '{temp}') $(tooltip -1 | grep -c package)"
+	put "$machine/sys/class/thermal/thermal_zone2" type=gpu-thermal temp=48000
+	is '48°C 0' "$(gpubar -1 -f '{temp}') $(tooltip -1 | grep -c package)"
+}
+
+test_a_whole_processor_draws_more_than_half_a_watt() {
+	apu
+	for row in 12000:n/a 51000:n/a 230000:n/a 1200000:1W; do
+		put "$dev/hwmon/hwmon0" power1_input="${row%:*}"
+		is "${row#*:}" "$(gpubar -1 -f '{power}')"
+	done
+}
+
 test_memory_is_the_sum_of_the_processes_where_the_device_gives_none() {
 	working amdgpu 0000:03:00.0 gfx
 	put "$dev" mem_info_vram_used=errno=5

@@ -163,3 +163,13 @@ test_a_second_open_that_cannot_be_found_waits_for_its_search_and_is_marked() {
 	is '3 0%|4 ~0%|2 0%' "$(in_runs gpubar -n 9 -f '{busy:~}')"
 	is '0 2250 7250' "$(reads '100/fd$')"
 }
+
+test_a_pmu_alone_needs_two_power_files_a_tick_and_they_stay_open() {
+	gpu i915 0000:00:02.0
+	pmu i915 20 40
+	may_suspend active 10000
+	put "$dev/drm/card0/card0-eDP-1" enabled=enabled dpms=On
+	at() { [ "$1" != 5250 ] || is 3 "$(find "/proc/$(readlink "$machine/proc/self")/fd" -lname '*/power/*' | wc -l)" >&2; }
+	is 'GPU 40%' "$(gpubar -n 12 | uniq)"
+	is '10 runtime_status|10 runtime_suspended_time' "$(awk '$1 > 1250 && /power|eDP/ { sub(/.*\//, ""); print }' "$machine/reads" | sort | in_runs cat)"
+}

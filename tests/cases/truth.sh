@@ -216,6 +216,27 @@ test_a_total_that_drops_and_returns_is_no_work() {
 	is '0%' "$(gpubar -n 5 -f '{busy:~}' | uniq)"
 }
 
+test_a_load_on_a_total_that_stays_down_is_marked() {
+	steady 0
+	process 200 other && holds 200 5
+	at() {
+		fdinfo 100 5 7 "engine-render:$(($1 > 1000 && $1 < 8000 ? 1 : 61))000000000 ns"
+		fdinfo 200 5 8 "engine-render:$(busy 20 "$1")"
+	}
+	is '4 20%|4 ~20%|2 20%' "$(in_runs gpubar -n 10 -f '{busy}')"
+	npu intel_vpu 0000:00:0b.0
+	at() { put "$dev" npu_busy_time_us=$(($1 < 1000 ? 61000000 : $1 * 500)); }
+	is '4 0%|2 ~0%' "$(in_runs gpubar -n 6 -d npu -f '{busy}')"
+}
+
+test_panthors_total_wraps_and_its_load_goes_on() {
+	gpu panthor fb000000.gpu
+	put "$dev" profiling=3
+	process 100 game && holds 100 5
+	at() { fdinfo 100 5 7 "engine-panthor:$(((767814336404 + $1 * 600000) % 768614336404)) ns"; }
+	is '60%|60%|~55%|60%|60%' "$(gpubar -n 5 -f '{busy}' | flat)"
+}
+
 test_time_booked_late_is_carried_forward_for_8_s_at_most() {
 	gpu xe 0000:03:00.0
 	process 100 job && holds 100 5
