@@ -2,29 +2,38 @@
 # test targets offer to install what they lack.
 include config.mk
 
-# The other files that a source or an output needs.
-NEEDS_pmu = perf xe
-NEEDS_amdgpu = gap
-NEEDS_nvml = nvml_calls nvml_values
-NEEDS_waybar = bars/tooltip encode
-NEEDS_i3bar = bars/block encode
-NEEDS_i3blocks = bars/block encode
-NEEDS_i3status-rs = bars/block encode
-NEEDS_merge = bars/block bars/upstream encode
-NEEDS_report = bars/list bars/json encode
-NEEDS_json = encode
-# These outputs are only rows in outputs/table.c.
+# The files behind each word of SOURCES.
+SOURCE_pmu = sources/i915_pmu sources/xe_pmu system/perf
+SOURCE_fdinfo = sources/drm_fdinfo
+SOURCE_intel = sources/intel_residency
+SOURCE_amdgpu = sources/amdgpu_firmware sources/amdgpu_gap
+SOURCE_sysfs = sources/v3d_queues
+SOURCE_nvml = sources/nvidia_nvml sources/nvml_calls sources/nvml_values
+SOURCE_xdna = sources/amdxdna_firmware
+SOURCE_devfreq = sources/mali_devfreq
+# The same for OUTPUTS. The other words are only rows in outputs/table.c.
+OUTPUT_waybar = bars/waybar bars/tooltip encode
+OUTPUT_i3bar = bars/i3bar bars/block encode
+OUTPUT_i3blocks = bars/i3blocks bars/block encode
+OUTPUT_i3status-rs = bars/i3status-rs bars/block encode
+OUTPUT_merge = bars/merge bars/block bars/upstream encode
+OUTPUT_yambar = bars/yambar
+OUTPUT_json = dumps/json encode
+OUTPUT_list = dumps/list
+OUTPUT_report = dumps/report dumps/list dumps/json encode
 ROWS = plain pango polybar lemonbar tmux xmobar
 GPUBAR_CPPFLAGS += -DOUTPUTS='" $(OUTPUTS) "'
 
 # FILES is every file of gpubar, and CHOSEN those that config.mk asks for.
-FILES = $(sort $(wildcard *.c base/*.c backends/*.c backends/*/*.c outputs/*.c outputs/*/*.c))
-CHOSEN = $(sort backends/sources/choice.c \
-	$(foreach name,$(SOURCES),$(patsubst %,backends/sources/%.c,$(name) $(NEEDS_$(name)))) \
-	$(filter-out backends/sources/% outputs/bars/% outputs/encode.c,$(FILES)) \
-	$(foreach name,$(filter-out $(ROWS),$(OUTPUTS)),$(patsubst %,outputs/%.c,bars/$(name) $(NEEDS_$(name)))))
+FOLDERS = base backends cli loop outputs
+FILES = $(sort gpubar.c $(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c)))
+OPTIONAL = backends/sources/% backends/system/perf.c outputs/bars/% outputs/dumps/% outputs/encode.c
+files_of = $(or $($(1)_$(2)),$(error $(1)S has an unknown word: $(2)))
+CHOSEN = $(sort $(filter-out $(OPTIONAL),$(FILES)) \
+	$(foreach name,$(SOURCES),$(patsubst %,backends/%.c,$(call files_of,SOURCE,$(name)))) \
+	$(foreach name,$(filter-out $(ROWS),$(OUTPUTS)),$(patsubst %,outputs/%.c,$(call files_of,OUTPUT,$(name)))))
 PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
-HEADERS = config.h $(wildcard base/*.h backends/*.h backends/*/*.h outputs/*.h outputs/*/*.h)
+HEADERS = config.h $(wildcard $(FOLDERS:=/*.h) $(FOLDERS:=/*/*.h))
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
 DIST = gpubar-$(VERSION)
 DOCS = README CHANGELOG $(wildcard docs/*.md docs/pictures/*) \
@@ -66,8 +75,7 @@ dist:
 	tar -czf $(DIST).tar.gz --transform 's,^,$(DIST)/,' --sort=name \
 		--owner=0 --group=0 --numeric-owner --exclude=config.h \
 		.ci .clang-format .clang-tidy CHANGELOG LICENSE Makefile README config.mk \
-		gpubar.1 gpubar.c config.def.h backends base contrib docs outputs \
-		scripts tests
+		gpubar.1 gpubar.c config.def.h $(FOLDERS) contrib docs scripts tests
 
 # From the tarball, so it has the defaults and not your config.h.
 deb: dist

@@ -8,13 +8,13 @@
  */
 #include <unistd.h>
 
-#include "backends/sample.h"
-#include "backends/sources/choice.h"
+#include "backends/choice.h"
+#include "backends/sampler.h"
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
-#include "outputs/command/options.h"
-#include "outputs/relay.h"
-#include "outputs/usage.h"
+#include "base/usage.h"
+#include "cli/options.h"
+#include "loop/relay.h"
 
 #define FIRST_LINE_NS (250 * MS)
 #define MOST_WAITS 4

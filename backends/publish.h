@@ -1,7 +1,7 @@
 /* From the readings and the decision to a device's part of the snapshot. */
 #pragma once
 
-#include "backends/sources/choice.h"
+#include "choice.h"
 #include "estimate.h"
 
 /* Since when a device is awake, and for whom. Zeroed has seen nothing yet. */

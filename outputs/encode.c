@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "encode.h"
-#include "escape.h"
+#include "markup.h"
 
 struct json_object *
 encode_add(struct json_object *parent, const char *key,

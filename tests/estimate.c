@@ -3,7 +3,7 @@
  * tick and what is shown for it. The rows of a table follow each other in time.
  */
 #include "backends/estimate.h"
-#include "backends/sources/gap.h"
+#include "backends/sources/amdgpu_gap.h"
 #include "check.h"
 
 #define NONE UNKNOWN

@@ -6,7 +6,7 @@
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/name.h"
 #include "backends/sensors/metrics.h"
-#include "outputs/command/arguments.h"
+#include "cli/arguments.h"
 
 #include "outputs/bars/block.h"
 #include "outputs/bars/upstream.h"

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "backends/sample.h"
+#include "backends/sampler.h"
 #include "check.h"
 
 #define TICKS 1500

@@ -7,11 +7,11 @@
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/name.h"
 #include "backends/system/fs.h"
-#include "outputs/command/arguments.h"
+#include "cli/arguments.h"
 #include "check.h"
 
+#include "loop/waiter.h"
 #include "outputs/format/format.h"
-#include "outputs/waiter.h"
 
 static const char *captures;
 

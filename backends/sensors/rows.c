@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "backends/reading.h"
-#include "backends/sources/perf.h"
 #include "backends/system/fs.h"
+#include "backends/system/perf.h"
 #include "rows.h"
 
 #define HW "hwmon/hwmon*/"

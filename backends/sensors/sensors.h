@@ -1,8 +1,8 @@
 /* Reads a device's memory, clocks, temperatures, power and fans, by rows.c. */
 #pragma once
 
-#include "backends/sources/perf.h"
-#include "backends/sources/source.h"
+#include "backends/source.h"
+#include "backends/system/perf.h"
 
 /* Zeroed has found none. */
 struct sensors {

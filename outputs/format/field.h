@@ -1,8 +1,8 @@
 /* Parsing a placeholder in a format, with its modifiers and filters. */
 #pragma once
 
-#include "outputs/escape.h"
-#include "outputs/usage.h"
+#include "base/usage.h"
+#include "outputs/markup.h"
 #include "outputs/view.h"
 
 #define MIB (1024.0 * 1024)

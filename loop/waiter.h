@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "printer.h"
+#include "outputs/printer.h"
 
 enum { READER, INPUT, SYSTEM_SLEEP, CALLER, WAIT_COUNT };
 

@@ -1,7 +1,7 @@
 /* The first mistake in the options. It is shown once the output is known. */
 #pragma once
 
-#include "base/util.h"
+#include "util.h"
 
 #define FAULT_SIZE 1024
 

@@ -5,8 +5,8 @@
  * keeps a GT awake at its resting clock, so there is a guess only while the
  * driver has raised the clock.
  */
+#include "backends/source.h"
 #include "backends/system/fs.h"
-#include "source.h"
 
 #define MAX_DEPTHS 3            /* of sleep, each with a counter of its own */
 #define LIMITS_NS (30 * SECOND) /* power managers change the lowest clock */

@@ -4,9 +4,9 @@
  */
 #include <errno.h>
 
+#include "backends/source.h"
 #include "backends/system/fs.h"
-#include "perf.h"
-#include "source.h"
+#include "backends/system/perf.h"
 
 struct state {
 	struct perf perf;

@@ -6,11 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backends/system/fs.h"
-#include "backends/system/privilege.h"
-#include "backends/system/stall.h"
-#include "backends/system/trace.h"
+#include "fs.h"
 #include "perf.h"
+#include "privilege.h"
+#include "stall.h"
+#include "trace.h"
 
 #define PMUS "/sys/bus/event_source/devices"
 #define JOULES_PER_COUNT 0x1p-32 /* in every event of the power PMU */

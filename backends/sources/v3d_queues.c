@@ -1,6 +1,6 @@
 /* Drivers that publish running totals of busy time. */
+#include "backends/source.h"
 #include "backends/system/fs.h"
-#include "source.h"
 
 #define BUSY_TIME "npu_busy_time_us"
 #define QUEUE_STATS "gpu_stats"

@@ -1,4 +1,4 @@
-#include "escape.h"
+#include "markup.h"
 
 #define MOST_DEPTH 64 /* of tags within tags */
 #define ALPHA_AT strlen("#rrggbb")

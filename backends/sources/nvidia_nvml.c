@@ -2,10 +2,10 @@
 #include <sys/sysmacros.h>
 
 #include "backends/power/pm.h"
+#include "backends/source.h"
 #include "backends/system/fs.h"
 #include "backends/system/stall.h"
 #include "nvml_values.h"
-#include "source.h"
 
 #define LISTS_NS (4950 * MS)
 /* The driver's own figure covers its last window, of from 1/6 s to 1 s. */

@@ -5,8 +5,8 @@
  */
 #include "backends/power/pm.h"
 #include "backends/sensors/metrics.h"
+#include "backends/source.h"
 #include "backends/system/fs.h"
-#include "source.h"
 
 #define METRICS "gpu_metrics"
 

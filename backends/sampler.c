@@ -4,7 +4,7 @@
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
 #include "monitor.h"
-#include "sample.h"
+#include "sampler.h"
 
 #define LONGEST_STALL_PAUSE_NS (30 * SECOND)
 

@@ -2,9 +2,9 @@
 #include <sys/sysmacros.h>
 
 #include "backends/sensors/metrics.h"
+#include "backends/source.h"
 #include "backends/system/fs.h"
-#include "gap.h"
-#include "source.h"
+#include "amdgpu_gap.h"
 
 #define SHADER_FILE "gpu_busy_percent"
 #define VIDEO_FILE "vcn_busy_percent"

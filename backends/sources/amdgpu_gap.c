@@ -5,7 +5,7 @@
  * a stray high read now and then. So a gap between the figure and the count is
  * a cause to measure, and only a gap that lasts is taken for hidden work.
  */
-#include "gap.h"
+#include "amdgpu_gap.h"
 
 /* Gaps, in points of load. */
 #define FAINT 3  /* counts if no client has worked at all */

@@ -5,8 +5,8 @@
  */
 #include <errno.h>
 
-#include "perf.h"
-#include "source.h"
+#include "backends/source.h"
+#include "backends/system/perf.h"
 
 #define LEAST 10 /* percent: less work than this is not measured */
 /* The PMU closes once the count has matched it for this long. */

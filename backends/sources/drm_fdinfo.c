@@ -1,9 +1,9 @@
 /* The fdinfo source: the sum of a device's clients, if that can be its load. */
 #include <errno.h>
 
+#include "backends/source.h"
 #include "backends/system/fs.h"
 #include "backends/system/trace.h"
-#include "source.h"
 
 struct state {
 	double profiling; /* 0 if statistics are off; UNKNOWN with no switch */

@@ -1,7 +1,7 @@
 /* The load that a vendor's kernel sets the clock by: on Mali, and on Jetson. */
 #include "backends/power/pm.h"
+#include "backends/source.h"
 #include "backends/system/fs.h"
-#include "source.h"
 
 struct state {
 	char dir[PATH_SIZE]; /* that has devfreq's load */
