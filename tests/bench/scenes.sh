@@ -85,8 +85,9 @@ installed() {
 	start_desktop
 	measure pmu $seconds gpubar
 	table 'An installed gpubar on i915' pmu
-	for ticks in 10 110; do strace -f -o /tmp/calls$ticks gpubar -n $ticks >/dev/null; done
-	bound 'system calls a tick' "($(wc -l </tmp/calls110) - $(wc -l </tmp/calls10)) / 100" '<=' 10
+	# The first 20 s are left out, in which the devices are listed several times.
+	for ticks in 20 620; do strace -f -o /tmp/calls$ticks gpubar -n $ticks >/dev/null; done
+	bound 'system calls a tick' "($(wc -l </tmp/calls620) - $(wc -l </tmp/calls20)) / 600" '<=' 10
 }
 
 # alone NAME HEADING

@@ -63,7 +63,7 @@ test_the_smallest_gpubar_reads_i915_and_needs_no_json() {
 	figure "$(size gpubar | awk 'END { print $1 }') bytes of text"
 	make -s build/test/shim.so
 	cp gpubar build/test
-	is '1 passed, 0 failed' "$(tests/run build/test only_what_the_format_uses | tail -n 1)"
+	has 'ok   ' "$(tests/run build/test only_what_the_format_uses | grep ': only what the format uses')"
 }
 
 test_each_source_and_output_builds_alone() {
