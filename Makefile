@@ -3,14 +3,14 @@
 include config.mk
 
 # The files behind each word of SOURCES.
-SOURCE_pmu = sources/i915_pmu sources/xe_pmu system/perf
+SOURCE_pmu = system/perf sources/i915_pmu $(if $(filter intel,$(SOURCES)),sources/xe_pmu)
 SOURCE_fdinfo = sources/drm_fdinfo
 SOURCE_intel = sources/intel_residency
 SOURCE_amdgpu = sources/amdgpu_firmware sources/amdgpu_gap
-SOURCE_sysfs = sources/v3d_queues
+SOURCE_sysfs = sources/ivpu_busy_time sources/v3d_queues
 SOURCE_nvml = sources/nvidia_nvml sources/nvml_calls sources/nvml_values
 SOURCE_xdna = sources/amdxdna_firmware
-SOURCE_devfreq = sources/mali_devfreq
+SOURCE_devfreq = sources/jetson_devfreq sources/mali_devfreq
 # The same for OUTPUTS. The other words are only rows in outputs/table.c.
 OUTPUT_waybar = bars/waybar bars/tooltip encode
 OUTPUT_i3bar = bars/i3bar bars/block encode

@@ -8,7 +8,7 @@
  */
 #include <unistd.h>
 
-#include "backends/choice.h"
+#include "backends/devices/drivers.h"
 #include "backends/sampler.h"
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
@@ -112,7 +112,7 @@ wake_up(struct loop *loop)
 	} else if (now_ns >= loop->tick_ns) {
 		sample_and_print(loop, now_ns);
 	} else if (now_ns >= sampler_due(loop->sampler, loop->tick_ns)) {
-		sampler_wake(loop->sampler, loop->tick_ns, now_ns);
+		sampler_between_ticks(loop->sampler, loop->tick_ns, now_ns);
 	}
 }
 
@@ -148,11 +148,11 @@ main(int argc, char **argv)
 {
 	struct loop loop = { 0 };
 	struct options *options = &loop.options;
-	const char *sources[SOURCE_COUNT];
+	const char *sources[MAX_SOURCE_NAMES];
 
 	privilege_set(SWITCHED_OFF);
 	signals_catch();
-	sources_names(sources);
+	drivers_source_names(sources);
 	options_parse(options, argc, argv, sources);
 	if (options->polls && !*usage_error())
 		relay_ask(&loop.relay, argv, &options->request);

@@ -1,15 +1,15 @@
 /*
- * Without root, the count is only the floor of the load. It misses other users'
- * work, jobs that end between two samples, and time that is booked late. A look
- * at the whole device may suspect such work, and then confirm or clear it. The
- * first row that fits gives the load, and ~ marks an estimate:
+ * Without root, fdinfo gives only the least that the load can be. It misses
+ * other users' work and jobs that end between two ticks, and some drivers count
+ * a job only when it ends. The device-wide source's finding says whether work
+ * was missed. The first rule that fits gives the load, and ~ marks an estimate:
  *
- *   1  asleep throughout            0
- *   2  left unread, to let it sleep ~ the last rate times the share awake
- *   3  a PMU was open               its figure
- *   4  missed work is confirmed     ~ the figure for the whole device
- *   5  time was booked late         ~ the guess, or else the time spread out
- *   6  otherwise                    the count, with ~ while there is suspicion
+ *   1  The device slept throughout.       0
+ *   2  It was not read, so it can sleep.  ~ the last rate, for the time awake
+ *   3  The finding is MEASURED.           the device-wide load
+ *   4  The finding is GUESSED.            ~ the device-wide load
+ *   5  More work was counted than fits.   ~ the guess, or that work spread out
+ *   6  Otherwise.                         the primary load, with ~ in any doubt
  */
 #include "estimate.h"
 
@@ -43,120 +43,128 @@ is_new(const struct reading *reading, const struct evidence *evidence)
 	return reading->to_ns > evidence->from_ns;
 }
 
-/* Moves the work that does not fit under `top` to the samples that follow. */
+/* Moves the work that does not fit under `top` to the ticks that follow. */
 static double
-carry(struct recall *recall, double booked, double top, double interval_ns)
+carry(struct history *history, double unclamped, double top, double interval_ns)
 {
-	double busy = booked + 100 * recall->carried_ns / interval_ns;
+	double busy = unclamped + 100 * history->carried_ns / interval_ns;
 
-	/* A sample that is not overbooked uses up an interval of the carry. */
-	recall->carried_ns += booked > top + LOW
-	                              ? (booked - top) / 100 * interval_ns
-	                              : -interval_ns;
-	recall->carried_ns =
-		known_max(0, at_most(LONGEST_CARRY_NS, recall->carried_ns));
+	/* A tick with no excess of its own uses up an interval of the carry. */
+	history->carried_ns += unclamped > top + LOW
+	                               ? (unclamped - top) / 100 * interval_ns
+	                               : -interval_ns;
+	history->carried_ns =
+		known_max(0, at_most(LONGEST_CARRY_NS, history->carried_ns));
 	return at_most(top, busy);
 }
 
-/* Why a count that stands may be too low; or NULL. */
+/* Why the primary load of rule 6 may be too low; or NULL. */
 static const struct doubt *
 find_doubt(const struct evidence *evidence, enum finding finding)
 {
-	if (evidence->count->doubt)
-		return evidence->count->doubt;
+	const struct reading *wide = evidence->device_wide;
+
+	if (evidence->primary->doubt)
+		return evidence->primary->doubt;
 	if (finding == SUSPECTED)
-		return evidence->whole->doubt ? evidence->whole->doubt
-		                              : &unseen_doubt;
+		return wide->doubt ? wide->doubt : &unseen_doubt;
 	return evidence->may_be_hidden && finding == UNCHECKED &&
-	                       evidence->count->value[VALUE_BUSY] < LOW
+	                       evidence->primary->value[VALUE_BUSY] < LOW
 	               ? &blind_doubt
 	               : NULL;
 }
 
-/* Rows 3 to 6: the load over the span that was last counted. */
+/* Rules 3 to 6: the load over the span of a new primary reading. */
 static struct load
-judge(struct recall *recall, const struct evidence *evidence)
+judge(struct history *history, const struct evidence *evidence)
 {
-	const struct reading *count = evidence->count, *whole = evidence->whole;
-	bool is_checked = is_new(whole, evidence);
-	enum finding finding = is_checked ? whole->finding : UNCHECKED;
-	double guess = is_checked ? whole->value[VALUE_BUSY] : UNKNOWN;
-	double counted = count->value[VALUE_BUSY];
-	double booked = known_max(counted, count->booked);
-	double ceiling = reading_ceiling(whole, count);
+	const struct reading *primary = evidence->primary;
+	const struct reading *wide = evidence->device_wide;
+	enum finding finding =
+		is_new(wide, evidence) ? wide->finding : UNCHECKED;
+	double guess =
+		is_new(wide, evidence) ? wide->value[VALUE_BUSY] : UNKNOWN;
+	double seen = primary->value[VALUE_BUSY];
+	double unclamped = known_max(seen, primary->unclamped);
+	double ceiling = reading_ceiling(wide, primary);
 	double top = at_most(ceiling, 100);
-	double carried = carry(recall, known_max(booked, 0), top,
+	double carried = carry(history, known_max(unclamped, 0), top,
 	                       (double)(evidence->to_ns - evidence->from_ns));
-	bool is_late = booked > top + LOW;
+	bool is_late = unclamped > top + LOW;
 
-	if (is_new(evidence->exact, evidence) &&
-	    evidence->exact->finding == CONFIRMED)
-		return make_load(evidence->exact->value[VALUE_BUSY],
-		                 evidence->exact->doubt, MEASURED);
+	if (finding == MEASURED)
+		return make_load(wide->value[VALUE_BUSY], NULL, FROM_MEASURE);
+	/* A guess has shown the late work as it was done. */
 	if (!isnan(guess))
-		recall->carried_ns = carried = 0;
-	/* Floor and ceiling meet, so nothing can have been missed. */
-	if (!is_late && counted >= ceiling - 1 && carried <= counted)
-		return make_load(counted, NULL, COUNTED);
-	if (finding == CONFIRMED)
-		return make_load(known_max(guess, counted),
-		                 whole->doubt   ? whole->doubt
-		                 : count->doubt ? count->doubt
-		                                : &unseen_doubt,
-		                 GUESSED);
+		history->carried_ns = carried = 0;
+	/* The primary load is at the ceiling, so it has missed nothing. */
+	if (!is_late && seen >= ceiling - 1 && carried <= seen)
+		return make_load(seen, NULL, FROM_PRIMARY);
+	if (finding == GUESSED)
+		return make_load(known_max(guess, seen),
+		                 wide->doubt ? wide->doubt
+		                             : find_doubt(evidence, SUSPECTED),
+		                 FROM_GUESS);
 	if (is_late && !isnan(guess))
-		return make_load(guess, &late_doubt, GUESSED);
-	if (is_late || carried > counted)
-		return make_load(carried, &late_doubt, CARRIED);
-	return make_load(counted, find_doubt(evidence, finding), COUNTED);
+		return make_load(guess, &late_doubt, FROM_GUESS);
+	if (is_late || carried > seen)
+		return make_load(carried, &late_doubt, FROM_CARRY);
+	return make_load(seen, find_doubt(evidence, finding), FROM_PRIMARY);
 }
 
-/* Keeps the load for each unit of time awake, on which row 2 goes on. */
+/* Keeps the load for each unit of time awake, which rule 2 goes on with. */
 static void
-remember(struct recall *recall, struct load load, double awake_share,
-         bool is_count_free)
+remember(struct history *history, const struct evidence *evidence,
+         struct load load, double awake_share)
 {
-	recall->basis = load.basis;
-	recall->rate = load.busy;
-	/* A free count goes on in a rest, so only missed work needs a rate. */
-	if (is_count_free && load.basis != GUESSED && load.basis != MEASURED)
-		recall->rate = 0;
-	if (recall->rate > 0)
-		recall->rate = at_most(100, recall->rate / awake_share);
+	history->basis = load.basis;
+	history->rate = load.busy;
+	/* If the primary source is read in a rest, only missed work needs a
+	 * rate. */
+	if (evidence->only_device_wide_rests && load.basis != FROM_GUESS &&
+	    load.basis != FROM_MEASURE)
+		history->rate = 0;
+	if (history->rate > 0)
+		history->rate = at_most(100, history->rate / awake_share);
 }
 
 struct load
-estimate(struct recall *recall, const struct evidence *evidence)
+estimate(struct history *history, const struct evidence *evidence)
 {
-	const struct reading *resting = evidence->resting;
-	bool is_count_free = resting != evidence->count;
+	const struct reading *primary = evidence->primary;
+	/* The reading that a rest interrupts. */
+	const struct reading *resting = evidence->only_device_wide_rests
+	                                        ? evidence->device_wide
+	                                        : primary;
+	double ceiling = reading_ceiling(evidence->device_wide, primary);
 	struct load load = NO_LOAD;
-	double ceiling = reading_ceiling(evidence->whole, evidence->count);
-	double coasting;
+	double assumed;
 
 	if (evidence->was_asleep)
-		return make_load(0, NULL, ASLEEP);
-	if (is_new(evidence->count, evidence))
-		load = judge(recall, evidence);
+		return make_load(0, NULL, FROM_SLEEP);
+	if (is_new(primary, evidence))
+		load = judge(history, evidence);
 	if (is_new(resting, evidence))
-		remember(recall, load, resting->awake_share, is_count_free);
+		remember(history, evidence, load, resting->awake_share);
 
-	/* Row 2. A count that goes on in a rest is the least load. */
-	coasting = recall->rate * evidence->awake_share;
+	/* Rule 2 holds unless that reading is of exactly this interval. */
+	assumed = history->rate * evidence->awake_share;
 	if (resting->from_ns != evidence->from_ns ||
 	    resting->to_ns != evidence->to_ns) {
-		if (!is_count_free)
-			return make_load(coasting, &resting_doubt,
-			                 recall->basis == COUNTED ? COUNTED
-			                                          : GUESSED);
-		if (coasting > known_max(0, evidence->count->value[VALUE_BUSY]))
-			return make_load(coasting, &resting_doubt, GUESSED);
-		if (evidence->may_be_hidden && load.basis == COUNTED &&
-		    !evidence->count->doubt)
-			load = make_load(load.busy, &resting_doubt, COUNTED);
+		if (resting == primary)
+			return make_load(assumed, &resting_doubt,
+			                 history->basis == FROM_PRIMARY
+			                         ? FROM_PRIMARY
+			                         : FROM_GUESS);
+		if (assumed > known_max(0, primary->value[VALUE_BUSY]))
+			return make_load(assumed, &resting_doubt, FROM_GUESS);
+		if (evidence->may_be_hidden && load.basis == FROM_PRIMARY &&
+		    !primary->doubt)
+			load = make_load(load.busy, &resting_doubt,
+			                 FROM_PRIMARY);
 	}
 	/* A guess is of the time awake, which may have been short. */
-	if (load.basis == GUESSED)
+	if (load.basis == FROM_GUESS)
 		load.busy = at_most(100 * evidence->awake_share, load.busy);
 	if (load.doubt && !isnan(ceiling))
 		load.at_most = known_max(ceiling, load.busy);

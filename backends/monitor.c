@@ -1,490 +1,470 @@
 /*
- * To follow a device's tick, start at monitor_tick.
+ * One device's tick has four phases, which monitor_tick calls in turn:
  *
- * A device has up to three sources. The count gives its load. Where that is
- * fdinfo, which misses work, a second source looks at the whole device. xe has
- * a third, its PMU, which is exact but keeps the device awake while it is open.
+ *   1  read_load     reads the power state, and then the sources.
+ *   2  decide        turns the readings into one load. It does no I/O.
+ *   3  read_details  reads what depends on the load: sensors and holders.
+ *   4  write_gpu     fills in the snapshot. It does no I/O.
  *
- * A read is free, or it touches: it restarts the countdown to the device's next
- * suspend. So the reads that touch need leave from rest.c.
+ * Some reads are touches: they restart the countdown to the device's next
+ * suspend. All of those are made in `touch`, and only if rest.c allows it.
  */
 #include "backends/power/pm.h"
 #include "backends/sensors/sensors.h"
 #include "monitor.h"
 #include "publish.h"
+#include "wake.h"
 
-#define LONGEST_RETRY_PAUSE_NS (300 * SECOND)
-#define LONGEST_START_NS (5 * SECOND)
+#define LONGEST_SEARCH_PAUSE_NS (300 * SECOND)
 #define LONGEST_FALL_NS                                                        \
-	(3500 * MS) /* of a total, before its load is marked                   \
+	(3500 * MS) /* of a total, before the load is marked                   \
 	             */
 
 struct monitor {
-	struct probe probe;
+	struct context ctx;
 	struct choice choice;
 	struct sensors sensors;
-	struct retry retry; /* of the search for both */
-	struct signs signs;
+	struct retry search; /* for better sources and for more sensors */
+	struct hints hints;
 	struct pm pm;
 	struct rest rest;
-	struct recall recall;
+	struct history history;
 	struct wake wake;
 	struct gpu gpu;
 
-	uint64_t tick_ns, wants; /* of the last tick; 0 before the first */
-	uint64_t restarted_ns;
-	uint64_t
-		sound_ns; /* when the count last had no total that had fallen */
-	uint64_t clicked_ns; /* when a click last earned a touch */
-	/* Time awake since the last tick, and each source's last read. */
-	double awake_ns, unread_awake_ns[ROLE_COUNT];
+	/* The time, the wants and the rest's running total at the last tick. */
+	uint64_t tick_ns, wants; /* 0 before the first */
+	int64_t awake_ns;
+	uint64_t restarted_ns; /* no read before this is a baseline */
+	uint64_t clicked_ns;   /* when a click last earned a touch */
+	uint64_t unfallen_ns;  /* when the primary reading last held no total */
 };
 
 /* A node appears before its PMU and its sensors do, so the search recurs. */
 static void
 find_what_to_read(struct monitor *monitor)
 {
-	const struct probe *probe = &monitor->probe;
+	const struct context *ctx = &monitor->ctx;
 
-	if (monitor->tick_ns && monitor->wants != probe->request->wants)
-		monitor->retry = (struct retry){ 0 };
-	if (!retry_due(&monitor->retry, probe->now_ns, LONGEST_RETRY_PAUSE_NS))
+	if (monitor->tick_ns && monitor->wants != ctx->request->wants)
+		monitor->search = (struct retry){ 0 };
+	if (!retry_due(&monitor->search, ctx->now_ns, LONGEST_SEARCH_PAUSE_NS))
 		return;
-	choice_update(&monitor->choice, probe);
-	sensors_find(&monitor->sensors, probe->dev, probe->request);
+	choice_update(&monitor->choice, ctx);
+	sensors_find(&monitor->sensors, ctx->dev, ctx->request);
 }
 
-/* A bar that reruns -1 would keep an idle device awake for good. */
+/*
+ * A bar that reruns -1 would keep an idle device awake for good. So if it can
+ * get a load without a touch, it touches only a device that shows work.
+ */
 static bool
 touches_only_for_work(const struct monitor *monitor)
 {
-	return is_one_of_many_runs(monitor->probe.request) &&
-	       !monitor->signs.count_touches;
+	return is_one_of_many_runs(monitor->ctx.request) &&
+	       !monitor->choice.primary.touches;
 }
 
 /* What keeps a device awake matters only to a touch, or if it is shown. */
 static bool
 needs_keeper(const struct monitor *monitor)
 {
-	const struct source *count = monitor->choice.as[COUNT].source;
+	const struct source *primary = monitor->choice.primary.source;
 
-	return !count || count->flags & (READ_TOUCHES | IS_FLOOR) ||
+	return !primary || primary->touches ||
 	       sensors_touch(&monitor->sensors) ||
-	       monitor->probe.request->wants &
+	       monitor->ctx.request->wants &
 	               (WANT(VALUE_AWAKE) | WANT_HOLDERS | WANT_ADVICE);
 }
 
-/* Reads the power state and the sources' signs, which touch nothing. */
+static void
+ask_source(struct monitor *monitor, struct chosen *chosen)
+{
+	const struct source *source = chosen->source;
+
+	chosen->touches =
+		source && source->touches && source->touches(&monitor->ctx);
+	if (source && source->add_hints)
+		source->add_hints(chosen->state, &monitor->ctx,
+		                  &monitor->hints);
+}
+
+/*
+ * Besides work, four things give the right to touch a device: gpubar's start,
+ * a click that asks for more values, a program's open, and a hint of activity.
+ * A click counts once between two sleeps, or clicks could keep the device up.
+ */
+static void
+tell_rest_of_use(struct monitor *monitor)
+{
+	const struct context *ctx = &monitor->ctx;
+	bool was_clicked = monitor->tick_ns &&
+	                   ctx->request->wants & ~monitor->wants &&
+	                   monitor->clicked_ns <= monitor->rest.slept_ns;
+
+	if (ctx->is_awake && was_clicked)
+		monitor->clicked_ns = ctx->now_ns;
+	if (ctx->is_awake &&
+	    (monitor->tick_ns ? was_clicked : !touches_only_for_work(monitor)))
+		rest_start(&monitor->rest, ctx->now_ns);
+	if (monitor->hints.was_opened)
+		rest_saw_use(&monitor->rest, monitor->tick_ns);
+	if (monitor->hints.activity > 0)
+		rest_saw_use(&monitor->rest, ctx->now_ns);
+}
+
+/* Reads the power state and the sources' hints. Neither is a touch. */
 static void
 read_state(struct monitor *monitor, bool was_opened)
 {
-	const struct source *count = monitor->choice.as[COUNT].source;
-	struct probe *probe = &monitor->probe;
-	struct signs *signs = &monitor->signs;
-	struct rest_facts facts = pm_update(
-		&monitor->pm, probe->dev, needs_keeper(monitor), probe->now_ns);
-	/* There is no work in the wait before a suspend. */
-	double awake_ns = (double)facts.awake_ns -
-	                  facts.suspends * (double)facts.longest_delay_ns;
+	struct context *ctx = &monitor->ctx;
+	struct rest_facts facts = pm_update(&monitor->pm, ctx->dev,
+	                                    needs_keeper(monitor), ctx->now_ns);
 
-	probe->is_awake = facts.awake;
-	probe->can_suspend = facts.can_suspend;
-	*signs = (struct signs){ count && count->flags & READ_TOUCHES,
-		                 was_opened, NO_KEEPER, UNKNOWN };
-	monitor->awake_ns += awake_ns;
-	for (enum role role = 0; role < ROLE_COUNT; role++) {
-		const struct chosen *chosen = &monitor->choice.as[role];
-
-		monitor->unread_awake_ns[role] += awake_ns;
-		if (chosen->source && chosen->source->peek)
-			chosen->source->peek(chosen->state, probe, signs);
-	}
-	if (facts.awake && signs->keeper)
-		probe->can_suspend = facts.can_suspend = false;
+	ctx->is_awake = facts.awake;
+	ctx->can_suspend = facts.can_suspend;
+	monitor->hints = (struct hints){ was_opened, NO_KEEPER, UNKNOWN };
+	ask_source(monitor, &monitor->choice.primary);
+	ask_source(monitor, &monitor->choice.device_wide);
+	if (facts.awake && monitor->hints.keeper)
+		ctx->can_suspend = facts.can_suspend = false;
 	if (facts.has_slept)
 		sensors_forget(&monitor->sensors, true);
-	rest_update(&monitor->rest, probe->now_ns, facts);
+	rest_update(&monitor->rest, ctx->now_ns, facts);
+	tell_rest_of_use(monitor);
 }
 
-/* Reads are earned by gpubar's start, an open, use, and one click in a wake. */
+/* Clears the source's reading, and gives it the span since the last one. */
 static void
-tell_rest_of_signs(struct monitor *monitor)
+start_reading(struct monitor *monitor, struct chosen *chosen)
 {
-	const struct probe *probe = &monitor->probe;
-	bool was_clicked = monitor->tick_ns &&
-	                   probe->request->wants & ~monitor->wants &&
-	                   monitor->clicked_ns <= monitor->pm.slept_ns;
-
-	if (probe->is_awake && was_clicked)
-		monitor->clicked_ns = probe->now_ns;
-	if (probe->is_awake &&
-	    (monitor->tick_ns ? was_clicked : !touches_only_for_work(monitor)))
-		rest_start(&monitor->rest, probe->now_ns);
-	if (monitor->signs.was_opened)
-		rest_saw_use(&monitor->rest, monitor->tick_ns);
-	if (monitor->signs.activity > 0)
-		rest_saw_use(&monitor->rest, probe->now_ns);
-}
-
-/* The share of the time since then that the device was awake. */
-static double
-share_awake(const struct monitor *monitor, uint64_t then_ns, double awake_ns)
-{
-	uint64_t now_ns = monitor->probe.now_ns;
-
-	if (monitor->pm.slept_ns <= then_ns)
-		return 1;
-	if (monitor->probe.is_awake)
-		awake_ns = known_max(awake_ns,
-		                     (double)(now_ns - monitor->rest.woke_ns));
-	return at_most(1, known_max(0, awake_ns) / (double)(now_ns - then_ns));
-}
-
-/* Stamps the source's reading with its span, and fills it. */
-static bool
-read_source(struct monitor *monitor, enum role role)
-{
-	struct chosen *chosen = &monitor->choice.as[role];
 	struct reading *reading = &chosen->reading;
-	struct probe *probe = &monitor->probe;
+	const struct rest *rest = &monitor->rest;
 
-	probe->has_baseline = reading->to_ns &&
-	                      reading->to_ns >= monitor->pm.slept_ns &&
-	                      reading->to_ns >= monitor->restarted_ns;
+	reading_clear(reading);
+	reading->has_baseline =
+		reading->to_ns &&
+		reading->to_ns >= later(rest->slept_ns, monitor->restarted_ns);
 	reading->from_ns = reading->to_ns;
-	reading->to_ns = probe->now_ns;
-	reading->awake_share = share_awake(monitor, reading->from_ns,
-	                                   monitor->unread_awake_ns[role]);
-	monitor->unread_awake_ns[role] = 0;
-	/* A moment stands for the interval that it falls in. */
+	reading->to_ns = monitor->ctx.now_ns;
+	reading->awake_share = rest_share_awake(
+		rest, reading->from_ns, chosen->awake_ns, reading->to_ns);
+	chosen->awake_ns = rest->awake_ns;
+	/* A momentary load stands for the interval that it falls in. */
 	if (chosen->source->flags & IS_MOMENTARY) {
 		reading->from_ns = monitor->tick_ns;
 		reading->awake_share = 1;
 	}
-	reading_clear(reading);
-	return chosen->source->read(chosen->state, probe, reading);
 }
 
-/* Work that a read has shown earns further reads. */
+/* Work that a read has shown earns further touches. */
 static void
-tell_rest_of_load(struct monitor *monitor, const struct source *source,
+tell_rest_of_load(struct monitor *monitor, const struct chosen *chosen,
                   uint64_t since_ns, double percent)
 {
-	const struct probe *probe = &monitor->probe;
-	bool is_momentary = source->flags & IS_MOMENTARY;
+	const struct context *ctx = &monitor->ctx;
+	bool is_momentary = chosen->source->flags & IS_MOMENTARY;
 
-	if (is_momentary && percent < probe->dev->driver->noise)
+	if (is_momentary && percent < ctx->dev->driver->noise)
 		percent = 0;
-	rest_saw_load(&monitor->rest, since_ns, probe->now_ns, percent,
+	rest_saw_load(&monitor->rest, since_ns, ctx->now_ns, percent,
 	              is_momentary);
+	if (chosen->touches && chosen->reading.wants_another)
+		rest_follow_up(&monitor->rest, ctx->now_ns);
 }
 
 static void
-read_count(struct monitor *monitor)
+read_primary(struct monitor *monitor)
 {
 	static const struct doubt fallen_doubt = {
 		"a total of the driver's has fallen, which hides work until it is back",
 		"restart the program whose total it is",
 	};
-	const struct source *source = monitor->choice.as[COUNT].source;
-	struct reading *reading = &monitor->choice.as[COUNT].reading;
-	const struct probe *probe = &monitor->probe;
-	uint64_t since_ns = reading->to_ns, wants = probe->request->wants;
-	bool has_failed = !read_source(monitor, COUNT);
+	struct chosen *primary = &monitor->choice.primary;
+	struct reading *reading = &primary->reading;
+	const struct context *ctx = &monitor->ctx;
+	uint64_t since_ns = reading->to_ns, wants = ctx->request->wants;
+	bool has_failed;
 
+	start_reading(monitor, primary);
+	has_failed = !primary->source->read(primary->state, ctx, reading);
 	if (has_failed && !reading->note[0])
-		PRINT(reading->note, "cannot read %s", source->file);
+		PRINT(reading->note, "cannot read %s", primary->source->file);
 	if (!reading->has_fallen)
-		monitor->sound_ns = probe->now_ns;
-	else if (probe->now_ns > monitor->sound_ns + LONGEST_FALL_NS)
+		monitor->unfallen_ns = ctx->now_ns;
+	else if (ctx->now_ns > monitor->unfallen_ns + LONGEST_FALL_NS)
 		reading->doubt = &fallen_doubt;
-	/* The clients add their processes and memory to a bare load. */
+	/* Where a source gives only the load, fdinfo adds processes and memory.
+	 */
 	if (sensors_give(&monitor->sensors, VALUE_MEM))
 		wants &= ~WANT_MEMORY;
-	if (!(source->flags & LISTS_PROCESSES) &&
+	if (!(primary->source->flags & LISTS_PROCESSES) &&
 	    wants & (WANT_PROCESSES | WANT_MEMORY) &&
-	    scan_update(probe->scan, probe->now_ns))
-		clients_read(probe->clients, reading, !probe->has_baseline,
+	    scan_update(ctx->scan, ctx->now_ns))
+		clients_read(ctx->clients, reading,
 		             reading->doubt ? UNKNOWN
 		                            : reading->value[VALUE_BUSY]);
-	tell_rest_of_load(monitor, source, since_ns,
+	tell_rest_of_load(monitor, primary, since_ns,
 	                  reading->value[VALUE_BUSY]);
-	if (reading->wants_another && monitor->signs.count_touches)
-		rest_follow_up(&monitor->rest, probe->now_ns);
-	choice_saw_read(&monitor->choice, probe, has_failed);
+	choice_saw_read(&monitor->choice, ctx, has_failed);
 }
 
-/* Holds the whole device against the count, and measures if there is cause. */
+/*
+ * Reads the sources that touch the device, or else those that do not. A ceiling
+ * comes first, since a low one spares the primary source most of its reads.
+ */
 static void
-weigh_whole(struct monitor *monitor, uint64_t since_ns)
+read_sources(struct monitor *monitor, bool touching)
 {
-	struct chosen *whole = &monitor->choice.as[WHOLE];
-	struct chosen *exact = &monitor->choice.as[EXACT];
-	const struct reading *best = &whole->reading;
+	struct chosen *primary = &monitor->choice.primary;
+	struct chosen *wide = &monitor->choice.device_wide;
+	struct reading *reading = &wide->reading;
+	const struct context *ctx = &monitor->ctx;
+	bool reads_wide = wide->source && wide->touches == touching;
+	uint64_t since_ns = reading->to_ns;
 
-	if (whole->source->weigh)
-		whole->source->weigh(whole->state, &monitor->probe,
-		                     &whole->reading);
-	if (exact->source && read_source(monitor, EXACT) &&
-	    exact->reading.finding)
-		best = &exact->reading;
-	/* Only confirmed work earns reads. A suspicion gets one more. */
-	tell_rest_of_load(monitor, whole->source, since_ns,
-	                  best->finding == CONFIRMED ? best->value[VALUE_BUSY]
-	                                             : UNKNOWN);
-	if (whole->reading.wants_another)
-		rest_follow_up(&monitor->rest, monitor->probe.now_ns);
-}
-
-static bool
-whole_touches(const struct monitor *monitor)
-{
-	const struct source *whole = monitor->choice.as[WHOLE].source;
-
-	return whole && whole->flags & READ_TOUCHES;
-}
-
-/* Reads the sources that do not touch the device. */
-static void
-read_freely(struct monitor *monitor)
-{
-	if (monitor->choice.as[COUNT].source && !monitor->signs.count_touches)
-		read_count(monitor);
-	if (monitor->choice.as[WHOLE].source && !whole_touches(monitor))
-		read_source(monitor, WHOLE);
+	if (reads_wide)
+		start_reading(monitor, wide);
+	if (reads_wide && wide->source->read_ceiling)
+		wide->source->read_ceiling(wide->state, ctx, reading);
+	if (primary->source && primary->touches == touching)
+		read_primary(monitor);
+	/* A failed primary source may have given way to one that needs no
+	 * other. */
+	if (!reads_wide || !wide->source)
+		return;
+	wide->source->read(wide->state, ctx, reading);
+	/* Work that is only suspected earns nothing. */
+	if (touching)
+		tell_rest_of_load(monitor, wide, since_ns,
+		                  reading->finding >= GUESSED &&
+		                                  !reading->may_be_gpubars
+		                          ? reading->value[VALUE_BUSY]
+		                          : UNKNOWN);
 }
 
 static bool
 has_touches(const struct monitor *monitor)
 {
-	return monitor->signs.count_touches || whole_touches(monitor) ||
+	return monitor->choice.primary.touches ||
+	       monitor->choice.device_wide.touches ||
 	       sensors_touch(&monitor->sensors);
 }
 
 static bool
 may_touch(struct monitor *monitor)
 {
-	const struct probe *probe = &monitor->probe;
-	bool has_shown_work = probe->count->value[VALUE_BUSY] > 0 ||
-	                      monitor->signs.activity > 0 ||
-	                      probe->whole->to_ns;
+	const struct context *ctx = &monitor->ctx;
+	bool has_shown_work = ctx->primary->value[VALUE_BUSY] > 0 ||
+	                      monitor->hints.activity > 0 ||
+	                      ctx->device_wide->to_ns;
 
 	if (!has_touches(monitor) ||
-	    (probe->can_suspend && touches_only_for_work(monitor) &&
+	    (ctx->can_suspend && touches_only_for_work(monitor) &&
 	     !has_shown_work))
 		return false;
-	/* The device may have fallen asleep during the free reads. */
-	return rest_ask(&monitor->rest, probe->now_ns) &&
-	       (!probe->can_suspend || pm_is_awake(probe->dev));
-}
-
-/* The whole comes first: while it shows no work, no client need be read. */
-static void
-touch(struct monitor *monitor)
-{
-	const struct probe *probe = &monitor->probe;
-	uint64_t since_ns = probe->whole->to_ns;
-
-	if (whole_touches(monitor))
-		read_source(monitor, WHOLE);
-	if (monitor->signs.count_touches)
-		read_count(monitor);
-	if (whole_touches(monitor) && probe->whole->to_ns == probe->now_ns)
-		weigh_whole(monitor, since_ns);
-	sensors_read(&monitor->sensors, probe, true,
-	             known_max(probe->count->value[VALUE_BUSY],
-	                       probe->whole->value[VALUE_BUSY]));
+	/* The device may have fallen asleep since its state was read. */
+	return rest_ask(&monitor->rest, ctx->now_ns) &&
+	       (!ctx->can_suspend || pm_is_awake(ctx->dev));
 }
 
 static void
-release(struct monitor *monitor, enum role role)
+release(struct chosen *chosen)
 {
-	struct chosen *chosen = &monitor->choice.as[role];
-
 	if (chosen->source && chosen->source->release)
 		chosen->source->release(chosen->state);
 }
 
-/* A source that will not be read at the next tick must not hold the device. */
+/* Makes the reads that are touches, if they are allowed now. */
 static void
-touch_or_let_go(struct monitor *monitor)
+touch(struct monitor *monitor)
 {
-	const struct probe *probe = &monitor->probe;
+	const struct context *ctx = &monitor->ctx;
 
-	if (may_touch(monitor))
-		touch(monitor);
-	if (!rest_goes_on(&monitor->rest, probe->now_ns) &&
-	    !(probe->count->wants_another &&
-	      probe->count->to_ns == probe->now_ns))
-		release(monitor, COUNT);
+	if (may_touch(monitor)) {
+		read_sources(monitor, true);
+		sensors_read(&monitor->sensors, ctx, true,
+		             known_max(ctx->primary->value[VALUE_BUSY],
+		                       ctx->device_wide->value[VALUE_BUSY]));
+	}
+	/* A source that will not be read at the next tick must not hold the
+	 * device. */
+	if (!rest_goes_on(&monitor->rest, ctx->now_ns) &&
+	    !(ctx->primary->wants_another &&
+	      ctx->primary->to_ns == ctx->now_ns))
+		release(&monitor->choice.primary);
 }
 
-static struct evidence
-gather(const struct monitor *monitor)
+static void
+read_load(struct monitor *monitor, struct uses uses)
 {
-	const struct probe *probe = &monitor->probe;
-	bool is_count_free = !monitor->signs.count_touches;
-	uint64_t suspended_ns = monitor->pm.suspended_ns;
-
-	return (struct evidence){
-		.from_ns = monitor->tick_ns,
-		.to_ns = probe->now_ns,
-		.awake_share = share_awake(monitor, monitor->tick_ns,
-		                           monitor->awake_ns),
-		/* A free count has the last word on whether there was work. */
-		.was_asleep =
-			suspended_ns && suspended_ns <= monitor->tick_ns &&
-			!(is_count_free && probe->count->value[VALUE_BUSY] > 0),
-		.may_be_hidden =
-			probe->count->partial && !probe->request->source,
-		.count = probe->count,
-		.whole = probe->whole,
-		.exact = &monitor->choice.as[EXACT].reading,
-		.resting = is_count_free && whole_touches(monitor)
-		                   ? probe->whole
-		                   : probe->count,
-	};
+	clients_saw_uses(monitor->ctx.clients, uses);
+	find_what_to_read(monitor);
+	read_state(monitor, uses.held > 0);
+	read_sources(monitor, false);
+	touch(monitor);
 }
 
 /* Why not even an estimate would be honest; or NULL. */
 static const char *
 find_obstacle(const struct monitor *monitor, const struct evidence *evidence)
 {
+	const struct reading *primary = evidence->primary;
 	enum pm_status status = monitor->pm.status;
 
-	if (evidence->was_asleep || evidence->resting->to_ns > monitor->tick_ns)
+	if (evidence->was_asleep ||
+	    (evidence->only_device_wide_rests ? evidence->device_wide : primary)
+	                    ->to_ns > monitor->tick_ns)
 		return NULL;
-	if (!monitor->choice.as[COUNT].source)
-		return evidence->count->note;
-	if (monitor->signs.count_touches &&
+	if (!monitor->choice.primary.source)
+		return primary->note;
+	if (monitor->choice.primary.touches &&
 	    (status == PM_UNKNOWN || !monitor->tick_ns ||
-	     (status == PM_CHANGING && !evidence->count->to_ns)))
+	     (status == PM_CHANGING && !primary->to_ns)))
 		return "its power state is unknown or changing, so it is left alone";
 	if (touches_only_for_work(monitor) && evidence->may_be_hidden &&
-	    evidence->count->value[VALUE_BUSY] == 0 &&
-	    isnan(monitor->signs.activity))
+	    primary->value[VALUE_BUSY] == 0 && isnan(monitor->hints.activity))
 		return "no work is visible, and a single run does not look for other "
 		       "users' work, since that keeps the device awake";
 	return NULL;
 }
 
-/* The load is written first, since an idle GPU skips some sensors. */
+/* Returns the load, and sets the gpu's state and keeper. */
+static struct load
+decide(struct monitor *monitor, const char **obstacle)
+{
+	const struct context *ctx = &monitor->ctx;
+	const struct pm *pm = &monitor->pm;
+	bool reads_in_sleep = !monitor->choice.primary.touches;
+	struct evidence evidence = {
+		.from_ns = monitor->tick_ns,
+		.to_ns = ctx->now_ns,
+		.awake_share =
+			rest_share_awake(&monitor->rest, monitor->tick_ns,
+		                         monitor->awake_ns, ctx->now_ns),
+		/* If the counters show work, the device was not asleep
+		   throughout. */
+		.was_asleep = pm->suspended_ns &&
+		              pm->suspended_ns <= monitor->tick_ns &&
+		              !(reads_in_sleep &&
+		                ctx->primary->value[VALUE_BUSY] > 0),
+		.may_be_hidden = ctx->primary->partial && !ctx->request->source,
+		.primary = ctx->primary,
+		.device_wide = ctx->device_wide,
+		.only_device_wide_rests =
+			reads_in_sleep && monitor->choice.device_wide.touches,
+	};
+
+	monitor->gpu.state = evidence.was_asleep        ? STATE_ASLEEP
+	                     : pm->status == PM_UNKNOWN ? STATE_UNKNOWN
+	                                                : STATE_ACTIVE;
+	monitor->gpu.keeper = pm->keeper > monitor->hints.keeper
+	                              ? pm->keeper
+	                              : monitor->hints.keeper;
+	*obstacle = find_obstacle(monitor, &evidence);
+	return *obstacle ? NO_LOAD : estimate(&monitor->history, &evidence);
+}
+
+static void
+read_details(struct monitor *monitor, struct load load)
+{
+	const struct context *ctx = &monitor->ctx;
+	/* An idle GPU skips some sensors. Beside fdinfo, only a ceiling proves
+	 * it. */
+	double most = ctx->primary->has_counters ? ctx->device_wide->ceiling
+	                                         : load.busy;
+
+	sensors_read(&monitor->sensors, ctx, false,
+	             monitor->tick_ns ? most : 0);
+	wake_read(&monitor->wake, &monitor->gpu, ctx, &monitor->rest,
+	          load.busy);
+	if (ctx->request->wants & WANT_ADVICE)
+		choice_advise(&monitor->choice, ctx, monitor->gpu.verdicts);
+}
+
 static void
 write_gpu(struct monitor *monitor, struct load load, const char *obstacle)
 {
-	const struct probe *probe = &monitor->probe;
-	struct reading *count = &monitor->choice.as[COUNT].reading;
-	double ceiling =
-		count->has_counters ? probe->whole->ceiling : load.busy;
-	struct gpu *gpu = &monitor->gpu;
+	struct chosen *primary = &monitor->choice.primary;
 
 	/* What was read before a sleep says nothing of the time after it. */
-	if (monitor->signs.count_touches && monitor->pm.slept_ns > count->to_ns)
-		reading_clear(count);
-	publish_load(gpu, &monitor->choice, load, probe->now_ns);
-	sensors_read(&monitor->sensors, probe, false,
-	             monitor->tick_ns ? ceiling : 0);
-	sensors_report(&monitor->sensors, probe->request, gpu);
-	publish_derived(gpu);
-	publish_words(gpu, &monitor->choice, probe, load, obstacle);
-	gpu->state = load.basis == ASLEEP               ? STATE_ASLEEP
-	             : monitor->pm.status == PM_UNKNOWN ? STATE_UNKNOWN
-	                                                : STATE_ACTIVE;
-	gpu->keeper = monitor->pm.keeper > monitor->signs.keeper
-	                      ? monitor->pm.keeper
-	                      : monitor->signs.keeper;
-	publish_wake(&monitor->wake, gpu, probe, monitor->rest.woke_ns,
-	             monitor->pm.slept_ns > monitor->tick_ns);
+	if (primary->touches && monitor->rest.slept_ns > primary->reading.to_ns)
+		reading_clear(&primary->reading);
+	publish_load(&monitor->gpu, &monitor->choice, &monitor->ctx, load,
+	             obstacle);
+	sensors_report(&monitor->sensors, &monitor->gpu);
+	monitor->gpu.value[VALUE_AWAKE] = monitor->wake.seconds;
 }
 
 const struct gpu *
 monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 {
-	struct evidence evidence;
 	const char *obstacle;
+	struct load load;
 
-	monitor->probe.now_ns = now_ns;
-	clients_saw_uses(monitor->probe.clients, uses);
-	find_what_to_read(monitor);
-
-	read_state(monitor, uses.held > 0);
-	tell_rest_of_signs(monitor);
-	read_freely(monitor);
-	touch_or_let_go(monitor);
-
-	evidence = gather(monitor);
-	obstacle = find_obstacle(monitor, &evidence);
-	write_gpu(monitor,
-	          obstacle ? NO_LOAD : estimate(&monitor->recall, &evidence),
-	          obstacle);
+	monitor->ctx.now_ns = now_ns;
+	read_load(monitor, uses);
+	load = decide(monitor, &obstacle);
+	read_details(monitor, load);
+	write_gpu(monitor, load, obstacle);
 
 	monitor->tick_ns = now_ns;
-	monitor->wants = monitor->probe.request->wants;
-	monitor->awake_ns = 0;
+	monitor->wants = monitor->ctx.request->wants;
+	monitor->awake_ns = monitor->rest.awake_ns;
 	return &monitor->gpu;
 }
 
 /*
- * A glance at the whole device touches it. That costs it no sleep if the next
- * tick is to touch it anyway. A glance at an open PMU can only close that.
+ * A source's read between ticks is a touch too. It costs the device no sleep if
+ * the next tick will touch it anyway, or if the source itself is keeping it up.
  */
 uint64_t
 monitor_due(const struct monitor *monitor, uint64_t tick_ns)
 {
-	const struct probe *probe = &monitor->probe;
-	uint64_t glance_ns = monitor->choice.as[EXACT].reading.glance_ns;
+	const struct context *ctx = &monitor->ctx;
+	const struct reading *wide = ctx->device_wide;
 
-	if (!glance_ns && rest_is_due(&monitor->rest, tick_ns))
-		glance_ns = probe->whole->glance_ns;
-	if (glance_ns)
-		return glance_ns;
-	return has_touches(monitor) && !probe->request->once
-	               ? rest_end(&monitor->rest, probe->now_ns, tick_ns)
+	if (wide->between_ns &&
+	    (wide->began_measuring || rest_is_due(&monitor->rest, tick_ns)))
+		return wide->between_ns;
+	return has_touches(monitor) && !ctx->request->once
+	               ? rest_end(&monitor->rest, ctx->now_ns, tick_ns)
 	               : NEVER;
 }
 
 void
-monitor_wake(struct monitor *monitor, uint64_t tick_ns, uint64_t now_ns)
+monitor_between_ticks(struct monitor *monitor, uint64_t tick_ns,
+                      uint64_t now_ns)
 {
-	struct chosen *exact = &monitor->choice.as[EXACT];
-	struct chosen *glancing =
-		exact->reading.glance_ns ? exact : &monitor->choice.as[WHOLE];
-	struct probe *probe = &monitor->probe;
-	bool is_glance =
-		monitor_due(monitor, tick_ns) == glancing->reading.glance_ns;
+	struct chosen *wide = &monitor->choice.device_wide;
+	bool ends_rest =
+		monitor_due(monitor, tick_ns) != wide->reading.between_ns;
 
-	probe->now_ns = now_ns;
-	if (is_glance) {
-		glancing->reading.glance_ns =
-			pm_is_awake(probe->dev)
-				? glancing->source->glance(glancing->state,
-		                                           probe)
-				: 0;
-		return;
+	monitor->ctx.now_ns = now_ns;
+	if (ends_rest) {
+		/* What is read now is shown at the next tick. */
+		read_state(monitor, false);
+		touch(monitor);
+	} else if (pm_is_awake(monitor->ctx.dev)) {
+		wide->reading.between_ns = wide->source->read_between_ticks(
+			wide->state, &monitor->ctx);
+	} else {
+		wide->reading.between_ns = 0;
 	}
-	/* A rest has ended. What is read now is shown at the next tick. */
-	read_state(monitor, false);
-	tell_rest_of_signs(monitor);
-	touch_or_let_go(monitor);
 }
 
 const struct gpu *
 monitor_give_up(struct monitor *monitor, uint64_t now_ns)
 {
-	static const struct doubt starting_doubt = {
-		"the driver is starting, so these are the last figures",
-		"wait a few seconds",
-	};
-	const struct reading *count = monitor->probe.count;
+	const struct slow_call *call = &monitor->ctx.primary->slow_call;
 	struct gpu *gpu = &monitor->gpu;
 
 	monitor->tick_ns = monitor->restarted_ns = now_ns;
-	monitor->wants = monitor->probe.request->wants;
-	if (!gpu->is.serial)
-		gpu->is = monitor->probe.dev->is;
-	else if (count->is_starting && !isnan(gpu->value[VALUE_BUSY]) &&
-	         now_ns < count->to_ns + LONGEST_START_NS) {
-		gpu->doubt = starting_doubt;
+	monitor->wants = monitor->ctx.request->wants;
+	if (!gpu->is.serial) {
+		gpu->is = monitor->ctx.dev->is;
+	} else if (now_ns < call->until_ns && !isnan(gpu->value[VALUE_BUSY])) {
+		gpu->doubt = *call->doubt;
 		return gpu;
 	}
 	publish_nothing(gpu, "a call into its driver has not returned in time");
@@ -494,18 +474,20 @@ monitor_give_up(struct monitor *monitor, uint64_t now_ns)
 void
 monitor_let_go(struct monitor *monitor)
 {
-	release(monitor, EXACT);
-	release(monitor, COUNT);
+	release(&monitor->choice.device_wide);
+	release(&monitor->choice.primary);
 }
 
 bool
 monitor_needs_another(const struct monitor *monitor)
 {
-	return monitor->probe.request->once &&
+	const struct context *ctx = &monitor->ctx;
+
+	return ctx->request->once &&
 	       monitor->rest.touched_ns == monitor->tick_ns &&
-	       (monitor->choice.as[EXACT].reading.wants_another ||
-	        (monitor->probe.count->wants_another &&
-	         monitor->signs.count_touches) ||
+	       (ctx->device_wide->began_measuring ||
+	        (ctx->primary->wants_another &&
+	         monitor->choice.primary.touches) ||
 	        sensors_need_another(&monitor->sensors));
 }
 
@@ -513,7 +495,7 @@ void
 monitor_restart(struct monitor *monitor, uint64_t now_ns)
 {
 	monitor->restarted_ns = now_ns;
-	release(monitor, EXACT);
+	release(&monitor->choice.device_wide);
 	sensors_forget(&monitor->sensors, false);
 }
 
@@ -522,18 +504,18 @@ monitor_create(struct scan *scan, const struct device *dev, uint64_t now_ns)
 {
 	struct monitor *monitor = must(calloc(1, sizeof(*monitor)));
 
-	monitor->probe = (struct probe){
+	monitor->ctx = (struct context){
 		.request = scan->holders.request,
 		.dev = dev,
-		.devices = scan->devices,
 		.scan = scan,
 		.clients = clients_create(scan, dev),
-		.count = &monitor->choice.as[COUNT].reading,
-		.whole = &monitor->choice.as[WHOLE].reading,
+		.primary = &monitor->choice.primary.reading,
+		.device_wide = &monitor->choice.device_wide.reading,
 		.now_ns = now_ns,
 	};
-	monitor->rest.interval_ns = monitor->probe.request->interval_ns;
-	/* Sources start here, before any call is watched by a second thread. */
+	monitor->rest.interval_ns = monitor->ctx.request->interval_ns;
+	/* A source may fork as it starts, so this comes before stall.c's
+	 * thread. */
 	find_what_to_read(monitor);
 	return monitor;
 }
@@ -542,7 +524,7 @@ void
 monitor_destroy(struct monitor *monitor)
 {
 	choice_finish(&monitor->choice);
-	clients_destroy(monitor->probe.clients);
+	clients_destroy(monitor->ctx.clients);
 	pm_finish(&monitor->pm);
 	sensors_finish(&monitor->sensors);
 	free(monitor->gpu.processes.each);

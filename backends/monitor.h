@@ -10,15 +10,17 @@ struct monitor *monitor_create(struct scan *scan, const struct device *dev,
 void monitor_destroy(struct monitor *monitor);
 /* After a stop or system sleep, no earlier read is a baseline. */
 void monitor_restart(struct monitor *monitor, uint64_t now_ns);
-/* Valid until the next tick. */
+/* Reads the device. The result is valid until the next tick. */
 const struct gpu *monitor_tick(struct monitor *monitor, struct uses uses,
                                uint64_t now_ns);
-/* In place of a tick, while a call into the driver is blocked. */
+/* Takes the place of a tick, while a call into the driver is blocked. */
 const struct gpu *monitor_give_up(struct monitor *monitor, uint64_t now_ns);
 /* Closes what would keep the device awake. */
 void monitor_let_go(struct monitor *monitor);
 /* Whether a single run lacks a value only for want of a second read. */
 bool monitor_needs_another(const struct monitor *monitor);
-/* When the device is due for a read between two ticks, and that read. */
+/* When the device is to be read before the tick at `tick_ns`; or NEVER. */
 uint64_t monitor_due(const struct monitor *monitor, uint64_t tick_ns);
-void monitor_wake(struct monitor *monitor, uint64_t tick_ns, uint64_t now_ns);
+/* Makes that read. */
+void monitor_between_ticks(struct monitor *monitor, uint64_t tick_ns,
+                           uint64_t now_ns);

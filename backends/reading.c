@@ -16,39 +16,70 @@ reading_needs(uint64_t wants)
 void
 reading_clear(struct reading *reading)
 {
-	for (size_t i = 0; i < VALUE_COUNT; i++)
-		reading->value[i] = UNKNOWN;
+	values_clear(reading->value);
 	reading->engine_count = reading->processes.count = 0;
 	reading->doubt = NULL;
-	reading->wants_another = reading->is_starting = false;
-	reading->partial = reading->has_counters = reading->has_fallen = false;
-	reading->glance_ns = 0;
+	reading->cure = NULL;
+	reading->wants_another = reading->has_fallen = false;
+	reading->partial = reading->has_counters = false;
+	reading->began_measuring = reading->may_be_gpubars = false;
+	reading->between_ns = reading->slow_call.until_ns = 0;
 	reading->finding = UNCHECKED;
-	reading->booked = reading->ceiling = UNKNOWN;
+	reading->unclamped = reading->ceiling = UNKNOWN;
 	for (size_t i = 0; i < MAX_GTS; i++)
 		reading->gt_ceilings[i] = UNKNOWN;
 	reading->note[0] = '\0';
 }
 
 void
+engine_raise(const struct engine *engine, double value[VALUE_COUNT])
+{
+	value[engine->class] = known_max(value[engine->class], engine->busy);
+	value[engine->direction] =
+		known_max(value[engine->direction], engine->busy);
+	value[VALUE_BUSY] = known_max(value[VALUE_BUSY], engine->busy);
+}
+
+void
 reading_add_engine(struct reading *reading, struct engine engine)
 {
-	double *value = reading->value;
-
 	engine.busy = at_most(100, engine.busy);
-	value[engine.class] = known_max(value[engine.class], engine.busy);
-	value[engine.direction] =
-		known_max(value[engine.direction], engine.busy);
-	value[VALUE_BUSY] = known_max(value[VALUE_BUSY], engine.busy);
+	engine_raise(&engine, reading->value);
 	if (reading->engine_count < MAX_ENGINES)
 		reading->engines[reading->engine_count++] = engine;
 }
 
-double
-reading_ceiling(const struct reading *whole, const struct reading *count)
+void
+reading_add_counter(struct reading *reading, struct engine engine,
+                    struct counter *last, struct counter now)
 {
-	return whole->from_ns == count->from_ns && whole->to_ns == count->to_ns
-	               ? whole->ceiling
+	engine.busy = counter_advance(last, now);
+	reading->has_fallen |= last->busy != now.busy;
+	reading_add_engine(reading, engine);
+}
+
+bool
+reading_add_moment(struct reading *reading, double percent)
+{
+	static const struct doubt doubt = {
+		"the driver's figure describes one moment",
+		"this driver offers none",
+	};
+
+	if (!(percent >= 0 && percent <= 100))
+		return false;
+	reading_add_engine(reading, (struct engine){ "gpu", VALUE_RENDER,
+	                                             .busy = percent });
+	reading->doubt = &doubt;
+	return true;
+}
+
+double
+reading_ceiling(const struct reading *wide, const struct reading *primary)
+{
+	return wide->from_ns == primary->from_ns &&
+	                       wide->to_ns == primary->to_ns
+	               ? wide->ceiling
 	               : UNKNOWN;
 }
 
@@ -59,7 +90,7 @@ counter_advance(struct counter *last, struct counter now)
 	int64_t elapsed = (int64_t)(now.clock - last->clock);
 	int64_t work = (int64_t)(now.busy - last->busy);
 
-	if (!last->clock || elapsed <= 0) {
+	if (!last->is_set || elapsed <= 0) {
 		*last = now;
 		return UNKNOWN;
 	}

@@ -8,62 +8,88 @@
 #define THROTTLE_PERCENT 10
 #define STEADY_NS (10 * SECOND) /* between two reads of a limit or a total */
 
-/* What a look at the whole device says of work that the count has missed. */
-enum finding { UNCHECKED, CLEARED, SUSPECTED, CONFIRMED };
+/* What a device-wide source says of the primary reading. */
+enum finding {
+	UNCHECKED, /* nothing */
+	CLEARED,   /* it has missed no work */
+	SUSPECTED, /* it may have, so it stands as an estimate */
+	GUESSED,   /* it has, and the device-wide load is a better estimate */
+	MEASURED,  /* the device-wide load is exact */
+};
+
+/* While a call that is known to be slow blocks, the last figures stand. */
+struct slow_call {
+	uint64_t until_ns; /* 0 if there is no such call */
+	const struct doubt *doubt;
+};
 
 struct reading {
 	/* The span that it covers, and the share of that spent awake. */
 	uint64_t from_ns, to_ns;
 	double awake_share;
+	bool has_baseline; /* no sleep or stop has come since the last reading
+	                    */
 
 	double value[VALUE_COUNT];
 	size_t engine_count;
 	struct engine engines[MAX_ENGINES];
 	struct processes processes;
 	const struct doubt *doubt; /* why the load may be off, or NULL */
-	char note[NOTE_SIZE];
+	char note[NOTE_SIZE];      /* why there is no load, or "" */
 	bool wants_another; /* a read at the next tick would complete it */
-	bool is_starting;   /* the read is under way, and may take seconds */
 	bool has_fallen;    /* a total is held: see counter_advance */
-	uint64_t glance_ns; /* when the source wants its next glance; or 0 */
+	struct slow_call slow_call;
 
 	/* Of fdinfo. */
 	bool partial;      /* some processes could not be inspected */
 	bool has_counters; /* it tells of load, now or at the next read */
-	double booked;     /* the busiest engine's load, if above 100 too */
+	double unclamped;  /* the busiest engine's load, if above 100 too */
 
-	/* Of the whole device. */
+	/* Of a device-wide source. */
 	enum finding finding;
 	double ceiling; /* the load was no higher; or UNKNOWN */
 	double gt_ceilings[MAX_GTS];
+	uint64_t between_ns;  /* when it wants a read between ticks; or 0 */
+	bool began_measuring; /* which keeps the device awake */
+	bool may_be_gpubars;  /* the work may be another copy's measuring */
+	const char *cure;     /* for any doubt of this tick, or NULL */
 
 	/* What a source knows better than sysfs. reading_clear leaves these. */
 	char name[PRODUCT_SIZE];
-	dev_t node;
+	dev_t node; /* its /dev/nvidiaN */
 	bool has_display;
 };
 
 /* For work that is counted some time after it was done. */
 extern const struct doubt late_doubt;
 
-/* Work done and time gone by, in one unit. */
+/* A driver's running total of work, and a clock in the same unit. */
 struct counter {
 	uint64_t busy, clock;
+	bool is_set; /* false before the first read, which is only a baseline */
 };
 
 /*
- * Moves `last` on to `now` and returns the load between them in percent, not
- * clamped. UNKNOWN if `last` was zeroed or no time went by. A total that steps
- * back is held at its highest: on i915, a closed context's work leaves the
- * total, and returns.
+ * Moves `last` on to `now`, and returns the load between them in percent, not
+ * clamped. It is UNKNOWN if there is no baseline or no time went by. A total
+ * that falls is held at its highest: on i915, a closed context's work leaves
+ * the total, and returns.
  */
 double counter_advance(struct counter *last, struct counter now);
 /* What must be read to give the wanted values. */
 uint64_t reading_needs(uint64_t wants);
-/* Makes all unknown but the span. */
+/* Makes everything unknown but the span. */
 void reading_clear(struct reading *reading);
-/* Also raises the loads of its class, its direction and the device. */
+/* Raises the loads of the engine's class and direction to its own. */
+void engine_raise(const struct engine *engine, double value[VALUE_COUNT]);
+/* Adds the engine, and raises the reading's loads to its own. */
 void reading_add_engine(struct reading *reading, struct engine engine);
-/* The whole device's ceiling; UNKNOWN unless it is of the count's own span. */
-double reading_ceiling(const struct reading *whole,
-                       const struct reading *count);
+/* The same for an engine whose load comes from a counter. */
+void reading_add_counter(struct reading *reading, struct engine engine,
+                         struct counter *last, struct counter now);
+/* Adds a GPU's load at one moment, with its doubt. False if it is impossible.
+ */
+bool reading_add_moment(struct reading *reading, double percent);
+/* The device-wide ceiling; UNKNOWN unless the two readings have one span. */
+double reading_ceiling(const struct reading *wide,
+                       const struct reading *primary);

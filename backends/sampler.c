@@ -212,7 +212,7 @@ tick(struct sampler *sampler, uint64_t now_ns)
 			!entry->is_midway &&
 			monitor_needs_another(entry->monitor);
 	}
-	stall_rest();
+	stall_disarm();
 	snapshot->time = (double)clock_ns(CLOCK_REALTIME) / 1e9;
 	sampler->is_ticking = false;
 }
@@ -255,7 +255,7 @@ sampler_let_go(void *opaque)
 		monitor_let_go(start_turn(sampler->entries[i]));
 		sampler->entries[i]->is_midway = false;
 	}
-	stall_rest();
+	stall_disarm();
 }
 
 uint64_t
@@ -275,7 +275,8 @@ sampler_due(const struct sampler *sampler, uint64_t tick_ns)
 }
 
 void
-sampler_wake(struct sampler *sampler, uint64_t tick_ns, uint64_t now_ns)
+sampler_between_ticks(struct sampler *sampler, uint64_t tick_ns,
+                      uint64_t now_ns)
 {
 	trace_wake(now_ns, "extra");
 	for (size_t i = 0; i < sampler->count; i++) {
@@ -283,8 +284,9 @@ sampler_wake(struct sampler *sampler, uint64_t tick_ns, uint64_t now_ns)
 
 		if (!monitor || monitor_due(monitor, tick_ns) > now_ns)
 			continue;
-		monitor_wake(start_turn(sampler->entries[i]), tick_ns, now_ns);
+		monitor_between_ticks(start_turn(sampler->entries[i]), tick_ns,
+		                      now_ns);
 		sampler->entries[i]->is_midway = false;
 	}
-	stall_rest();
+	stall_disarm();
 }

@@ -18,4 +18,5 @@ void sampler_let_go(void *sampler);
 /* When a device is next to be read: at the tick, or before it. */
 uint64_t sampler_due(const struct sampler *sampler, uint64_t tick_ns);
 /* Makes the reads that are due before that tick. */
-void sampler_wake(struct sampler *sampler, uint64_t tick_ns, uint64_t now_ns);
+void sampler_between_ticks(struct sampler *sampler, uint64_t tick_ns,
+                           uint64_t now_ns);

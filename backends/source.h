@@ -1,34 +1,37 @@
-/* What a source of load is, and what it is given. */
+/*
+ * What a source of load is. Each file in sources/ defines one.
+ *
+ * A device has a primary source, whose reading is its load as a rule. Where
+ * that is fdinfo, which shows only the user's own work, the device may have a
+ * device-wide source too. That one sees all work, but roughly or at a cost, so
+ * it is used to check the primary reading, and replaces it only if need be.
+ */
 #pragma once
 
 #include "backends/proc/clients.h"
 
-struct probe {
+/* What every call to a source is told about its device. */
+struct context {
 	const struct request *request;
 	const struct device *dev;
-	const struct devices *devices;
 	struct scan *scan;
 	struct clients *clients;
-	/* The last readings of the count, and of the whole device. */
-	const struct reading *count, *whole;
-	uint64_t now_ns; /* of the wake-up */
+	const struct reading *primary, *device_wide; /* the last of each */
+	uint64_t now_ns;                             /* of this wake-up */
 	bool is_awake, can_suspend;
-	bool has_baseline; /* no sleep or stop since this source's last read */
 };
 
-/* What a device's sources can tell without touching it. */
-struct signs {
-	bool count_touches; /* reading it would restart the autosuspend timer */
-	bool was_opened;    /* by another program */
-	enum keeper keeper; /* with one, resting would save nothing */
+/* What a device's sources can tell about its use without touching it. */
+struct hints {
+	bool was_opened;    /* by another program, since the last tick */
+	enum keeper keeper; /* it stays awake anyway, so a rest is of no use */
 	double activity;    /* above 0 if it is in use just now; or UNKNOWN */
 };
 
 enum source_flag {
-	READ_TOUCHES = 1 << 0,
-	IS_MOMENTARY = 1 << 1,    /* one read is enough for a load */
-	LISTS_PROCESSES = 1 << 2, /* so the clients need not be read for them */
-	IS_FLOOR = 1 << 3,        /* its count may miss work */
+	IS_MOMENTARY = 1 << 0,    /* it gives the load now, and not a mean */
+	LISTS_PROCESSES = 1 << 1, /* so the clients need not be read for them */
+	MAY_MISS_WORK = 1 << 2, /* so a device-wide source is used beside it */
 };
 
 /* Each source's file defines its own. There is one for each device, zeroed. */
@@ -36,31 +39,43 @@ struct state;
 
 /*
  * A failure is false with a reason: in the verdict from init, and in the
- * reading's note from read. None prints, and all but read may be NULL.
+ * reading's note from read. No function prints, and all but read may be NULL.
  */
 struct source {
 	const char *name;  /* as -b takes it */
 	const char *about; /* for --list */
-	const char *file;  /* that the device must have, or NULL */
+	const char
+		*not_alone; /* why -b cannot ask for this device-wide source */
+	const char *file;   /* that the device must have, or NULL */
 	unsigned flags;
 	size_t size; /* of its state */
-	bool (*init)(struct state *state, const struct probe *probe,
+	bool (*init)(struct state *state, const struct context *ctx,
 	             struct verdict *verdict);
-	/* Adds what this source knows to the signs. */
-	void (*peek)(struct state *state, const struct probe *probe,
-	             struct signs *signs);
-	/* Adds engines to a reading that is cleared, and has its span. */
-	bool (*read)(struct state *state, const struct probe *probe,
+	/* Whether a read would be a touch just now. With NULL it never is. */
+	bool (*touches)(const struct context *ctx);
+	void (*add_hints)(struct state *state, const struct context *ctx,
+	                  struct hints *hints);
+	/* Of a device-wide source: comes before the primary source's read. */
+	void (*read_ceiling)(struct state *state, const struct context *ctx,
+	                     struct reading *reading);
+	/* Fills in a cleared reading. A device-wide source comes second. */
+	bool (*read)(struct state *state, const struct context *ctx,
 	             struct reading *reading);
-	/* Holds a whole device against the count, once both have been read. */
-	void (*weigh)(struct state *state, const struct probe *probe,
-	              struct reading *reading);
-	/* A short look between ticks. Returns when the next is due, or 0. */
-	uint64_t (*glance)(struct state *state, const struct probe *probe);
-	/* Adds to the verdict on a source that is in use. */
-	void (*advise)(const struct state *state, const struct probe *probe,
+	/* Is called at a reading's `between_ns`. Returns the next such time, or
+	 * 0. */
+	uint64_t (*read_between_ticks)(struct state *state,
+	                               const struct context *ctx);
+	/* Adds to what --list says of a source that is in use. */
+	void (*advise)(const struct state *state, const struct context *ctx,
 	               struct verdict *verdict);
 	/* Closes what would keep the device awake. */
 	void (*release)(struct state *state);
 	void (*finish)(struct state *state); /* safe after a failed init */
 };
+
+static inline bool
+always_touches(const struct context *ctx)
+{
+	(void)ctx;
+	return true;
+}

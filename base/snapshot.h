@@ -15,8 +15,8 @@
 #define MAX_ENGINES 32
 #define MAX_NODES 2
 #define MAX_SOURCES 2
-/* Those, two for what fdinfo misses, and one for a sensor. */
-#define MAX_VERDICTS (MAX_SOURCES + 3)
+/* For the sources in both roles, and one for a sensor. */
+#define MAX_VERDICTS (2 * MAX_SOURCES + 1)
 #define NAME_SIZE 32 /* of an engine, node or driver */
 #define ID_SIZE 64
 #define PROGRAM_SIZE 64
@@ -69,7 +69,7 @@ struct processes {
 /* For --list: one of a device's sources of load, or a value that it lacks. */
 struct verdict {
 	const char *source; /* or NULL */
-	enum { NOT_USED, GIVES_LOAD, GIVES_ESTIMATES, IS_LACKING } use;
+	enum use { NOT_USED, GIVES_LOAD, GIVES_ESTIMATES, IS_LACKING } use;
 	char why[NOTE_SIZE];
 	char fix[2 * NOTE_SIZE]; /* shell commands, one a line */
 };

@@ -84,3 +84,15 @@ at_most(double limit, double value)
 {
 	return value > limit ? limit : value;
 }
+
+static inline uint64_t
+later(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline uint64_t
+sooner(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}

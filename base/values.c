@@ -94,3 +94,10 @@ value_if_possible(enum value value, double number)
 	               ? number
 	               : UNKNOWN;
 }
+
+void
+values_clear(double value[VALUE_COUNT])
+{
+	for (size_t i = 0; i < VALUE_COUNT; i++)
+		value[i] = UNKNOWN;
+}

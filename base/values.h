@@ -113,3 +113,5 @@ uint64_t value_wants(enum value value);
 const char *value_unit(enum value value);
 /* The number, or UNKNOWN if no working hardware gives it. */
 double value_if_possible(enum value value, double number);
+/* Makes each of a device's values unknown. */
+void values_clear(double value[VALUE_COUNT]);

@@ -80,8 +80,7 @@ static struct shown *
 stand_in(struct view *view)
 {
 	COPY_STRING(view->no_gpu.is.label, "GPU");
-	for (size_t i = 0; i < VALUE_COUNT; i++)
-		view->no_gpu.value[i] = UNKNOWN;
+	values_clear(view->no_gpu.value);
 	view->no_gpu.at_most = UNKNOWN;
 	view->stand_in.gpu = &view->no_gpu;
 	view->stand_in.style = view->style;

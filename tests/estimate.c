@@ -10,16 +10,15 @@
 
 enum {
 	HIDDEN = 1 << 0,  /* some processes may not be inspected */
-	MISSED = 1 << 1,  /* the source doubts its own count */
-	TOUCHES = 1 << 2, /* the count is not free */
+	MISSED = 1 << 1,  /* the source doubts its own load */
+	TOUCHES = 1 << 2, /* reading the primary source is a touch */
 	RESTING = 1 << 3,
 	LONGER = 1 << 4, /* the read covers a rest too, and half of it asleep */
 	SLEPT = 1 << 5,  /* throughout */
-	BY_PMU = 1 << 6, /* the guess is what xe's PMU has measured */
 };
 
 struct row {
-	double count, ceiling, guess;
+	double primary, ceiling, guess;
 	enum finding finding;
 	unsigned flags;
 	/* ~ for an estimate, the load, g if guessed, < and any ceiling. */
@@ -28,10 +27,10 @@ struct row {
 };
 
 static const char *
-shown(struct recall *recall, const struct row *row)
+shown(struct history *history, const struct row *row)
 {
 	static const struct doubt doubt = { "missed", "" };
-	static struct reading count, whole, exact;
+	static struct reading primary, wide;
 	static char text[32];
 	struct evidence evidence = {
 		.from_ns = 9 * SECOND,
@@ -39,31 +38,30 @@ shown(struct recall *recall, const struct row *row)
 		.awake_share = row->awake_share > 0 ? row->awake_share : 1,
 		.was_asleep = row->flags & SLEPT,
 		.may_be_hidden = row->flags & HIDDEN,
-		.count = &count,
-		.whole = &whole,
-		.exact = &exact,
-		.resting = row->flags & TOUCHES ? &count : &whole,
+		.primary = &primary,
+		.device_wide = &wide,
+		.only_device_wide_rests = !(row->flags & TOUCHES),
 	};
 	struct load load;
 
-	reading_clear(&whole);
-	whole.from_ns = row->flags & (RESTING | LONGER) ? SECOND : 9 * SECOND;
-	whole.to_ns = row->flags & RESTING ? 2 * SECOND : 10 * SECOND;
-	whole.awake_share = row->flags & LONGER ? 0.5 : evidence.awake_share;
-	count = exact = whole;
+	reading_clear(&wide);
+	wide.from_ns = row->flags & (RESTING | LONGER) ? SECOND : 9 * SECOND;
+	wide.to_ns = row->flags & RESTING ? 2 * SECOND : 10 * SECOND;
+	wide.awake_share = row->flags & LONGER ? 0.5 : evidence.awake_share;
+	primary = wide;
 	if (!(row->flags & TOUCHES))
-		count.from_ns = evidence.from_ns, count.to_ns = evidence.to_ns;
-	count.booked = row->count;
-	count.value[VALUE_BUSY] = at_most(100, row->count);
-	count.doubt = row->flags & MISSED ? &doubt : NULL;
-	whole.ceiling = row->ceiling;
-	whole.finding = row->finding;
-	whole.value[VALUE_BUSY] = exact.value[VALUE_BUSY] = row->guess;
-	exact.finding = row->flags & BY_PMU ? CONFIRMED : UNCHECKED;
+		primary.from_ns = evidence.from_ns,
+		primary.to_ns = evidence.to_ns;
+	primary.unclamped = row->primary;
+	primary.value[VALUE_BUSY] = at_most(100, row->primary);
+	primary.doubt = row->flags & MISSED ? &doubt : NULL;
+	wide.ceiling = row->ceiling;
+	wide.finding = row->finding;
+	wide.value[VALUE_BUSY] = row->guess;
 
-	load = estimate(recall, &evidence);
+	load = estimate(history, &evidence);
 	PRINT(text, "%s%.0f%s", load.doubt ? "~" : "", load.busy,
-	      load.basis == GUESSED ? "g" : "");
+	      load.basis == FROM_GUESS ? "g" : "");
 	if (!isnan(load.at_most))
 		APPEND(text, "<%.0f", load.at_most);
 	return isnan(load.busy) ? "n/a" : text;
@@ -73,14 +71,14 @@ shown(struct recall *recall, const struct row *row)
 	static void name(void)                                                 \
 	{                                                                      \
 		static const struct row rows[] = { __VA_ARGS__ };              \
-		struct recall recall = { 0 };                                  \
+		struct history history = { 0 };                                \
 		for (size_t i = 0; i < LENGTH(rows); i++)                      \
-			CHECK_TEXT(shown(&recall, &rows[i]), rows[i].shown);   \
+			CHECK_TEXT(shown(&history, &rows[i]), rows[i].shown);  \
 	}
 
 /* clang-format off */
-/*      count ceiling guess */
-TABLE(a_count_that_nothing_speaks_against_is_exact,
+/*    primary ceiling guess */
+TABLE(a_primary_load_that_nothing_speaks_against_is_exact,
 	{ 0,    NONE, NONE, UNCHECKED, SLEPT | HIDDEN,  "0", 0 },
 	{ 2,    NONE, NONE, UNCHECKED, 0,               "2", 0 },
 	{ 40,   NONE, NONE, UNCHECKED, HIDDEN,          "40", 0 },
@@ -88,15 +86,15 @@ TABLE(a_count_that_nothing_speaks_against_is_exact,
 	{ 2,    NONE, NONE, CLEARED,   HIDDEN,          "2", 0 },
 	{ 26,   55,   30,   CLEARED,   HIDDEN,          "26", 0 })
 
-TABLE(work_that_is_confirmed_or_measured_replaces_the_count,
-	{ 2,    80,   64,   CONFIRMED, HIDDEN,          "~64g<80", 0 },
-	{ 90,   NONE, 40,   CONFIRMED, HIDDEN,          "~90g", 0 },
-	{ NONE, 50,   25,   CONFIRMED, MISSED,          "~25g<50", 0 },
-	{ 0,    NONE, 100,  CONFIRMED, HIDDEN,          "~30g", 0.3 },
-	{ 2,    100,  55,   CONFIRMED, HIDDEN | BY_PMU, "55", 0 },
+TABLE(work_that_is_guessed_or_measured_replaces_the_primary_load,
+	{ 2,    80,   64,   GUESSED,   HIDDEN,          "~64g<80", 0 },
+	{ 90,   NONE, 40,   GUESSED,   HIDDEN,          "~90g", 0 },
+	{ NONE, 50,   25,   GUESSED,   MISSED,          "~25g<50", 0 },
+	{ 0,    NONE, 100,  GUESSED,   HIDDEN,          "~30g", 0.3 },
+	{ 2,    100,  55,   MEASURED,  HIDDEN,          "55", 0 },
 	{ NONE, NONE, NONE, UNCHECKED, MISSED,          "n/a", 0 })
 
-TABLE(a_count_that_stands_is_marked_if_work_may_be_missing,
+TABLE(a_primary_load_that_stands_is_marked_if_work_may_be_missing,
 	{ 30,   60,   36,   CLEARED,   MISSED,          "~30<60", 0 },
 	{ 30,   95,   90,   SUSPECTED, HIDDEN,          "~30<95", 0 },
 	{ 9,    NONE, NONE, UNCHECKED, HIDDEN,          "~9", 0 })
@@ -122,18 +120,19 @@ TABLE(a_resting_device_shows_its_last_rate_for_the_time_awake,
 	{ 0,    NONE, NONE, UNCHECKED, TOUCHES,           "0", 0 },
 	{ 0,    NONE, NONE, UNCHECKED, TOUCHES | RESTING, "~0", 0 })
 
-TABLE(a_free_count_is_the_floor_during_a_rest,
-	{ 2,    NONE, 60,   CONFIRMED, HIDDEN,           "~60g", 0 },
-	{ 2,    NONE, 60,   CONFIRMED, HIDDEN | RESTING, "~60g", 0 },
-	{ 70,   NONE, 60,   CONFIRMED, HIDDEN | RESTING, "~70", 0 },
+TABLE(a_primary_load_that_touches_nothing_is_the_floor_during_a_rest,
+	{ 2,    NONE, 60,   GUESSED,   HIDDEN,           "~60g", 0 },
+	{ 2,    NONE, 60,   GUESSED,   HIDDEN | RESTING, "~60g", 0 },
+	{ 70,   NONE, 60,   GUESSED,   HIDDEN | RESTING, "~70", 0 },
 	{ 40,   NONE, NONE, CLEARED,   HIDDEN,           "40", 0 },
 	{ 20,   NONE, NONE, CLEARED,   HIDDEN | RESTING, "~20", 0 },
 	{ 20,   NONE, NONE, CLEARED,   RESTING,          "20", 0 })
 /* clang-format on */
 
 /*
- * Takes pairs like 25/80 of a count and the firmware's figure, after a first
- * read of `baseline`. Gives each line, with + if more reads are then wanted.
+ * Takes pairs like 25/80 of the visible work and the firmware's figure, after a
+ * first read of `baseline`. Gives each line, with + if more reads are then
+ * wanted.
  */
 static const char *
 weighed(double baseline, const char *pairs)
@@ -143,14 +142,14 @@ weighed(double baseline, const char *pairs)
 	double load;
 
 	lines[0] = '\0';
-	gap_weigh(&gap, (struct gap_sample){ baseline, .count = UNKNOWN },
+	gap_weigh(&gap, (struct gap_sample){ baseline, .visible = UNKNOWN },
 	          &load);
 	for (char *end; *pairs; pairs = end) {
 		struct gap_sample sample = { .is_mean = gap.ticks_to_measure,
 			                     .now_ns = gap.now_ns + SECOND };
 		enum finding finding;
 
-		load = sample.count = strtod(pairs, &end);
+		load = sample.visible = strtod(pairs, &end);
 		sample.measure = strtod(end + 1, &end);
 		finding = gap_weigh(&gap, sample, &load);
 		APPEND(lines, " %s%.0f%s", finding == CLEARED ? "" : "~", load,
@@ -169,7 +168,7 @@ a_gap_that_lasts_is_hidden_work_until_it_closes(void)
 }
 
 static void
-the_lighter_the_count_the_smaller_the_gap_that_counts(void)
+the_lighter_the_visible_work_the_smaller_the_gap_that_counts(void)
 {
 	CHECK_TEXT(weighed(0, "0/12 0/12 0/12 0/0"), "0 ~0+ ~12+ ~0+");
 	CHECK_TEXT(weighed(0, "0/4 0/4 0/4 0/4"), "0 0 0 0");
@@ -202,14 +201,14 @@ ones_own_work_on_a_chip_of_0_or_100_is_not_marked(void)
 int
 main(void)
 {
-	RUN(a_count_that_nothing_speaks_against_is_exact);
-	RUN(work_that_is_confirmed_or_measured_replaces_the_count);
-	RUN(a_count_that_stands_is_marked_if_work_may_be_missing);
+	RUN(a_primary_load_that_nothing_speaks_against_is_exact);
+	RUN(work_that_is_guessed_or_measured_replaces_the_primary_load);
+	RUN(a_primary_load_that_stands_is_marked_if_work_may_be_missing);
 	RUN(time_that_is_booked_late_is_guessed_or_else_carried);
 	RUN(a_resting_device_shows_its_last_rate_for_the_time_awake);
-	RUN(a_free_count_is_the_floor_during_a_rest);
+	RUN(a_primary_load_that_touches_nothing_is_the_floor_during_a_rest);
 	RUN(a_gap_that_lasts_is_hidden_work_until_it_closes);
-	RUN(the_lighter_the_count_the_smaller_the_gap_that_counts);
+	RUN(the_lighter_the_visible_work_the_smaller_the_gap_that_counts);
 	RUN(a_stray_read_marks_one_line);
 	RUN(the_trail_of_ones_own_job_is_no_hidden_work);
 	RUN(ones_own_work_on_a_chip_of_0_or_100_is_not_marked);

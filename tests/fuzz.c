@@ -38,7 +38,7 @@ fuzz_fdinfo(const char *text, size_t size)
 		REQUIRE(engine->name.start + engine->name.length <=
 		        text + size);
 		REQUIRE(fdinfo_capacity(engine) >= 1);
-		if (fdinfo_counter(engine, i + 1, &now))
+		if ((now = fdinfo_counter(engine, i + 1)).is_set)
 			REQUIRE(!(counter_advance(&last, now) < 0));
 	}
 	for (size_t i = 0; i < info.region_count; i++)

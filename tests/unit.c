@@ -30,7 +30,7 @@ summary(const char *text)
 	for (size_t i = 0; i < info.engine_count; i++) {
 		const struct fdinfo_entry *engine = &info.engines[i];
 
-		if (!fdinfo_counter(engine, 0, &now))
+		if (!(now = fdinfo_counter(engine, 0)).is_set)
 			continue;
 		APPEND(line, " %.*s=%.0f", (int)engine->name.length,
 		       engine->name.start, (double)now.busy);
@@ -139,13 +139,19 @@ a_value_that_cannot_be_read_is_left_out(void)
 	CHECK_TEXT(summary("drm-driver:\td\n"), "no client");
 }
 
+static struct counter
+total_at(uint64_t busy, uint64_t clock)
+{
+	return (struct counter){ busy, clock, true };
+}
+
 static void
 counter_that_steps_back_holds_its_maximum(void)
 {
-	struct counter last = { 900, 1000 };
+	struct counter last = total_at(900, 1000);
 
-	CHECK_EQ(counter_advance(&last, (struct counter){ 400, 2000 }), 0);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 1000, 3000 }), 10);
+	CHECK_EQ(counter_advance(&last, total_at(400, 2000)), 0);
+	CHECK_EQ(counter_advance(&last, total_at(1000, 3000)), 10);
 }
 
 static void
@@ -153,13 +159,11 @@ counter_that_is_new_or_timeless_starts_afresh(void)
 {
 	struct counter last = { 0 };
 
-	CHECK_EQ(counter_advance(&last, (struct counter){ 100, 2000 }),
-	         UNKNOWN);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 400, 3000 }), 30);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 500, 3000 }),
-	         UNKNOWN);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 600, 10 }), UNKNOWN);
-	CHECK_EQ(counter_advance(&last, (struct counter){ 650, 110 }), 50);
+	CHECK_EQ(counter_advance(&last, total_at(100, 2000)), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, total_at(400, 3000)), 30);
+	CHECK_EQ(counter_advance(&last, total_at(500, 3000)), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, total_at(600, 10)), UNKNOWN);
+	CHECK_EQ(counter_advance(&last, total_at(650, 110)), 50);
 }
 
 static double

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "drivers.h"
+#include "base/snapshot.h"
 
 #define DRM_MAJOR 226
 #define CARD_MINORS 64 /* the render nodes come after these */
@@ -11,12 +11,53 @@
 #define NVIDIA_MAJOR 195
 #define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
 
-/* Identity only. It is const outside this folder. */
+enum trait {
+	NOT_A_GPU = 1 << 0,          /* though it has a render node */
+	IS_NPU = 1 << 1,             /* likewise */
+	IS_INTEL_GPU = 1 << 2,       /* which tells more with CAP_PERFMON */
+	FDINFO_WAKES = 1 << 3,       /* reading a client's fdinfo is a touch */
+	HIDES_IDLE_ENGINES = 1 << 4, /* fdinfo has no key for a total of 0 */
+	ADDS_UP_RINGS = 1 << 5, /* so an engine's load may truly pass 100% */
+	TOTAL_WRAPS = 1 << 6,   /* a client's total starts again from 0 */
+	UP_WHILE_CONNECTED = 1
+	                     << 7, /* any display keeps it awake, lit or not */
+	SLEEPS_BY_DELAY = 1
+	                  << 8, /* with no autosuspend delay, it never sleeps */
+	WORKS_ON_PM_ERROR = 1
+	                    << 9, /* a runtime_status of "error" means awake */
+};
+
+/* A row of the table in drivers.c. Only the first three columns are needed. */
+struct driver {
+	const char *pattern; /* of its name in sysfs, as in a shell */
+	const char *vendor;
+	/* Each list has the best first. source.h explains the two roles. */
+	const struct source *primary[MAX_SOURCES], *device_wide[MAX_SOURCES];
+	/*
+	 * The classes of engine that its fdinfo is known to count. With none,
+	 * the load is n/a until some client has shown a counter.
+	 */
+	uint64_t classes;
+	unsigned traits;
+	const char *name;         /* to show, if sysfs gives another */
+	const char *render_label; /* for the render class, if that does more */
+	double noise; /* under this percentage, a momentary load is no sign of
+	                 work */
+	const char
+		*profiling_on; /* to write to `profiling`, to get statistics */
+	const char *
+		gpu_dir; /* under /sys, if the node is a display controller's */
+	const char *igpu_file; /* that only its integrated GPUs have */
+	/* A file with a version: from 4 on, one queue encodes and decodes. */
+	const char *codec_version;
+};
+
+/* What never changes about a device. It is const outside this folder. */
 struct device {
 	struct identity is;
 	const struct driver *driver;
-	enum source_id sources[MAX_SOURCES]; /* as a rule its driver's */
-	char dir[PATH_SIZE];                 /* in sysfs */
+	const struct source *primary[MAX_SOURCES]; /* as a rule its driver's */
+	char dir[PATH_SIZE];                       /* in sysfs */
 	char presence[PATH_SIZE]; /* a folder that an unbind removes */
 	ino_t presence_inode;
 	dev_t numbers[MAX_NODES + 1]; /* its nodes', then /dev/nvidiaN's */

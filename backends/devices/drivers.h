@@ -1,62 +1,21 @@
-/* What is known of each driver, and of the names that drivers use. */
+/* A row for each driver: its sources of load, and how it differs from others.
+ */
 #pragma once
 
-#include "base/snapshot.h"
+#include "backends/source.h"
 
-enum source_id {
-	NO_SOURCE,
-	PMU,
-	FDINFO,
-	BUSY_TIME,
-	QUEUE_STATS,
-	BUSY_PERCENT,
-	MALI_LOAD,
-	JETSON_LOAD,
-	NVML,
-	/* These read the whole device, to hold fdinfo's count against. */
-	RESIDENCY,
-	BUSY_MEANS,
-	NPU_FIRMWARE,
-	DEVFREQ_MOMENTS,
-	/* This measures what fdinfo misses, but keeps the device awake. */
-	XE_TICKS,
-	SOURCE_COUNT
-};
+/* Each is in the file of its name. One that was not built has the address NULL.
+ */
+extern const struct source OPTIONAL amdgpu_firmware,
+	OPTIONAL amdgpu_firmware_alone, OPTIONAL amdxdna_firmware,
+	OPTIONAL drm_fdinfo, OPTIONAL i915_pmu, OPTIONAL intel_residency,
+	OPTIONAL ivpu_busy_time, OPTIONAL jetson_devfreq, OPTIONAL mali_devfreq,
+	OPTIONAL mali_devfreq_alone, OPTIONAL nvidia_nvml, OPTIONAL v3d_queues,
+	OPTIONAL xe_pmu;
 
-enum trait {
-	NOT_A_GPU = 1 << 0,
-	FDINFO_WAKES = 1 << 1,
-	HIDES_IDLE_ENGINES = 1 << 2,
-	UP_WHILE_CONNECTED = 1 << 3, /* to a display, lit or not */
-	ADDS_UP_RINGS = 1 << 4,      /* so an engine may truly pass 100% */
-	WORKS_ON_PM_ERROR = 1 << 5,
-	IS_NPU = 1 << 6,          /* though it has a render node */
-	IS_INTEL_GPU = 1 << 7,    /* which tells more with CAP_PERFMON */
-	SLEEPS_BY_DELAY = 1 << 8, /* or, with no delay set, never */
-	TOTAL_WRAPS = 1 << 9,     /* a client's starts again from 0 */
-};
-
-struct driver {
-	const char *pattern; /* of its name in sysfs */
-	const char *vendor;
-	enum source_id sources[MAX_SOURCES]; /* best first */
-	enum source_id whole;
-	uint64_t classes; /* of the engines that its fdinfo surely counts */
-	unsigned traits;
-	enum source_id exact;
-	const char *name;         /* if sysfs gives another */
-	const char *render_label; /* if that class does more than render */
-	double noise; /* under this, its momentary figure is no sign of work */
-	const char *profiling_on; /* what switches its statistics on */
-	const char *gpu_dir;      /* where the node is a display controller's */
-	const char *igpu_file;    /* what only its integrated GPUs have */
-	/* From version 4 on, one queue encodes and decodes. */
-	const char *codec_version;
-};
+#define MAX_SOURCE_NAMES 8
 
 /* Never NULL: the last row takes any name. */
 const struct driver *driver_find(const char *name);
-/* Names an engine and gives it its class; false if it is no GPU work. */
-bool engine_init(struct engine *engine, const char *name, size_t length,
-                 enum kind kind);
-bool region_counts(const char *name, size_t length, enum kind kind);
+/* Gives the names that -b takes, then NULL. */
+void drivers_source_names(const char *names[MAX_SOURCE_NAMES]);

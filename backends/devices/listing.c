@@ -8,6 +8,7 @@
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
+#include "drivers.h"
 #include "listing.h"
 
 #define CHECK_NS (10 * SECOND)
@@ -35,7 +36,7 @@ find_or_create(struct devices *devices, const char *dir, const char *presence,
 		each[i] = each[i - 1];
 	each[at] = dev = must(calloc(1, sizeof(*dev)));
 	dev->driver = driver;
-	memcpy(dev->sources, driver->sources, sizeof(dev->sources));
+	memcpy(dev->primary, driver->primary, sizeof(dev->primary));
 	dev->is.serial = ++devices->last_serial;
 	dev->is.vendor = driver->vendor;
 	dev->is.render_label = driver->render_label;
@@ -174,9 +175,9 @@ add_devfreq_devices(struct devices *devices)
 
 	for (size_t i = 0; i < found.count; i++) {
 		const char *entry = found.path[i];
-		enum source_id source = NO_SOURCE;
 		char link[PATH_SIZE], dir[PATH_SIZE];
 		struct device *dev;
+		bool is_mali;
 
 		PRINT(link, "%s/device", entry);
 		if (!fs_resolve(link, dir))
@@ -184,13 +185,12 @@ add_devfreq_devices(struct devices *devices)
 		trace_device(link, dir);
 		if (!strstr(last_part(entry), ".gpu") && !is_named_gpu(dir))
 			continue;
-		if (fs_check(entry, "load") == 0)
-			source = MALI_LOAD;
-		else if (fs_check(dir, "load") == 0)
-			source = JETSON_LOAD;
-		dev = source ? find_or_add(devices, link, entry) : NULL;
-		if (dev && !dev->is.nodes[0][0] && !dev->is.nodes[1][0])
-			dev->sources[0] = source;
+		is_mali = fs_check(entry, "load") == 0;
+		if ((is_mali || fs_check(dir, "load") == 0) &&
+		    (dev = find_or_add(devices, link, entry)) &&
+		    !dev->is.nodes[0][0] && !dev->is.nodes[1][0])
+			dev->primary[0] =
+				is_mali ? &mali_devfreq_alone : &jetson_devfreq;
 	}
 	free(found.path);
 }
@@ -212,7 +212,7 @@ add_wsl_devices(struct devices *devices, const struct request *request)
 	stall_watch(&devices->blocked);
 	stall_be_patient(request->once);
 	count = nvml_count();
-	stall_rest();
+	stall_disarm();
 	for (unsigned i = 0; i < count && i < MAX_DEVICES; i++) {
 		PRINT(dir, "/sys/class/misc/" WSL_PREFIX "%u", i);
 		find_or_create(devices, dir, "/dev/dxg", "nvidia");

@@ -161,8 +161,6 @@ pm_update(struct pm *pm, const struct device *dev, bool needs_keeper,
 		facts.suspends = was_awake ? facts.has_slept
 		                           : !facts.awake && facts.awake_ns;
 	}
-	if (facts.has_slept)
-		pm->slept_ns = now_ns;
 	if (pm->status != PM_SUSPENDED)
 		pm->suspended_ns = 0;
 	else if (!pm->suspended_ns || pm->active_ms > active_ms)

@@ -11,7 +11,6 @@ struct pm {
 	uint64_t now_ns;
 	enum pm_status status;
 	enum keeper keeper;
-	uint64_t slept_ns;     /* when it was last found to have slept; or 0 */
 	uint64_t suspended_ns; /* it has been suspended ever since; or 0 */
 	/* The rest is for pm.c alone. */
 	double active_ms, suspended_ms; /* the kernel's totals, or UNKNOWN */

@@ -29,18 +29,6 @@
 #define MARGIN_NS (500 * MS) /* so as not to touch it while it suspends */
 
 static uint64_t
-later(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static uint64_t
-sooner(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
-static uint64_t
 part(double share, uint64_t time)
 {
 	return (uint64_t)(share * (double)time);
@@ -50,16 +38,32 @@ void
 rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts)
 {
 	rest->facts = facts;
-	rest->unread_ns += facts.awake_ns;
 	/* There is no work in the wait before a suspend. */
-	rest->unread_ns -= sooner(rest->unread_ns,
-	                          facts.suspends * facts.longest_delay_ns);
+	rest->awake_ns += (int64_t)(facts.awake_ns -
+	                            facts.suspends * facts.longest_delay_ns);
+	if (rest->loaded_ns > rest->awake_ns)
+		rest->loaded_ns = rest->awake_ns;
 	if (!facts.has_slept)
 		return;
+	rest->slept_ns = now_ns;
 	rest->woke_ns = rest->worked_ns =
 		now_ns - sooner(now_ns, facts.awake_ns);
 	rest->seen_ns = rest->earned_ns = rest->follow_ns = rest->streak = 0;
 	rest->owed = 1;
+}
+
+double
+rest_share_awake(const struct rest *rest, uint64_t then_ns,
+                 int64_t awake_then_ns, uint64_t now_ns)
+{
+	double awake_ns = (double)(rest->awake_ns - awake_then_ns);
+
+	if (rest->slept_ns <= then_ns)
+		return 1;
+	if (rest->facts.awake)
+		awake_ns =
+			known_max(awake_ns, (double)(now_ns - rest->woke_ns));
+	return at_most(1, known_max(0, awake_ns) / (double)(now_ns - then_ns));
 }
 
 void
@@ -113,9 +117,11 @@ rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
 {
 	uint64_t start_ns = later(since_ns, rest->woke_ns),
 		 awake_ns = now_ns - start_ns;
-	uint64_t unread_ns = later(rest->unread_ns, awake_ns), busy_ns;
+	uint64_t unread_ns = later((uint64_t)(rest->awake_ns - rest->loaded_ns),
+	                           awake_ns),
+		 busy_ns;
 
-	rest->unread_ns = 0;
+	rest->loaded_ns = rest->awake_ns;
 	if (!(percent > 0)) {
 		/* Work that woke the device and is over already was light. */
 		rest->was_light |= percent >= 0 && !rest->seen_ns &&

@@ -21,7 +21,10 @@ struct rest {
 	bool was_light;  /* the last work filled little of the time awake */
 	bool has_rested; /* the last touch ended a rest */
 	uint64_t started_ns, woke_ns, touched_ns;
-	uint64_t unread_ns; /* time awake since a load was last seen */
+	uint64_t slept_ns; /* when it was last found to have slept; or 0 */
+	/* A running total of the time in which it can have worked. */
+	int64_t awake_ns;
+	int64_t loaded_ns;  /* that total, when a load was last read */
 	uint64_t worked_ns; /* work went on at least until then */
 	uint64_t seen_ns;   /* and was last seen then; 0 after a sleep */
 	uint64_t earned_ns; /* of reads that may follow the work */
@@ -30,6 +33,9 @@ struct rest {
 
 /* Comes first at each wake-up. */
 void rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts);
+/* The share of the time since then, given `awake_ns` as it was then. */
+double rest_share_awake(const struct rest *rest, uint64_t then_ns,
+                        int64_t awake_then_ns, uint64_t now_ns);
 void rest_start(struct rest *rest, uint64_t now_ns);
 /* The device was opened or in use, no earlier than `since_ns`. */
 void rest_saw_use(struct rest *rest, uint64_t since_ns);

@@ -1,3 +1,4 @@
+#include "backends/devices/names.h"
 #include "client.h"
 
 /* The engine's place among the device's, or -1. */
@@ -22,24 +23,18 @@ find_engine(struct common *common, struct span name)
 }
 
 /*
- * A counter's own clock is no use across a sleep, nor before its first read. So
- * many `ticks` then stand in for it, unless they are 0.
+ * A counter's own clock is no use across a sleep, nor before its first read.
+ * This sets the baseline so many `ticks` back instead. A first total that would
+ * not fit in them is older work, which would show as a false 100%.
  */
-static double
-advance_counter(struct counter *last, struct counter now, double capacity,
-                double ticks)
+static void
+set_baseline(struct counter *last, struct counter now, double capacity,
+             double ticks)
 {
-	double load;
-
-	/* More than fits is a history: to cap it would show a false 100. */
-	if (!(ticks > 0) ||
-	    (!last->clock && (double)now.busy > ticks * capacity * FIT))
-		return counter_advance(last, now);
-	last->clock = 1;
-	load = counter_advance(
-		last, (struct counter){ now.busy, 1 + (uint64_t)ticks });
-	last->clock = now.clock;
-	return load;
+	if (ticks > 0 &&
+	    (last->is_set || (double)now.busy <= ticks * capacity * FIT))
+		*last = (struct counter){ last->busy,
+			                  now.clock - (uint64_t)ticks, true };
 }
 
 static void
@@ -70,31 +65,29 @@ advance_engines(struct client *client, struct common *common,
 		client->load[i] = UNKNOWN;
 	for (const struct fdinfo_entry *engine = info->engines;
 	     engine < info->engines + info->engine_count; engine++) {
-		struct counter now, *last;
+		struct counter now = fdinfo_counter(engine, read_ns), *last;
 		double ticks = 0;
 		bool has_wrapped;
 		int at;
 
-		if (!fdinfo_counter(engine, read_ns, &now) ||
-		    (at = find_engine(common, engine->name)) < 0)
+		if (!now.is_set || (at = find_engine(common, engine->name)) < 0)
 			continue;
 		last = &client->counters[at];
 		has_wrapped = common->dev->driver->traits & TOTAL_WRAPS &&
 		              now.busy < last->busy;
 		if (has_wrapped)
 			*last = (struct counter){ 0 };
-		if (last->clock ? has_slept : from_zero || has_wrapped)
+		if (last->is_set ? has_slept : from_zero || has_wrapped)
 			ticks = elapsed_ns * (now.clock == read_ns
 			                              ? 1
 			                              : common->ticks_per_ns);
-		else if (last->clock && now.clock > last->clock &&
+		else if (last->is_set && now.clock > last->clock &&
 		         now.clock != read_ns && elapsed_ns > 0)
 			common->ticks_per_ns =
 				(double)(now.clock - last->clock) / elapsed_ns;
 		common->capacity[at] = fdinfo_capacity(engine);
-		client->load[at] =
-			scale *
-			advance_counter(last, now, common->capacity[at], ticks);
+		set_baseline(last, now, common->capacity[at], ticks);
+		client->load[at] = scale * counter_advance(last, now);
 		client->busiest = known_max(client->busiest, client->load[at]);
 		client->has_counters = true;
 		client->has_fallen |= last->busy != now.busy;

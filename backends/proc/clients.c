@@ -387,8 +387,7 @@ add_up(struct clients *clients, struct reading *reading)
 }
 
 struct tally
-clients_read(struct clients *clients, struct reading *reading, bool has_slept,
-             double ceiling)
+clients_read(struct clients *clients, struct reading *reading, double ceiling)
 {
 	struct common *common = &clients->common;
 	struct tally *tally = &clients->tally;
@@ -397,7 +396,7 @@ clients_read(struct clients *clients, struct reading *reading, bool has_slept,
 	common->opened_ns = clients->uses.opens ? clients->now_ns : 0;
 	common->has_too_many = false;
 	clients->now_ns = reading->to_ns;
-	if (has_slept)
+	if (!reading->has_baseline)
 		common->slept_ns = clients->now_ns;
 	/* Tiny ceilings add up, so that no work is put off for long. */
 	clients->unread_percent += ceiling;

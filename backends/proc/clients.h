@@ -30,4 +30,4 @@ bool clients_may_exist(const struct clients *clients);
  * `ceiling` is the most that the load can have been since the last read.
  */
 struct tally clients_read(struct clients *clients, struct reading *reading,
-                          bool has_slept, double ceiling);
+                          double ceiling);

@@ -165,27 +165,24 @@ fdinfo_parse(struct fdinfo *info, const char *text)
 		correct_total(info->regions, start);
 }
 
-bool
-fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns,
-               struct counter *counter)
+struct counter
+fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns)
 {
 	const uint64_t *value = engine->value;
+	double ns;
 
-	if (HAS(engine, TIME_NS)) {
-		*counter = (struct counter){ value[TIME_NS], now_ns };
-	} else if (HAS(engine, CYCLES) && HAS(engine, TOTAL_CYCLES)) {
-		*counter =
-			(struct counter){ value[CYCLES], value[TOTAL_CYCLES] };
-	} else if (HAS(engine, CYCLES) && value[MAX_HZ]) {
-		/* A share of peak speed, not of time: the last resort. */
-		double ns = (double)value[CYCLES] / (double)value[MAX_HZ] * 1e9;
-
-		*counter =
-			(struct counter){ (uint64_t)at_most(1e19, ns), now_ns };
-	} else {
-		return false;
-	}
-	return true;
+	if (HAS(engine, TIME_NS))
+		return (struct counter){ value[TIME_NS], now_ns, true };
+	if (!HAS(engine, CYCLES) ||
+	    !(HAS(engine, TOTAL_CYCLES) || value[MAX_HZ]))
+		return (struct counter){ 0 };
+	if (HAS(engine, TOTAL_CYCLES))
+		return (struct counter){ value[CYCLES], value[TOTAL_CYCLES],
+			                 true };
+	/* The last resort gives a share of the peak speed, and not of the time.
+	 */
+	ns = (double)value[CYCLES] / (double)value[MAX_HZ] * 1e9;
+	return (struct counter){ (uint64_t)at_most(1e19, ns), now_ns, true };
 }
 
 double

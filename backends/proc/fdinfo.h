@@ -35,9 +35,9 @@ struct fdinfo {
 
 bool span_is(struct span span, const char *text);
 void fdinfo_parse(struct fdinfo *info, const char *text);
-/* False if the engine's keys tell nothing of load. */
-bool fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns,
-                    struct counter *counter);
+/* It is not set if the engine's keys tell nothing of load. */
+struct counter fdinfo_counter(const struct fdinfo_entry *engine,
+                              uint64_t now_ns);
 double fdinfo_capacity(const struct fdinfo_entry *engine);
 /* In bytes, or UNKNOWN. */
 double fdinfo_memory(const struct fdinfo_entry *region, enum memory which);

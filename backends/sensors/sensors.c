@@ -129,8 +129,7 @@ rate(struct sensor *sensor, double total)
 	uint64_t gap_ns = now_ns - sensor->read_ns;
 	double growth = total - sensor->total;
 
-	/* A failed read gives 0, which must not become the next baseline. */
-	if (!(total > 0))
+	if (isnan(total))
 		return UNKNOWN;
 	sensor->is_waiting =
 		!sensor->read_ns || !gap_ns || gap_ns > LONGEST_TOTAL_GAP_NS;
@@ -218,8 +217,10 @@ read_sensor(struct sensors *sensors, struct sensor *sensor,
 		sensor->read_ns = now_ns;
 	}
 	number = row->scale * read_file(sensor, row_folder(row, dev));
+	/* A failed read of a total gives 0, which must not become a baseline.
+	 */
 	if (row->flags & IS_TOTAL)
-		number = rate(sensor, number);
+		number = number > 0 ? rate(sensor, number) : UNKNOWN;
 	if ((row->value == VALUE_POWER &&
 	     number < (covers_cpu(row, &dev->is) ? LEAST_WATTS_WITH_CPU
 	                                         : LEAST_WATTS)) ||
@@ -270,20 +271,20 @@ is_known_zero(const struct sensor_row *row, const struct device *dev,
  * So after the first, a query is made only while another has the device open.
  */
 static bool
-would_close_last(const struct sensor *sensor, const struct probe *probe,
+would_close_last(const struct sensor *sensor, const struct context *ctx,
                  double load)
 {
 	return sensor->row->flags & IS_QUERY && sensor->was_called &&
 	       !(load >= IDLE_PERCENT) &&
-	       !(scan_update(probe->scan, probe->now_ns) &&
-	         holders_any(&probe->scan->holders, probe->dev, 0));
+	       !(scan_update(ctx->scan, ctx->now_ns) &&
+	         holders_any(&ctx->scan->holders, ctx->dev, 0));
 }
 
 void
-sensors_read(struct sensors *sensors, const struct probe *probe, bool touching,
+sensors_read(struct sensors *sensors, const struct context *ctx, bool touching,
              double load)
 {
-	const struct device *dev = probe->dev;
+	const struct device *dev = ctx->dev;
 	const struct sensor_row *giver[VALUE_COUNT] = { 0 };
 	double status = UNKNOWN, hot = values[VALUE_JUNCTION].usual_top;
 
@@ -298,7 +299,7 @@ sensors_read(struct sensors *sensors, const struct probe *probe, bool touching,
 		    (*first && *first != row && !(row->flags & ADDS)))
 			reset(sensor, UNKNOWN);
 		else if (!!(row->flags & TOUCHES) != touching ||
-		         would_close_last(sensor, probe, load))
+		         would_close_last(sensor, ctx, load))
 			; /* its last reading stands */
 		else if (is_known_zero(row, dev, load, status))
 			reset(sensor, 0);
@@ -314,6 +315,12 @@ sensors_read(struct sensors *sensors, const struct probe *probe, bool touching,
 		if (row->value != VALUE_THROTTLE && !isnan(sensor->reading))
 			*first = row;
 	}
+	if (!touching)
+		sensors->available =
+			sensors->ram > 0 && ctx->request->wants &
+						    WANT(VALUE_MEM_FREE)
+				? read_meminfo(ctx->request, "MemAvailable:")
+				: UNKNOWN;
 }
 
 void
@@ -354,10 +361,9 @@ hold_clock(struct sensors *sensors, double *freq, double load)
 		                                  : UNKNOWN;
 }
 
-/* What is left of a share of the machine's memory may be taken by others. */
-static void
-limit_free_memory(const struct sensors *sensors, double *value,
-                  const struct request *request)
+/* An APU's share of the machine's memory is free only as far as that is. */
+static double
+find_free_memory(const struct sensors *sensors, const double *value)
 {
 	double left = 0;
 
@@ -370,19 +376,37 @@ limit_free_memory(const struct sensors *sensors, double *value,
 			                : at_most(sensors->ram,
 			                          sensor->reading);
 	}
-	if (left > 0 && request->wants & WANT(VALUE_MEM_FREE))
-		value[VALUE_MEM_FREE] =
-			known_max(0, value[VALUE_MEM_TOTAL] - value[VALUE_MEM] -
-		                             left) +
-			at_most(read_meminfo(request, "MemAvailable:"), left);
+	if (!(left > sensors->available))
+		return value[VALUE_MEM_FREE];
+	return known_max(0, value[VALUE_MEM_TOTAL] - value[VALUE_MEM] - left) +
+	       sensors->available;
+}
+
+/* Corrects the values that hardware is known to get wrong, from any source. */
+static void
+correct(double *value)
+{
+	double *throttle = &value[VALUE_THROTTLE];
+
+	/* Some laptops give 600 W for a card that may draw 80. */
+	if (value[VALUE_POWER] > 3 * value[VALUE_POWER_LIMIT] + 50)
+		value[VALUE_POWER] = UNKNOWN;
+	/* RDNA 3 and 4 boost above the highest level that they list. */
+	for (enum value each = VALUE_FREQ; each <= VALUE_MEM_FREQ; each++)
+		if (value[each] > value[values[each].top])
+			value[values[each].top] = value[each];
+	if (*throttle > 0 && value[VALUE_BUSY] < THROTTLE_PERCENT)
+		*throttle = 0;
+	if (*throttle >= THROTTLE_SOME)
+		*throttle = *throttle == THROTTLE_SOME
+		                    ? (double)THROTTLE_OTHER
+		                    : *throttle - THROTTLE_SOME;
 }
 
 void
-sensors_report(struct sensors *sensors, const struct request *request,
-               struct gpu *gpu)
+sensors_report(struct sensors *sensors, struct gpu *gpu)
 {
-	double *value = gpu->value, *throttle = &value[VALUE_THROTTLE];
-	double of_source[VALUE_COUNT];
+	double *value = gpu->value, of_source[VALUE_COUNT];
 
 	memcpy(of_source, value, sizeof(of_source));
 	for (size_t i = 0; i < sensors->count; i++)
@@ -403,12 +427,10 @@ sensors_report(struct sensors *sensors, const struct request *request,
 	for (enum value each = 0; each < VALUE_COUNT; each++)
 		if (isnan(value[each]))
 			value[each] = of_source[each];
-	limit_free_memory(sensors, value, request);
 	hold_clock(sensors, &value[VALUE_FREQ], value[VALUE_BUSY]);
-	if (*throttle >= THROTTLE_SOME)
-		*throttle = *throttle == THROTTLE_SOME
-		                    ? (double)THROTTLE_OTHER
-		                    : *throttle - THROTTLE_SOME;
+	correct(value);
+	value[VALUE_MEM_FREE] = find_free_memory(sensors, value);
+	derive_memory(value);
 }
 
 void

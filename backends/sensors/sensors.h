@@ -8,7 +8,9 @@
 struct sensors {
 	size_t count, room;
 	struct sensor *each;
-	double ram;  /* bytes in the machine, once a sensor needs that */
+	/* The machine's bytes, and those available, once a sensor needs them.
+	 */
+	double ram, available;
 	double vram; /* bytes on an Intel card, once it has been asked */
 	double running_freq; /* the last clock above 0, while there is load */
 	struct perf energy;  /* of an integrated Intel GPU */
@@ -27,11 +29,10 @@ bool sensors_touch(const struct sensors *sensors);
 /* Whether a value is unknown only for want of a second read. */
 bool sensors_need_another(const struct sensors *sensors);
 /* Reads those that touch, or the others. Some are skipped at a low `load`. */
-void sensors_read(struct sensors *sensors, const struct probe *probe,
+void sensors_read(struct sensors *sensors, const struct context *ctx,
                   bool touching, double load);
 /* After a stop, or a sleep of the device, which also outdates a query. */
 void sensors_forget(struct sensors *sensors, bool has_slept);
 /* Where no sensor gives a value, that of the source stands. */
-void sensors_report(struct sensors *sensors, const struct request *request,
-                    struct gpu *gpu);
+void sensors_report(struct sensors *sensors, struct gpu *gpu);
 void sensors_finish(struct sensors *sensors);

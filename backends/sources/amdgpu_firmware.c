@@ -1,4 +1,8 @@
-/* amdgpu's own figures: as a source, and to hold fdinfo's count against. */
+/*
+ * The load that amdgpu's firmware reports, for the shaders and for the video
+ * engines. It is the device-wide source beside fdinfo; amdgpu_gap.c decides
+ * when it shows work that fdinfo has missed. With no fdinfo it is used alone.
+ */
 #include <sys/sysmacros.h>
 
 #include "backends/sensors/metrics.h"
@@ -48,10 +52,10 @@ read_percent(const struct device *dev, const char *name)
 
 /* The figure is the shader core's, whether it draws or computes. */
 static bool
-read_load(struct state *state, const struct probe *probe,
-          struct reading *reading)
+read_alone(struct state *state, const struct context *ctx,
+           struct reading *reading)
 {
-	double percent = read_percent(probe->dev, SHADER_FILE);
+	double percent = read_percent(ctx->dev, SHADER_FILE);
 
 	(void)state;
 	if (isnan(percent))
@@ -81,9 +85,9 @@ find_rocm_files(struct state *state, const struct device *dev)
 }
 
 static bool
-init(struct state *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
-	const struct device *dev = probe->dev;
+	const struct device *dev = ctx->dev;
 	double model = fs_number(dev->dir, "device");
 	/* A Steam Deck's figure for video holds something else. */
 	bool has_video = model != 0x163f && model != 0x1435;
@@ -117,19 +121,19 @@ holds_memory(const char *path)
 
 /* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
 static void
-peek(struct state *state, const struct probe *probe, struct signs *signs)
+add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
 	char path[PATH_SIZE];
 
 	state->has_rocm =
-		probe->is_awake && state->rocm_files[0] &&
+		ctx->is_awake && state->rocm_files[0] &&
 		fs_find(path, KFD "/proc", state->rocm_files, holds_memory);
 	if (state->has_rocm)
-		signs->keeper = BY_WORK;
+		hints->keeper = BY_WORK;
 }
 
 static void
-list_rocm(const struct state *state, const struct probe *probe,
+list_rocm(const struct state *state, const struct context *ctx,
           struct reading *reading)
 {
 	struct paths found = fs_list(KFD "/proc", state->rocm_files);
@@ -146,8 +150,12 @@ list_rocm(const struct state *state, const struct probe *probe,
 			&reading->processes,
 			(pid_t)strtol(path + strlen(KFD "/proc/"), NULL, 10));
 		process->memory[MEMORY_RESIDENT] = bytes;
-		process_name(process->name, probe->request, process->pid);
+		process_name(process->name, ctx->request, process->pid);
 	}
+	/* ROCm says who uses the device but not how much, so a lone one gets it
+	 * all. */
+	if (reading->processes.count == 1)
+		reading->processes.each->busy = 100;
 	free(found.path);
 }
 
@@ -192,42 +200,29 @@ add_read(struct track *track, double percent)
 }
 
 /*
- * A glance falls in each tenth of the interval but the tick's own. Its place in
- * there moves by the golden ratio, so that it is in step with no frame rate.
+ * One extra read falls in each tenth of the interval but the tick's own. Its
+ * place there moves by the golden ratio, so it is in step with no frame rate.
  */
 static uint64_t
-next_glance(const struct probe *probe)
+next_between(const struct context *ctx)
 {
 	uint64_t slot_ns = (uint64_t)known_max(
-		SHORTEST_SLOT_NS, (double)probe->request->interval_ns / READS);
-	uint64_t slot = probe->now_ns / slot_ns + 1;
+		SHORTEST_SLOT_NS, (double)ctx->request->interval_ns / READS);
+	uint64_t slot = ctx->now_ns / slot_ns + 1;
 
 	return slot * slot_ns + slot * 618 % 1000 * slot_ns / 1000;
 }
 
 static uint64_t
-glance(struct state *state, const struct probe *probe)
+read_between_ticks(struct state *state, const struct context *ctx)
 {
-	double percent = read_percent(probe->dev, SHADER_FILE);
+	double percent = read_percent(ctx->dev, SHADER_FILE);
 
 	state->is_trusted |= percent < 100;
-	if (state->is_trusted || state->has_rocm || !probe->count->has_counters)
+	if (state->is_trusted || state->has_rocm || !ctx->primary->has_counters)
 		add_read(&state->tracks[SHADERS], percent);
-	add_read(&state->tracks[VIDEO], read_video(state, probe->dev));
-	return next_glance(probe);
-}
-
-static bool
-read_whole(struct state *state, const struct probe *probe,
-           struct reading *reading)
-{
-	const struct reading *count = probe->count;
-
-	if (state->has_rocm && probe->request->wants & WANT_PROCESSES)
-		list_rocm(state, probe, reading);
-	if (state->has_rocm || count->partial || count->doubt)
-		glance(state, probe);
-	return true;
+	add_read(&state->tracks[VIDEO], read_video(state, ctx->dev));
+	return next_between(ctx);
 }
 
 /*
@@ -250,14 +245,16 @@ is_stuck(const struct state *state, const struct device *dev, double percent)
 	return !strcmp(text, "auto");
 }
 
-static void
-weigh(struct state *state, const struct probe *probe, struct reading *reading)
+/* Compares the firmware's mean since the last tick with what fdinfo shows. */
+static bool
+read_load(struct state *state, const struct context *ctx,
+          struct reading *reading)
 {
-	const struct reading *count = probe->count;
-	const double counts[PART_COUNT] = {
-		known_max(count->value[VALUE_RENDER],
-		          count->value[VALUE_COMPUTE]),
-		count->value[VALUE_VIDEO],
+	const struct reading *primary = ctx->primary;
+	const double visible[PART_COUNT] = {
+		known_max(primary->value[VALUE_RENDER],
+		          primary->value[VALUE_COMPUTE]),
+		primary->value[VALUE_VIDEO],
 	};
 	struct engine engines[PART_COUNT] = {
 		{ "shader",
@@ -265,27 +262,32 @@ weigh(struct state *state, const struct probe *probe, struct reading *reading)
 		{ "vcn", .class = VALUE_VIDEO },
 	};
 
+	if (state->has_rocm && ctx->request->wants & WANT_PROCESSES)
+		list_rocm(state, ctx, reading);
+	/* If fdinfo can have missed nothing, the firmware is not asked. */
+	if (state->has_rocm || primary->partial || primary->doubt)
+		read_between_ticks(state, ctx);
 	for (enum part part = 0; part < PART_COUNT; part++) {
 		struct track *track = &state->tracks[part];
 		struct gap_sample sample = {
 			.measure = track->sum / track->reads,
 			.is_mean = track->reads > READS / 2.0,
-			.count = counts[part],
-			.now_ns = probe->now_ns,
-			.has_no_client = !count->engine_count,
+			.visible = visible[part],
+			.now_ns = ctx->now_ns,
+			.has_no_client = !primary->engine_count,
 		};
 		enum finding finding =
 			gap_weigh(&track->gap, sample, &engines[part].busy);
 
 		track->sum = track->reads = 0;
 		if (part == SHADERS &&
-		    is_stuck(state, probe->dev, sample.measure)) {
+		    is_stuck(state, ctx->dev, sample.measure)) {
 			reading->finding = SUSPECTED;
 			reading->doubt = &stuck_doubt;
 			track->gap.ticks_to_measure = 0;
 			continue;
 		}
-		if (finding == CONFIRMED) {
+		if (finding == GUESSED) {
 			reading_add_engine(reading, engines[part]);
 			reading->doubt = NULL;
 		}
@@ -296,30 +298,32 @@ weigh(struct state *state, const struct probe *probe, struct reading *reading)
 		reading->wants_another |= gap_is_open(&track->gap);
 		/* A kernel with no counters leaves nothing but the measure. */
 		if (track->gap.ticks_to_measure ||
-		    (!count->has_counters &&
-		     sample.measure > probe->dev->driver->noise))
-			reading->glance_ns = next_glance(probe);
+		    (!primary->has_counters &&
+		     sample.measure > ctx->dev->driver->noise))
+			reading->between_ns = next_between(ctx);
 	}
+	return true;
 }
 
-const struct source percent_source = {
+const struct source amdgpu_firmware_alone = {
 	.name = "sysfs",
 	.about = "the firmware's momentary figure, which leaves out video",
 	.file = SHADER_FILE,
-	.flags = IS_MOMENTARY | READ_TOUCHES,
-	.read = read_load,
+	.flags = IS_MOMENTARY,
+	.touches = always_touches,
+	.read = read_alone,
 };
 
-const struct source measure_source = {
+const struct source amdgpu_firmware = {
 	.name = "sysfs",
 	.about =
 		"the firmware's figures, for an estimate of what fdinfo misses",
 	.file = SHADER_FILE,
-	.flags = IS_MOMENTARY | READ_TOUCHES,
+	.flags = IS_MOMENTARY,
+	.touches = always_touches,
 	.size = sizeof(struct state),
 	.init = init,
-	.peek = peek,
-	.read = read_whole,
-	.weigh = weigh,
-	.glance = glance,
+	.add_hints = add_hints,
+	.read = read_load,
+	.read_between_ticks = read_between_ticks,
 };

@@ -2,8 +2,8 @@
  * Published traces of real chips show three things. On many, a single read is
  * either 0 or 100, and only the mean of several tells the load. Others smooth
  * the figure, which then trails a job's end by seconds. And an idle chip gives
- * a stray high read now and then. So a gap between the figure and the count is
- * a cause to measure, and only a gap that lasts is taken for hidden work.
+ * a stray high read now and then. So a gap between the figure and the visible
+ * is a cause to measure, and only a gap that lasts is taken for hidden work.
  */
 #include "amdgpu_gap.h"
 
@@ -16,13 +16,14 @@
 
 #define QUIET_TICKS 3 /* with no cause, which end the measuring */
 
-/* The least gap that counts. Between LIGHT and CLEAR it is the count itself. */
+/* The least gap that counts. Between LIGHT and CLEAR it is the visible itself.
+ */
 static double
-least_gap(double count)
+least_gap(double visible)
 {
-	if (count < IDLE_PERCENT / 2.0)
+	if (visible < IDLE_PERCENT / 2.0)
 		return SMALL;
-	return at_most(CLEAR, known_max(LIGHT, count));
+	return at_most(CLEAR, known_max(LIGHT, visible));
 }
 
 static void
@@ -52,7 +53,7 @@ median_of_three(const double list[3])
 	                 at_most(known_max(list[0], list[1]), list[2]));
 }
 
-/* At the first count there are only two reads, which stand for a history. */
+/* At the first visible there are only two reads, which stand for a history. */
 static void
 make_up_history(struct gap *gap, double measure)
 {
@@ -74,12 +75,12 @@ gap_is_open(const struct gap *gap)
 enum finding
 gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 {
-	double least = least_gap(sample.count);
+	double least = least_gap(sample.visible);
 	double seconds = (double)(sample.now_ns - gap->now_ns) / SECOND;
 	bool had_lasted = gap->has_lasted, has_cause;
 
 	/* `lately` halves in a second: slower than the firmware forgets. */
-	gap->lately = known_max(sample.count, gap->lately / (1 + seconds));
+	gap->lately = known_max(sample.visible, gap->lately / (1 + seconds));
 	gap->now_ns = sample.now_ns;
 	gap->has_lasted = false;
 	if (isnan(sample.measure)) {
@@ -90,7 +91,7 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 		make_up_history(gap, sample.measure);
 	push(gap->measures, sample.measure);
 	push(gap->gaps,
-	     isnan(sample.count) ? UNKNOWN : sample.measure - gap->lately);
+	     isnan(sample.visible) ? UNKNOWN : sample.measure - gap->lately);
 
 	has_cause = gap->gaps[0] >= CLEAR ||
 	            (gap->gaps[0] >= least &&
@@ -98,9 +99,9 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	gap->ticks_to_measure =
 		has_cause ? QUIET_TICKS
 			  : gap->ticks_to_measure - (gap->ticks_to_measure > 0);
-	if (isnan(sample.count)) {
+	if (isnan(sample.visible)) {
 		*load = sample.measure;
-		return CONFIRMED;
+		return GUESSED;
 	}
 	if (sample.has_no_client)
 		least = FAINT;
@@ -108,7 +109,7 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	    lasting_gap(gap->gaps) >= least) {
 		*load = median_of_three(gap->measures);
 		gap->has_lasted = true;
-		return CONFIRMED;
+		return GUESSED;
 	}
 	/* One mean may be this much too low by chance. */
 	if (had_lasted && sample.is_mean &&

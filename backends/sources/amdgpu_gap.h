@@ -1,4 +1,4 @@
-/* Holds a figure of amdgpu's firmware against the count. No I/O. */
+/* Holds a figure of amdgpu's firmware against the visible. No I/O. */
 #pragma once
 
 #include "backends/reading.h"
@@ -9,7 +9,7 @@
 struct gap_sample {
 	double measure;
 	bool is_mean; /* of several reads, and not a single one */
-	double count;
+	double visible;
 	uint64_t now_ns;
 	bool has_no_client; /* that has ever been seen to work */
 };
@@ -17,14 +17,14 @@ struct gap_sample {
 /* Zeroed has seen nothing yet. The newest figures come first. */
 struct gap {
 	double measures[GAP_TICKS], gaps[GAP_TICKS];
-	double lately; /* the count, and what is left of earlier ones */
+	double lately; /* the visible, and what is left of earlier ones */
 	uint64_t now_ns;
 	bool has_lasted;           /* the last sample confirmed hidden work
 	                            */
 	unsigned ticks_to_measure; /* above 0 while several reads are wanted */
 };
 
-/* With CONFIRMED, `*load` is the load. */
+/* With GUESSED, `*load` is the load. */
 enum finding gap_weigh(struct gap *gap, struct gap_sample sample, double *load);
-/* Whether the last sample was above the count by enough to look again. */
+/* Whether the last sample was above the visible by enough to look again. */
 bool gap_is_open(const struct gap *gap);

@@ -21,10 +21,10 @@ static const struct doubt firmware_doubt = {
 };
 
 static const struct device *
-find_gpu(const struct probe *probe)
+find_gpu(const struct context *ctx)
 {
-	for (size_t i = 0; i < probe->devices->count; i++) {
-		const struct device *dev = probe->devices->each[i];
+	for (size_t i = 0; i < ctx->scan->devices->count; i++) {
+		const struct device *dev = ctx->scan->devices->each[i];
 
 		if (dev->is.kind == KIND_IGPU &&
 		    !strcmp(dev->is.driver, "amdgpu"))
@@ -34,26 +34,26 @@ find_gpu(const struct probe *probe)
 }
 
 static bool
-init(struct state *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
 	(void)state, (void)verdict;
-	return find_gpu(probe) && fs_check(find_gpu(probe)->dir, METRICS) == 0;
+	return find_gpu(ctx) && fs_check(find_gpu(ctx)->dir, METRICS) == 0;
 }
 
 static bool
-read_firmware(struct state *state, const struct probe *probe,
+read_firmware(struct state *state, const struct context *ctx,
               struct reading *reading)
 {
-	const struct device *gpu = find_gpu(probe);
+	const struct device *gpu = find_gpu(ctx);
 	struct rest_facts facts;
 	char bytes[1024];
 	ssize_t length;
 	double load;
 
-	if (probe->count->has_counters || state->is_absent ||
-	    !probe->is_awake || !gpu)
+	if (ctx->primary->has_counters || state->is_absent || !ctx->is_awake ||
+	    !gpu)
 		return true;
-	facts = pm_update(&state->gpu_pm, gpu, true, probe->now_ns);
+	facts = pm_update(&state->gpu_pm, gpu, true, ctx->now_ns);
 	if (!facts.awake || facts.can_suspend) {
 		PRINT(reading->note,
 		      "its load is had from the GPU, which is left to sleep");
@@ -63,7 +63,7 @@ read_firmware(struct state *state, const struct probe *probe,
 	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0);
 	if ((state->is_absent = isinf(load)))
 		return false;
-	reading->finding = isnan(load) ? UNCHECKED : CONFIRMED;
+	reading->finding = isnan(load) ? UNCHECKED : GUESSED;
 	reading->doubt = &firmware_doubt;
 	reading_add_engine(
 		reading, (struct engine){ "npu", VALUE_COMPUTE, .busy = load });
@@ -76,7 +76,7 @@ finish(struct state *state)
 	pm_finish(&state->gpu_pm);
 }
 
-const struct source xdna_source = {
+const struct source amdxdna_firmware = {
 	.name = "sysfs",
 	.about = "the GPU firmware's figure for the NPU, where fdinfo has none",
 	.flags = IS_MOMENTARY,

@@ -7,7 +7,7 @@
 
 struct state {
 	double profiling; /* 0 if statistics are off; UNKNOWN with no switch */
-	bool touches, has_read, has_shown_counters, lacks_counters;
+	bool has_clients, has_read, has_shown_counters, lacks_counters;
 };
 
 static const struct doubt missed_doubt = {
@@ -30,16 +30,24 @@ static const struct doubt shut_out_doubt = {
 	"run it outside the user namespace or sandbox"
 };
 
-static void
-peek(struct state *state, const struct probe *probe, struct signs *signs)
+/* On some drivers, reading a client's fdinfo wakes the device. */
+static bool
+touches(const struct context *ctx)
 {
-	scan_update(probe->scan, probe->now_ns);
-	signs->count_touches = probe->dev->driver->traits & FDINFO_WAKES &&
-	                       clients_may_exist(probe->clients);
-	/* The first client may also come with no event. */
-	signs->was_opened |= signs->count_touches && !state->touches &&
-	                     clients_have_holder(probe->clients);
-	state->touches = signs->count_touches;
+	scan_update(ctx->scan, ctx->now_ns);
+	return ctx->dev->driver->traits & FDINFO_WAKES &&
+	       clients_may_exist(ctx->clients);
+}
+
+/* The first client of such a device may come with no event for its open. */
+static void
+add_hints(struct state *state, const struct context *ctx, struct hints *hints)
+{
+	bool had_clients = state->has_clients;
+
+	state->has_clients = touches(ctx);
+	hints->was_opened |= state->has_clients && !had_clients &&
+	                     clients_have_holder(ctx->clients);
 }
 
 static void
@@ -60,11 +68,11 @@ explain_error(struct reading *reading, int error)
 
 /* Whether the sum of the clients is the load; the note says why not. */
 static bool
-knows_load(struct state *state, const struct probe *probe,
+knows_load(struct state *state, const struct context *ctx,
            const struct scope *scope, const struct tally *tally,
            struct reading *reading)
 {
-	const struct device *dev = probe->dev;
+	const struct device *dev = ctx->dev;
 
 	state->profiling = dev->driver->profiling_on
 	                           ? fs_number(dev->dir, "profiling")
@@ -137,8 +145,8 @@ add_engines(const struct device *dev, const struct tally *tally,
 			drop_direction(&engine);
 		reading_add_engine(reading, engine);
 		if (!(driver->traits & ADDS_UP_RINGS))
-			reading->booked =
-				known_max(reading->booked, engine.busy);
+			reading->unclamped =
+				known_max(reading->unclamped, engine.busy);
 	}
 }
 
@@ -161,11 +169,11 @@ find_doubt(const struct scope *scope, const struct tally *tally,
 }
 
 static void
-advise(const struct state *state, const struct probe *probe,
+advise(const struct state *state, const struct context *ctx,
        struct verdict *verdict)
 {
-	const struct scope *scope = &probe->scan->scope;
-	const struct device *dev = probe->dev;
+	const struct scope *scope = &ctx->scan->scope;
+	const struct device *dev = ctx->dev;
 
 	if (!scope->is_whole)
 		APPEND(verdict->why,
@@ -174,7 +182,7 @@ advise(const struct state *state, const struct probe *probe,
 		APPEND(verdict->why,
 		       ", and some of your own cannot be inspected: %s",
 		       scope->own_hidden);
-	if (dev->driver->profiling_on && !probe->count->has_counters &&
+	if (dev->driver->profiling_on && !ctx->primary->has_counters &&
 	    !isnan(state->profiling) &&
 	    (state->lacks_counters || !scope->is_shut_out))
 		PRINT(verdict->fix, "echo %s | sudo tee %s/profiling\n",
@@ -182,48 +190,48 @@ advise(const struct state *state, const struct probe *probe,
 }
 
 static bool
-read_clients(struct state *state, const struct probe *probe,
+read_clients(struct state *state, const struct context *ctx,
              struct reading *reading)
 {
-	const struct scope *scope = &probe->scan->scope;
+	const struct scope *scope = &ctx->scan->scope;
 	struct tally tally;
 
-	if (!scan_update(probe->scan, probe->now_ns)) {
+	if (!scan_update(ctx->scan, ctx->now_ns)) {
 		PRINT(reading->note, "cannot list the processes in %s: %s",
-		      trace_is_on() ? "procfs" : probe->request->proc,
+		      trace_is_on() ? "procfs" : ctx->request->proc,
 		      scope->error == ESRCH ? "procfs is not mounted there"
 		                            : strerror(scope->error));
 		reading->doubt = &uncounted_doubt;
 		return false;
 	}
-	tally = clients_read(probe->clients, reading, !probe->has_baseline,
-	                     reading_ceiling(probe->whole, reading));
+	tally = clients_read(ctx->clients, reading,
+	                     reading_ceiling(ctx->device_wide, reading));
 	reading->partial =
-		!scope->is_whole || tally.error || device_is_shared(probe->dev);
-	reading->has_counters =
-		knows_load(state, probe, scope, &tally, reading);
+		!scope->is_whole || tally.error || device_is_shared(ctx->dev);
+	reading->has_counters = knows_load(state, ctx, scope, &tally, reading);
 	/* A new client's first read is only a baseline. */
 	reading->wants_another =
 		reading->has_counters && tally.found && tally.has_uncounted;
 	if (state->has_read && reading->has_counters &&
 	    (tally.has_measured || !tally.has_uncounted))
-		add_engines(probe->dev, &tally, reading);
+		add_engines(ctx->dev, &tally, reading);
 	state->has_read = true;
 	reading->doubt = find_doubt(scope, &tally, reading);
 	/* -b fdinfo asks for the plain sum of the clients that are known. */
-	if (probe->request->source) {
+	if (ctx->request->source) {
 		reading->doubt = tally.has_unfound ? &unfound_doubt : NULL;
-		reading->booked = UNKNOWN;
+		reading->unclamped = UNKNOWN;
 	}
 	return true;
 }
 
-const struct source fdinfo_source = {
+const struct source drm_fdinfo = {
 	.name = "fdinfo",
 	.about = "the sum of each client's own counters",
-	.flags = LISTS_PROCESSES | IS_FLOOR,
+	.flags = LISTS_PROCESSES | MAY_MISS_WORK,
 	.size = sizeof(struct state),
-	.peek = peek,
+	.touches = touches,
+	.add_hints = add_hints,
 	.read = read_clients,
 	.advise = advise,
 };

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 
+#include "backends/devices/names.h"
 #include "backends/source.h"
 #include "backends/system/fs.h"
 #include "backends/system/perf.h"
@@ -13,6 +14,28 @@ struct state {
 	struct engine engines[MAX_ENGINES];
 	struct counter counters[MAX_ENGINES];
 };
+
+/* The PMU named plain i915 is the integrated GPU's; on patched kernels, any
+ * GPU's. */
+static bool
+find_pmu(const struct context *ctx, char dir[PATH_SIZE])
+{
+	const struct devices *devices = ctx->scan->devices;
+	const struct device *dev = ctx->dev;
+
+	if (perf_find(dev, "type", dir))
+		return true;
+	for (size_t i = 0; i < devices->count; i++) {
+		const struct device *other = devices->each[i];
+
+		if (strcmp(dev->is.id, "0000:00:02.0") != 0 && other != dev &&
+		    other->driver == dev->driver &&
+		    !perf_find(other, "type", dir))
+			return false;
+	}
+	copy_string(dir, PATH_SIZE, PMUS "/i915");
+	return fs_check(dir, "type") == 0;
+}
 
 static int
 add_engine(struct state *state, const char *dir, const char *event)
@@ -24,13 +47,13 @@ add_engine(struct state *state, const char *dir, const char *event)
 }
 
 static bool
-init(struct state *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
 	char dir[PATH_SIZE];
 	struct paths events;
 	int error = 0;
 
-	if (!perf_start(&state->perf, probe->devices, probe->dev, dir, verdict))
+	if (!perf_start(&state->perf, find_pmu(ctx, dir) ? dir : NULL, verdict))
 		return false;
 	events = fs_list(dir, "events/*-busy");
 	if (!events.count || events.count > MAX_ENGINES) {
@@ -46,25 +69,21 @@ init(struct state *state, const struct probe *probe, struct verdict *verdict)
 }
 
 static bool
-read_engines(struct state *state, const struct probe *probe,
+read_engines(struct state *state, const struct context *ctx,
              struct reading *reading)
 {
 	struct perf *perf = &state->perf;
 	int error = perf_read(perf);
 
-	(void)probe;
+	(void)ctx;
 	if (error)
 		PRINT(reading->note, "cannot read the PMU: %s",
 		      strerror(error));
-	for (size_t i = 0; !error && i < perf->count; i++) {
-		state->engines[i].busy = counter_advance(
-			&state->counters[i],
+	for (size_t i = 0; !error && i < perf->count; i++)
+		reading_add_counter(
+			reading, state->engines[i], &state->counters[i],
 			(struct counter){ perf->group.value[i],
-		                          perf->group.enabled_ns });
-		reading->has_fallen |=
-			state->counters[i].busy != perf->group.value[i];
-		reading_add_engine(reading, state->engines[i]);
-	}
+		                          perf->group.enabled_ns, true });
 	return !error;
 }
 
@@ -74,7 +93,7 @@ finish(struct state *state)
 	perf_close(&state->perf);
 }
 
-const struct source pmu_source = {
+const struct source i915_pmu = {
 	.name = "pmu",
 	.about = "the kernel's counters for each engine, with all users' work",
 	.size = sizeof(struct state),

@@ -1,9 +1,11 @@
 /*
- * Intel's whole device, from the time that each GT (a group of engines) has
- * spent asleep. The share of the time awake is a ceiling for the load, and on
- * real machines the load is about the square of that share. But any animation
- * keeps a GT awake at its resting clock, so there is a guess only while the
- * driver has raised the clock.
+ * The device-wide source of i915 and xe. It reads the time that each GT (a
+ * group of engines) has spent asleep, which the kernel calls its residency.
+ *
+ * The share of the time awake is a ceiling for the load, and on real machines
+ * the load is about the square of that share. But any animation keeps a GT
+ * awake at its resting clock, so there is a guess only while the clock is
+ * raised.
  */
 #include "backends/source.h"
 #include "backends/system/fs.h"
@@ -64,12 +66,11 @@ add_gt(struct state *state, const char *dir)
 }
 
 static bool
-init(struct state *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
 	(void)verdict;
 	for (size_t i = 0; i < LENGTH(layouts) && !state->count; i++) {
-		struct paths found =
-			fs_list(probe->dev->dir, layouts[i].folders);
+		struct paths found = fs_list(ctx->dev->dir, layouts[i].folders);
 
 		state->layout = &layouts[i];
 		for (size_t j = 0; j < found.count && state->count < MAX_GTS;
@@ -77,7 +78,7 @@ init(struct state *state, const struct probe *probe, struct verdict *verdict)
 			add_gt(state, found.path[j]);
 		free(found.path);
 	}
-	if (state->count && fs_find(state->card, probe->dev->dir,
+	if (state->count && fs_find(state->card, ctx->dev->dir,
 	                            "drm/card*/gt_act_freq_mhz", NULL))
 		*strrchr(state->card, '/') = '\0';
 	return state->count;
@@ -93,15 +94,15 @@ read_actual(const struct state *state, const struct gt *gt)
 
 /* i915 reads its actual clock only if the device is in use anyway. */
 static void
-peek(struct state *state, const struct probe *probe, struct signs *signs)
+add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
-	if (state->card[0] && probe->is_awake && probe->can_suspend)
-		signs->activity = read_actual(state, state->gts);
+	if (state->card[0] && ctx->is_awake && ctx->can_suspend)
+		hints->activity = read_actual(state, state->gts);
 }
 
 /* In percent of the time since the last read, or UNKNOWN. */
 static double
-read_awake(const struct state *state, struct gt *gt, const struct probe *probe)
+read_awake(const struct state *state, struct gt *gt, const struct context *ctx)
 {
 	double before_ms = gt->asleep_ms, gap_ms, asleep;
 	uint64_t before_ns = gt->read_ns;
@@ -113,8 +114,9 @@ read_awake(const struct state *state, struct gt *gt, const struct probe *probe)
 	gap_ms = (double)(gt->read_ns - before_ns) / MS;
 	asleep = (gt->asleep_ms - before_ms) / gap_ms;
 	/* Two readers at once can make xe's total jump. */
-	if (!probe->has_baseline || gap_ms > LONGEST_GAP_MS ||
-	    !(asleep >= 0 && asleep < 1.25) || gt->asleep_ms == gt->stuck_ms)
+	if (!ctx->device_wide->has_baseline || !before_ns ||
+	    gap_ms > LONGEST_GAP_MS || !(asleep >= 0 && asleep < 1.25) ||
+	    gt->asleep_ms == gt->stuck_ms)
 		return UNKNOWN;
 	/* On some machines the total stands still though the GT sleeps. */
 	if (asleep == 0 && state->card[0] && read_actual(state, gt) == 0) {
@@ -165,24 +167,25 @@ add_guess(struct state *state, const struct gt *gt, double awake,
  * so it takes a raised clock or counted work to tell.
  */
 static bool
-is_at_work(const struct state *state, struct gt *gt, const struct probe *probe)
+is_at_work(const struct state *state, struct gt *gt, const struct context *ctx)
 {
 	double actual = read_actual(state, gt);
 
 	return is_above(gt, actual, RAISED) ||
-	       (actual > 0 && probe->count->value[VALUE_BUSY] != 0);
+	       (actual > 0 && ctx->primary->value[VALUE_BUSY] != 0);
 }
 
-static bool
-read_whole(struct state *state, const struct probe *probe,
-           struct reading *reading)
+/* Sets the ceilings, and makes the guess. */
+static void
+read_ceiling(struct state *state, const struct context *ctx,
+             struct reading *reading)
 {
 	state->guess = UNKNOWN;
 	state->is_clock_high = false;
 	reading->ceiling = 0;
 	for (struct gt *gt = state->gts; gt < state->gts + state->count; gt++) {
-		double before = probe->has_baseline ? gt->requested : UNKNOWN;
-		double awake = read_awake(state, gt, probe);
+		double before = reading->has_baseline ? gt->requested : UNKNOWN;
+		double awake = read_awake(state, gt, ctx);
 
 		reading->gt_ceilings[gt->number] = awake;
 		if (isnan(awake) || awake > reading->ceiling)
@@ -191,55 +194,57 @@ read_whole(struct state *state, const struct probe *probe,
 		/* Asking xe for the clock would wake a GT that has slept. */
 		if (awake < IDLE_PERCENT)
 			continue;
-		read_limits(state->layout, gt, probe->now_ns);
-		if (probe->can_suspend && (!probe->has_baseline || awake > 0))
-			reading->wants_another |= is_at_work(state, gt, probe);
+		read_limits(state->layout, gt, ctx->now_ns);
+		if (ctx->can_suspend && (!reading->has_baseline || awake > 0))
+			reading->wants_another |= is_at_work(state, gt, ctx);
 		gt->requested = fs_number(gt->dir, state->layout->requested);
 		add_guess(state, gt, awake, before);
 	}
-	return true;
 }
 
-/* The guess is rough, so it takes a lot to overrule a count that shows work. */
+/* The guess is rough, so it takes a lot to overrule fdinfo if that shows work.
+ */
 static enum finding
-find(const struct state *state, const struct reading *count, double ceiling)
+find(const struct state *state, const struct reading *primary, double ceiling)
 {
-	double counted = count->value[VALUE_BUSY], guess = state->guess;
-	bool misses_most = guess >= 20 && guess > 4 * counted;
+	double seen = primary->value[VALUE_BUSY], guess = state->guess;
+	bool misses_most = guess >= 20 && guess > 4 * seen;
 
-	if (counted == 0 ? guess >= IDLE_PERCENT
-	                 : state->is_clock_high &&
-	                           (misses_most ||
-	                            (count->doubt && guess >= counted + 10)))
-		return CONFIRMED;
-	if (count->partial && (misses_most || guess >= counted + 50 ||
-	                       (ceiling >= 10 && counted < ceiling / 10)))
+	if (seen == 0 ? guess >= IDLE_PERCENT
+	              : state->is_clock_high &&
+	                        (misses_most ||
+	                         (primary->doubt && guess >= seen + 10)))
+		return GUESSED;
+	if (primary->partial && (misses_most || guess >= seen + 50 ||
+	                         (ceiling >= 10 && seen < ceiling / 10)))
 		return SUSPECTED;
 	return isnan(ceiling) ? UNCHECKED : CLEARED;
 }
 
-static void
-weigh(struct state *state, const struct probe *probe, struct reading *reading)
+static bool
+read_load(struct state *state, const struct context *ctx,
+          struct reading *reading)
 {
 	struct engine device = { "device", .busy = state->guess };
 
-	reading->finding = find(state, probe->count, reading->ceiling);
-	/* With no count at all, the guess needs no raised clock. */
-	if (isnan(probe->count->value[VALUE_BUSY]) &&
+	reading->finding = find(state, ctx->primary, reading->ceiling);
+	/* If fdinfo gives no load, the guess needs no raised clock. */
+	if (isnan(ctx->primary->value[VALUE_BUSY]) &&
 	    !isnan(reading->ceiling)) {
 		device.busy = reading->ceiling * reading->ceiling / 100;
-		reading->finding = CONFIRMED;
+		reading->finding = GUESSED;
 	}
 	reading_add_engine(reading, device);
+	return true;
 }
 
-const struct source residency_source = {
+const struct source intel_residency = {
 	.name = "sysfs",
 	.about = "time awake and clock, for an estimate of what fdinfo misses",
-	.flags = READ_TOUCHES,
+	.touches = always_touches,
 	.size = sizeof(struct state),
 	.init = init,
-	.peek = peek,
-	.read = read_whole,
-	.weigh = weigh,
+	.add_hints = add_hints,
+	.read_ceiling = read_ceiling,
+	.read = read_load,
 };

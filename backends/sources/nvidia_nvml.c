@@ -1,6 +1,7 @@
 /* NVIDIA's proprietary driver, through its library. Every call wakes a GPU. */
 #include <sys/sysmacros.h>
 
+#include "backends/devices/names.h"
 #include "backends/power/pm.h"
 #include "backends/source.h"
 #include "backends/system/fs.h"
@@ -13,6 +14,7 @@
 #define WINDOW_NS (1050 * MS)
 /* For this long after an attach, that window may hold the driver's start. */
 #define STARTING_NS (900 * MS)
+#define LONGEST_ATTACH_NS (5 * SECOND)
 #define CLOSE 5 /* points: a mean this near that figure gives way to it */
 #define LONGEST_PAUSE_NS (300 * SECOND)
 #define LONGEST_AWAY_NS (60 * SECOND)
@@ -50,6 +52,10 @@ static const struct doubt window_doubt = {
 	"the driver's figure covers only the last second",
 	"use an interval of 1 s or less",
 };
+static const struct doubt attach_doubt = {
+	"the driver is starting, so these are the last figures",
+	"wait a few seconds",
+};
 static const struct doubt start_doubt = {
 	"the driver has just started, which looks like work on a card with ECC",
 	"wait a second",
@@ -60,26 +66,26 @@ static const struct doubt unused_doubt = {
 };
 
 static bool
-init(struct state *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
-	const char *fault = nvml_load(&state->nvml, probe->dev->is.id);
+	const char *fault = nvml_load(&state->nvml, ctx->dev->is.id);
 
 	if (fault)
 		PRINT(verdict->why, "cannot load NVIDIA's library: %s", fault);
 	else
-		watch_count_opens(probe->scan->watch);
+		watch_count_opens(ctx->scan->watch);
 	state->users = UNKNOWN;
 	return !fault;
 }
 
 /* The library works on all of the driver's GPUs at once. */
 static bool
-would_wake_a_gpu(const struct probe *probe)
+would_wake_a_gpu(const struct context *ctx)
 {
-	for (size_t i = 0; i < probe->devices->count; i++) {
-		const struct device *dev = probe->devices->each[i];
+	for (size_t i = 0; i < ctx->scan->devices->count; i++) {
+		const struct device *dev = ctx->scan->devices->each[i];
 
-		if (dev->driver == probe->dev->driver && !pm_is_awake(dev))
+		if (dev->driver == ctx->dev->driver && !pm_is_awake(dev))
 			return true;
 	}
 	return false;
@@ -115,26 +121,26 @@ detach(struct state *state)
 }
 
 static void
-peek(struct state *state, const struct probe *probe, struct signs *signs)
+add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
-	(void)probe;
-	signs->keeper = find_keeper(state);
+	(void)ctx;
+	hints->keeper = find_keeper(state);
 	/* While the library is attached, the opens may be its own. */
-	signs->was_opened = !state->nvml.is_started &&
-	                    (users_grew(state) || signs->was_opened);
-	state->is_unused &= !signs->was_opened;
+	hints->was_opened = !state->nvml.is_started &&
+	                    (users_grew(state) || hints->was_opened);
+	state->is_unused &= !hints->was_opened;
 }
 
 /* power/control proves nothing: udev rules set it to auto on desktops too. */
 static bool
-never_sleeps(const struct probe *probe)
+never_sleeps(const struct context *ctx)
 {
 	static const char label[] = "Runtime D3 status:";
 	char name[PATH_SIZE], text[1024];
 	const char *status;
 
-	PRINT(name, "driver/nvidia/gpus/%s/power", probe->dev->is.id);
-	fs_read(probe->request->proc, name, text, sizeof(text));
+	PRINT(name, "driver/nvidia/gpus/%s/power", ctx->dev->is.id);
+	fs_read(ctx->request->proc, name, text, sizeof(text));
 	if (!(status = strstr(text, label)))
 		return false;
 	status += strlen(label) + strspn(status + strlen(label), " \t");
@@ -144,25 +150,27 @@ never_sleeps(const struct probe *probe)
 
 /* A failed attach can write to the kernel's log, so retries grow rarer. */
 static int
-attach(struct state *state, const struct probe *probe, struct reading *reading)
+attach(struct state *state, const struct context *ctx, struct reading *reading)
 {
 	char name[PRODUCT_SIZE] = "";
 	struct nvml_call mig_mode = { "MigMode", .form = NVML_ANSWER_MORE };
 	unsigned minor = 0, mig = 0;
 
-	if (!retry_due(&state->retry, probe->now_ns, LONGEST_PAUSE_NS) &&
+	if (!retry_due(&state->retry, ctx->now_ns, LONGEST_PAUSE_NS) &&
 	    state->error)
 		return state->error;
 	if (!state->nvml.is_started)
-		state->started_ns = probe->now_ns;
+		state->started_ns = ctx->now_ns;
 	/* A card that was not in use takes a second or two to start. */
-	stall_be_patient(probe->request->once);
-	reading->is_starting = true;
+	stall_be_patient(ctx->request->once);
+	reading->slow_call =
+		(struct slow_call){ ctx->now_ns + LONGEST_ATTACH_NS,
+		                    &attach_doubt };
 	state->error = nvml_attach(&state->nvml);
-	reading->is_starting = false;
+	reading->slow_call.until_ns = 0;
 	stall_be_patient(false);
 	if (state->error == NVML_MISMATCH)
-		state->retry = (struct retry){ probe->now_ns + LONGEST_PAUSE_NS,
+		state->retry = (struct retry){ ctx->now_ns + LONGEST_PAUSE_NS,
 			                       LONGEST_PAUSE_NS };
 	if (state->error)
 		return state->error;
@@ -171,8 +179,8 @@ attach(struct state *state, const struct probe *probe, struct reading *reading)
 		LONGEST_AWAY_NS, known_max(STEADY_NS - 50 * MS,
 	                                   20 * (double)(state->attached_ns -
 	                                                 state->started_ns)));
-	state->never_sleeps = never_sleeps(probe);
-	if (probe->request->wants & WANT_NAME && !reading->name[0] &&
+	state->never_sleeps = never_sleeps(ctx);
+	if (ctx->request->wants & WANT_NAME && !reading->name[0] &&
 	    !nvml_get(&state->nvml,
 	              (struct nvml_call){ "Name", .form = NVML_TEXT_SIZE },
 	              name, sizeof(name)))
@@ -251,16 +259,16 @@ mean_load(struct state *state, uint64_t span_ns, unsigned momentary)
 }
 
 static int
-read_shaders(struct state *state, const struct probe *probe,
+read_shaders(struct state *state, const struct context *ctx,
              struct reading *reading)
 {
-	uint64_t interval_ns = probe->request->interval_ns;
-	uint64_t span_ns = state->read_ns ? probe->now_ns - state->read_ns : 0;
+	uint64_t interval_ns = ctx->request->interval_ns;
+	uint64_t span_ns = state->read_ns ? ctx->now_ns - state->read_ns : 0;
 	unsigned rates[2] = { 0 };
 	int error = GET("UtilizationRates", rates);
 	double mean = UNKNOWN;
 
-	state->read_ns = probe->now_ns;
+	state->read_ns = ctx->now_ns;
 	if (error)
 		return error;
 	reading->value[VALUE_MEM_BUSY] =
@@ -369,7 +377,7 @@ report_processes(const struct processes *list, struct reading *reading)
 
 /* Each list takes a lock that games need. Returns whether both are empty. */
 static bool
-list_processes(struct state *state, const struct probe *probe,
+list_processes(struct state *state, const struct context *ctx,
                bool with_graphics)
 {
 	struct processes *list = &state->list;
@@ -382,9 +390,9 @@ list_processes(struct state *state, const struct probe *probe,
 	has_failed |=
 		!with_graphics ||
 		read_running(list, &state->nvml, "GraphicsRunningProcesses_v2");
-	if (probe->request->wants & WANT_PROCESSES && list->count) {
+	if (ctx->request->wants & WANT_PROCESSES && list->count) {
 		for (size_t i = 0; i < list->count; i++)
-			process_name(list->each[i].name, probe->request,
+			process_name(list->each[i].name, ctx->request,
 			             list->each[i].pid);
 		read_activity(state);
 	}
@@ -393,60 +401,59 @@ list_processes(struct state *state, const struct probe *probe,
 
 /* Where the GPU shares the machine's memory, only processes have a figure. */
 static bool
-needs_processes(const struct probe *probe, const struct reading *reading)
+needs_processes(const struct context *ctx, const struct reading *reading)
 {
-	return probe->request->wants & WANT_PROCESSES ||
-	       (probe->request->wants & WANT_MEMORY &&
+	return ctx->request->wants & WANT_PROCESSES ||
+	       (ctx->request->wants & WANT_MEMORY &&
 	        isnan(reading->value[VALUE_MEM]));
 }
 
 /* What keeps the card awake, and whether gpubar is all that holds it. */
 static void
-read_users(struct state *state, const struct probe *probe,
+read_users(struct state *state, const struct context *ctx,
            struct reading *reading)
 {
-	bool wants_list = needs_processes(probe, reading);
+	bool wants_list = needs_processes(ctx, reading);
 	bool is_busy = reading->value[VALUE_BUSY] > 0, may_be_unused, is_empty;
 	unsigned display = 0;
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
-	                !probe->can_suspend && !device_is_wsl(probe->dev);
+	                !ctx->can_suspend && !device_is_wsl(ctx->dev);
 	reading->has_display = state->has_display = display;
-	state->listed_ns = probe->now_ns;
+	state->listed_ns = ctx->now_ns;
 	if (display && !wants_list)
 		return;
-	is_empty = list_processes(state, probe, wants_list || may_be_unused);
+	is_empty = list_processes(state, ctx, wants_list || may_be_unused);
 	/*
 	 * Work with empty lists may be of a job that has just ended. If it goes
 	 * on, it is the host's, which the lists in a container leave out.
 	 */
 	if (is_empty && is_busy && state->has_unlisted_work)
-		state->unlisted_ns = probe->now_ns;
+		state->unlisted_ns = ctx->now_ns;
 	state->has_unlisted_work = is_empty && is_busy;
 	state->is_unused =
 		may_be_unused && is_empty && !is_busy &&
 		(!state->unlisted_ns ||
-	         probe->now_ns >= state->unlisted_ns + LONGEST_AWAY_NS) &&
+	         ctx->now_ns >= state->unlisted_ns + LONGEST_AWAY_NS) &&
 		(state->is_unused ||
-	         probe->now_ns >= state->attached_ns + LISTS_NS) &&
-		!(scan_update(probe->scan, probe->now_ns) &&
-	          holders_any(&probe->scan->holders, probe->dev,
-	                      reading->node));
+	         ctx->now_ns >= state->attached_ns + LISTS_NS) &&
+		!(scan_update(ctx->scan, ctx->now_ns) &&
+	          holders_any(&ctx->scan->holders, ctx->dev, reading->node));
 }
 
 /* With ECC, the driver wipes the memory of a card that no program was using. */
 static void
-discount_start(struct state *state, const struct probe *probe,
+discount_start(struct state *state, const struct context *ctx,
                struct reading *reading)
 {
 	struct nvml_call call = { "EccMode", .form = NVML_ANSWER_MORE };
 	unsigned has_ecc = true;
 
-	if (probe->now_ns >= state->attached_ns + STARTING_NS ||
+	if (ctx->now_ns >= state->attached_ns + STARTING_NS ||
 	    !(reading->value[VALUE_BUSY] > 0) ||
 	    nvml_get(&state->nvml, call, &has_ecc, sizeof(has_ecc)) ==
 	            NVML_NOT_SUPPORTED ||
-	    !has_ecc || !list_processes(state, probe, true))
+	    !has_ecc || !list_processes(state, ctx, true))
 		return;
 	reading_clear(reading);
 	add_engine(reading, "gpu", 0);
@@ -481,15 +488,15 @@ is_restart_due(struct state *state, int error_before, uint64_t now_ns)
 }
 
 static bool
-read_load(struct state *state, const struct probe *probe,
+read_load(struct state *state, const struct context *ctx,
           struct reading *reading)
 {
 	bool was_unused = state->is_unused;
 	int error = 0, error_before = state->load_error;
 
-	if (was_unused && !probe->can_suspend &&
-	    state->values.wants == probe->request->wants &&
-	    probe->now_ns - state->read_ns < state->away_ns) {
+	if (was_unused && !ctx->can_suspend &&
+	    state->values.wants == ctx->request->wants &&
+	    ctx->now_ns - state->read_ns < state->away_ns) {
 		memcpy(reading->value, state->values.last,
 		       sizeof(reading->value));
 		if (state->load_error)
@@ -499,15 +506,15 @@ read_load(struct state *state, const struct probe *probe,
 		reading->doubt = &unused_doubt;
 		return true;
 	}
-	if (would_wake_a_gpu(probe)) {
+	if (would_wake_a_gpu(ctx)) {
 		detach(state);
 		PRINT(reading->note, "NVML would wake another NVIDIA GPU");
 		return true;
 	}
 	if (!state->nvml.handle)
-		error = attach(state, probe, reading);
+		error = attach(state, ctx, reading);
 	if (!error)
-		error = state->load_error = read_shaders(state, probe, reading);
+		error = state->load_error = read_shaders(state, ctx, reading);
 	if (error)
 		explain(state, reading, error);
 	if (error == NVML_GPU_LOST || error == NVML_UNINITIALIZED) {
@@ -517,16 +524,16 @@ read_load(struct state *state, const struct probe *probe,
 	if (!state->nvml.handle)
 		return false;
 	state->retry = (struct retry){ 0 };
-	discount_start(state, probe, reading);
+	discount_start(state, ctx, reading);
 	if (reading->engine_count)
 		read_codecs(state, reading);
-	nvml_values_read(&state->values, &state->nvml, probe->request->wants,
-	                 reading->value, probe->now_ns);
-	if (!state->listed_ns || probe->now_ns - state->listed_ns >= LISTS_NS)
-		read_users(state, probe, reading);
-	if (needs_processes(probe, reading))
+	nvml_values_read(&state->values, &state->nvml, ctx->request->wants,
+	                 reading->value, ctx->now_ns);
+	if (!state->listed_ns || ctx->now_ns - state->listed_ns >= LISTS_NS)
+		read_users(state, ctx, reading);
+	if (needs_processes(ctx, reading))
 		report_processes(&state->list, reading);
-	if (is_restart_due(state, error_before, probe->now_ns) ||
+	if (is_restart_due(state, error_before, ctx->now_ns) ||
 	    state->is_unused)
 		detach(state);
 	if (state->is_unused && was_unused)
@@ -542,13 +549,14 @@ finish(struct state *state)
 	free(state->list.each);
 }
 
-const struct source nvml_source = {
+const struct source nvidia_nvml = {
 	.name = "nvml",
 	.about = "NVIDIA's library, with all users' work",
-	.flags = IS_MOMENTARY | LISTS_PROCESSES | READ_TOUCHES,
+	.flags = IS_MOMENTARY | LISTS_PROCESSES,
+	.touches = always_touches,
 	.size = sizeof(struct state),
 	.init = init,
-	.peek = peek,
+	.add_hints = add_hints,
 	.read = read_load,
 	.release = detach,
 	.finish = finish,

@@ -1,54 +1,26 @@
-/* Drivers that publish running totals of busy time. */
+/* A Raspberry Pi's GPU, whose driver keeps a running total for each queue. */
+#include "backends/devices/names.h"
 #include "backends/source.h"
 #include "backends/system/fs.h"
 
-#define BUSY_TIME "npu_busy_time_us"
-#define QUEUE_STATS "gpu_stats"
+#define FILE_NAME "gpu_stats"
 
 struct state {
 	struct counter counters[MAX_ENGINES];
 };
 
-static void
-add_counter(struct state *state, const struct probe *probe,
-            struct reading *reading, const char *name, struct counter now)
-{
-	size_t at = reading->engine_count;
-	struct engine engine;
-
-	if (at == MAX_ENGINES ||
-	    !engine_init(&engine, name, strcspn(name, " \t"),
-	                 probe->dev->is.kind))
-		return;
-	engine.busy = counter_advance(&state->counters[at], now);
-	reading->has_fallen |= state->counters[at].busy != now.busy;
-	reading_add_engine(reading, engine);
-}
-
+/* The file has a heading, then rows of queue, timestamp, jobs and run time. */
 static bool
-read_busy_time(struct state *state, const struct probe *probe,
-               struct reading *reading)
-{
-	double busy_us = fs_number(probe->dev->dir, BUSY_TIME);
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-
-	if (busy_us >= 0)
-		add_counter(
-			state, probe, reading, "npu",
-			(struct counter){ (uint64_t)busy_us * 1000, now_ns });
-	return reading->engine_count;
-}
-
-/* A heading, then rows of queue, timestamp, jobs and run time. */
-static bool
-read_queue_stats(struct state *state, const struct probe *probe,
-                 struct reading *reading)
+read_load(struct state *state, const struct context *ctx,
+          struct reading *reading)
 {
 	char text[2048];
 
-	fs_read(probe->dev->dir, QUEUE_STATS, text, sizeof(text));
-	for (const char *row = text; (row = strchr(row, '\n'));) {
+	fs_read(ctx->dev->dir, FILE_NAME, text, sizeof(text));
+	for (const char *row = text; (row = strchr(row, '\n')) &&
+	                             reading->engine_count < MAX_ENGINES;) {
 		const char *name = ++row;
+		struct engine engine;
 		uint64_t column[3];
 		size_t count = 0;
 
@@ -56,25 +28,21 @@ read_queue_stats(struct state *state, const struct probe *probe,
 		do
 			row += strspn(row, " \t");
 		while (parse_u64(&row, &column[count]) && ++count < 3);
-		if (count == 3)
-			add_counter(state, probe, reading, name,
-			            (struct counter){ column[2], column[0] });
+		if (count == 3 &&
+		    engine_init(&engine, name, strcspn(name, " \t"),
+		                ctx->dev->is.kind))
+			reading_add_counter(
+				reading, engine,
+				&state->counters[reading->engine_count],
+				(struct counter){ column[2], column[0], true });
 	}
 	return reading->engine_count;
 }
 
-const struct source busy_time_source = {
-	.name = "sysfs",
-	.about = "the driver's total of busy time, with all users' work",
-	.file = BUSY_TIME,
-	.size = sizeof(struct state),
-	.read = read_busy_time,
-};
-
-const struct source queue_stats_source = {
+const struct source v3d_queues = {
 	.name = "sysfs",
 	.about = "the driver's totals for each queue, with all users' work",
-	.file = QUEUE_STATS,
+	.file = FILE_NAME,
 	.size = sizeof(struct state),
-	.read = read_queue_stats,
+	.read = read_load,
 };

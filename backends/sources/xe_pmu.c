@@ -1,19 +1,22 @@
 /*
- * xe's perf counters: the busy ticks of each engine, whoever uses it. They keep
- * their GT awake, so they are open only while the count may be missing work,
- * and only on the GTs that are in use.
+ * xe's perf counters give the busy ticks of each engine, whoever uses it. But
+ * they keep their GT (a group of engines) awake. So this device-wide source
+ * goes by intel_residency's guess as a rule. It opens the counters only while
+ * that shows work which fdinfo may miss, and only on the GTs that are in use.
  */
 #include <errno.h>
 
+#include "backends/devices/names.h"
 #include "backends/source.h"
 #include "backends/system/perf.h"
 
 #define LEAST 10 /* percent: less work than this is not measured */
-/* The PMU closes once the count has matched it for this long. */
+/* The PMU closes once fdinfo has matched it for this long. */
 #define EXPLAINED_NS (5 * SECOND - 20 * MS)
-/* No reopening for this long: other copies' open counters look like work. */
+/* It then stays closed this long, since another copy's counters look like work.
+ */
 #define PAUSE_NS (8 * SECOND)
-#define GLANCE_NS (2 * SECOND) /* to close in time at a longer interval */
+#define BETWEEN_NS (2 * SECOND) /* to close in time at a longer interval */
 
 #define CONFIG(gt, class, instance, event)                                     \
 	((gt) << 60 | (class) << 20 | (instance) << 12 | (event))
@@ -22,7 +25,10 @@ enum { NO_EVENT, ACTIVE_TICKS = 2, TOTAL_TICKS };
 
 static const char *const classes[] = { "rcs", "bcs", "vcs", "vecs", "ccs" };
 
+extern const struct source intel_residency;
+
 struct state {
+	void *residency;  /* the state of intel_residency */
 	struct perf perf; /* a pair of counters for each engine */
 	unsigned gts;     /* a bit for each that is open */
 	unsigned absent_gts;
@@ -31,30 +37,31 @@ struct state {
 		unsigned gt;
 		struct counter at_tick, at_wake;
 	} meters[MAX_ENGINES];
-	uint64_t missed_ns; /* when the count last fell short */
+	uint64_t missed_ns; /* when fdinfo last fell short of the PMU */
 	uint64_t pause_end_ns;
-};
-
-static const struct doubt shared_doubt = {
-	"it leaves out the work of virtual machines, which share this device",
-	"there is none while virtual machines share the device",
 };
 
 /* The kernel checks the right before the event, so a bad one wakes nothing. */
 static bool
-init(struct state *state, const struct probe *probe, struct verdict *verdict)
+init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
 	char dir[PATH_SIZE];
 	int error;
 
-	if (!perf_start(&state->perf, probe->devices, probe->dev, dir, verdict))
+	if (!perf_start(&state->perf,
+	                perf_find(ctx->dev, "events/engine-active-ticks", dir)
+	                        ? dir
+	                        : NULL,
+	                verdict))
 		return false;
 	error = perf_add(&state->perf, NO_EVENT);
 	perf_close(&state->perf);
-	if (!error || error == ENOENT)
-		return true;
-	perf_explain(verdict, error);
-	return false;
+	if (error && error != ENOENT) {
+		perf_explain(verdict, error);
+		return false;
+	}
+	state->residency = must(calloc(1, intel_residency.size));
+	return intel_residency.init(state->residency, ctx, verdict);
 }
 
 static void
@@ -87,13 +94,12 @@ add_class(struct state *state, uint64_t gt, uint64_t class)
 	return error;
 }
 
-/* The counts start at 0, which counter_advance would take for no reading. */
 static struct counter
 ticks(const struct state *state, size_t engine)
 {
 	const uint64_t *pair = &state->perf.group.value[2 * engine];
 
-	return (struct counter){ pair[0], pair[1] + SECOND };
+	return (struct counter){ pair[0], pair[1], true };
 }
 
 static void
@@ -137,129 +143,162 @@ read_lately(struct state *state)
 	return busy;
 }
 
-/* The next glance is due, unless the tick comes first or the PMU is closed. */
+/* When to check that the work goes on; 0 if the next tick will do. */
 static uint64_t
-next_glance(const struct state *state, const struct probe *probe)
+next_between(const struct state *state, const struct context *ctx)
 {
-	return state->gts && probe->request->interval_ns > GLANCE_NS
-	               ? probe->now_ns + GLANCE_NS
+	return state->gts && ctx->request->interval_ns > BETWEEN_NS
+	               ? ctx->now_ns + BETWEEN_NS
 	               : 0;
 }
 
 static uint64_t
-glance(struct state *state, const struct probe *probe)
+read_between_ticks(struct state *state, const struct context *ctx)
 {
 	if (!(read_lately(state) >= LEAST))
-		pause_pmu(state, probe->now_ns);
-	return next_glance(state, probe);
+		pause_pmu(state, ctx->now_ns);
+	return next_between(state, ctx);
 }
 
 /* The GTs that were awake for that much of the time, or are not known. */
 static unsigned
-gts_awake(const struct reading *whole, double percent)
+gts_awake(const struct reading *wide, double percent)
 {
 	unsigned gts = 0;
 
 	for (unsigned gt = 0; gt < MAX_GTS; gt++)
-		gts |= whole->gt_ceilings[gt] < percent ? 0 : 1U << gt;
+		gts |= wide->gt_ceilings[gt] < percent ? 0 : 1U << gt;
 	return gts;
 }
 
+/* Reads the open counters, and then opens or closes them to suit the work. */
 static void
-measure(struct state *state, const struct probe *probe, struct reading *reading)
+measure(struct state *state, const struct context *ctx, struct reading *reading)
 {
-	const struct reading *count = probe->count;
 	unsigned closed = ~(state->gts | state->absent_gts), working = 0;
-	double lately = read_lately(state), busy;
+	double lately = read_lately(state), busy = UNKNOWN;
+	size_t count = isnan(lately) ? 0 : state->perf.count / 2;
 
-	for (size_t i = 0; !isnan(lately) && i < state->perf.count / 2; i++) {
+	for (size_t i = 0; i < count; i++) {
 		struct meter *meter = &state->meters[i];
 
-		meter->engine.busy =
-			counter_advance(&meter->at_tick, ticks(state, i));
-		reading_add_engine(reading, meter->engine);
+		meter->engine.busy = at_most(
+			100, counter_advance(&meter->at_tick, ticks(state, i)));
+		busy = known_max(busy, meter->engine.busy);
 		if (meter->engine.busy >= IDLE_PERCENT)
 			working |= 1U << meter->gt;
 	}
-	busy = reading->value[VALUE_BUSY];
-	/* The figure holds unless a closed GT may have been busier. */
-	if (busy >= 0 && !(closed & gts_awake(probe->whole, busy + 1)))
-		reading->finding = CONFIRMED;
-	if (count->doubt || !(count->value[VALUE_BUSY] >= busy - 2))
-		state->missed_ns = probe->now_ns;
+	/* The figure replaces the guess, unless a closed GT may have been
+	 * busier. */
+	if (busy >= 0 && !(closed & gts_awake(reading, busy + 1))) {
+		reading->finding = MEASURED;
+		reading->engine_count = 0;
+		values_clear(reading->value);
+		for (size_t i = 0; i < count; i++)
+			reading_add_engine(reading, state->meters[i].engine);
+	}
+	if (ctx->primary->doubt ||
+	    !(ctx->primary->value[VALUE_BUSY] >= busy - 2))
+		state->missed_ns = ctx->now_ns;
 	/* A GT whose time awake is not known could not be opened again. */
-	working |= (closed & gts_awake(probe->whole, LEAST)) |
-	           (state->gts & gts_awake(probe->whole, INFINITY));
+	working |= (closed & gts_awake(reading, LEAST)) |
+	           (state->gts & gts_awake(reading, INFINITY));
 	if (!(lately >= LEAST) ||
-	    probe->now_ns >= state->missed_ns + EXPLAINED_NS)
-		pause_pmu(state, probe->now_ns);
+	    ctx->now_ns >= state->missed_ns + EXPLAINED_NS)
+		pause_pmu(state, ctx->now_ns);
 	else if (working != state->gts)
 		open_pmu(state, working);
 }
 
+/* Whether the guess shows enough work that fdinfo may have missed. */
 static bool
-has_cause(const struct reading *count, const struct reading *whole)
+has_cause(const struct reading *primary, const struct reading *guess)
 {
-	return (count->partial || count->doubt ||
-	        whole->finding == CONFIRMED) &&
-	       whole->value[VALUE_BUSY] >=
-	               known_max(0, count->value[VALUE_BUSY]) + LEAST;
+	return (primary->partial || primary->doubt ||
+	        guess->finding == GUESSED) &&
+	       guess->value[VALUE_BUSY] >=
+	               known_max(0, primary->value[VALUE_BUSY]) + LEAST;
+}
+
+static void
+read_ceiling(struct state *state, const struct context *ctx,
+             struct reading *reading)
+{
+	intel_residency.read_ceiling(state->residency, ctx, reading);
 }
 
 static bool
-read_ticks(struct state *state, const struct probe *probe,
-           struct reading *reading)
+read_load(struct state *state, const struct context *ctx,
+          struct reading *reading)
 {
+	intel_residency.read(state->residency, ctx, reading);
+	reading->cure =
+		"wait: such work is measured while it lasts, from 10% on";
 	/* If the device has slept, no other copy has its counters open. */
-	if (!probe->has_baseline)
+	if (!reading->has_baseline)
 		state->pause_end_ns = 0;
-	/* Each share has a clock of its own, so their loads cannot be added. */
-	if ((state->gts || probe->whole->ceiling != 0) &&
-	    device_is_shared(probe->dev)) {
+	/* Each virtual machine has a clock of its own, so their loads do not
+	 * add. */
+	if ((state->gts || reading->ceiling != 0) &&
+	    device_is_shared(ctx->dev)) {
 		close_pmu(state);
-		reading->doubt = &shared_doubt;
+		reading->cure =
+			"there is none while virtual machines share the device";
 	} else if (state->gts) {
-		measure(state, probe, reading);
-	} else if (probe->now_ns < state->pause_end_ns) {
-		reading->finding = CLEARED;
-	} else if (has_cause(probe->count, probe->whole)) {
-		open_pmu(state, gts_awake(probe->whole, LEAST));
-		state->missed_ns = probe->now_ns;
-		reading->wants_another = state->gts;
+		measure(state, ctx, reading);
+	} else if (ctx->now_ns < state->pause_end_ns) {
+		reading->may_be_gpubars = true;
+	} else if (has_cause(ctx->primary, reading)) {
+		open_pmu(state, gts_awake(reading, LEAST));
+		state->missed_ns = ctx->now_ns;
+		reading->began_measuring = state->gts;
 	}
-	reading->glance_ns = next_glance(state, probe);
+	reading->between_ns = next_between(state, ctx);
 	return true;
 }
 
 static void
-peek(struct state *state, const struct probe *probe, struct signs *signs)
+add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
-	(void)probe;
+	(void)ctx;
 	if (state->gts)
-		signs->keeper = BY_WORK;
+		hints->keeper = BY_WORK;
 }
 
 static void
-advise(const struct state *state, const struct probe *probe,
+advise(const struct state *state, const struct context *ctx,
        struct verdict *verdict)
 {
 	(void)state;
-	if (device_is_shared(probe->dev)) {
+	if (device_is_shared(ctx->dev)) {
 		verdict->use = NOT_USED;
-		COPY_STRING(verdict->why, shared_doubt.why);
+		COPY_STRING(
+			verdict->why,
+			"it leaves out the work of virtual machines, which share this device");
 	}
 }
 
-const struct source ticks_source = {
+static void
+finish(struct state *state)
+{
+	close_pmu(state);
+	free(state->residency);
+}
+
+const struct source xe_pmu = {
 	.name = "pmu",
 	.about =
 		"the kernel's counters, while there is work that fdinfo misses",
+	.not_alone =
+		"its PMU keeps it awake, so that is used only beside fdinfo: leave -b out",
 	.size = sizeof(struct state),
 	.init = init,
-	.peek = peek,
-	.read = read_ticks,
-	.glance = glance,
+	.touches = always_touches,
+	.add_hints = add_hints,
+	.read_ceiling = read_ceiling,
+	.read = read_load,
+	.read_between_ticks = read_between_ticks,
 	.advise = advise,
 	.release = close_pmu,
-	.finish = close_pmu,
+	.finish = finish,
 };

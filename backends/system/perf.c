@@ -12,35 +12,15 @@
 #include "stall.h"
 #include "trace.h"
 
-#define PMUS "/sys/bus/event_source/devices"
 #define JOULES_PER_COUNT 0x1p-32 /* in every event of the power PMU */
 
-static bool
-has_own_pmu(const struct device *dev, char dir[PATH_SIZE])
+bool
+perf_find(const struct device *dev, const char *file, char dir[PATH_SIZE])
 {
 	print_at(dir, PATH_SIZE, 0, PMUS "/%s_%s", dev->is.driver, dev->is.id);
 	for (char *colon; (colon = strchr(dir, ':'));)
 		*colon = '_';
-	return fs_check(dir, dev->driver->exact ? "events/engine-active-ticks"
-	                                        : "type") == 0;
-}
-
-/* i915's plain name is the integrated GPU's; on patched kernels, anyone's. */
-static bool
-find_pmu(const struct devices *devices, const struct device *dev,
-         char dir[PATH_SIZE])
-{
-	if (has_own_pmu(dev, dir))
-		return true;
-	for (size_t i = 0; i < devices->count; i++) {
-		const struct device *other = devices->each[i];
-
-		if (strcmp(dev->is.id, "0000:00:02.0") != 0 && other != dev &&
-		    other->driver == dev->driver && !has_own_pmu(other, dir))
-			return false;
-	}
-	copy_string(dir, PATH_SIZE, PMUS "/i915");
-	return dev->sources[0] == PMU && fs_check(dir, "type") == 0;
+	return fs_check(dir, file) == 0;
 }
 
 static double
@@ -119,14 +99,18 @@ is_fatal(void)
 	return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
 }
 
-/* False, with a verdict, if no open of the PMU in that folder can work. */
-static bool
-prepare(struct perf *perf, const char *dir, struct verdict *verdict)
+bool
+perf_start(struct perf *perf, const char *dir, struct verdict *verdict)
 {
-	double type = fs_number(dir, "type");
+	double type;
 	char cpus[16];
 	int error = 0;
 
+	if (!dir) {
+		PRINT(verdict->why, "the kernel has no PMU for this device");
+		return false;
+	}
+	type = fs_number(dir, "type");
 	/* Only the first CPU of the mask will do; with no mask, any. */
 	fs_read(dir, "cpumask", cpus, sizeof(cpus));
 	perf->cpu = (int)strtol(cpus, NULL, 10);
@@ -141,17 +125,6 @@ prepare(struct perf *perf, const char *dir, struct verdict *verdict)
 	else
 		perf->type = (unsigned)type;
 	return !error;
-}
-
-bool
-perf_start(struct perf *perf, const struct devices *devices,
-           const struct device *dev, char dir[PATH_SIZE],
-           struct verdict *verdict)
-{
-	if (find_pmu(devices, dev, dir))
-		return prepare(perf, dir, verdict);
-	PRINT(verdict->why, "the kernel has no PMU for this device");
-	return false;
 }
 
 int
@@ -223,12 +196,12 @@ perf_read_energy(struct perf *perf, struct verdict *verdict)
 		      "the kernel has no perf event power/energy-gpu");
 		return UNKNOWN;
 	}
-	if (!perf->count && !prepare(perf, PMUS "/power", verdict))
+	if (!perf->count && !perf_start(perf, PMUS "/power", verdict))
 		return UNKNOWN;
 	if (!perf->count)
 		error = perf_add_event(perf, PMUS "/power", "energy-gpu");
 	if (!error && !(error = perf_read(perf)))
-		return 1 + JOULES_PER_COUNT * (double)perf->group.value[0];
+		return JOULES_PER_COUNT * (double)perf->group.value[0];
 	perf_close(perf);
 	perf_explain(verdict, error);
 	return UNKNOWN;

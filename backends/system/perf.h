@@ -3,6 +3,7 @@
 
 #include "backends/devices/device.h"
 
+#define PMUS "/sys/bus/event_source/devices"
 #define MAX_COUNTERS ((size_t)2 * MAX_ENGINES)
 
 struct perf {
@@ -15,10 +16,12 @@ struct perf {
 	} group; /* as it was last read */
 };
 
-/* Finds the PMU and its folder. False, with a verdict, if no open can work. */
-bool perf_start(struct perf *perf, const struct devices *devices,
-                const struct device *dev, char dir[PATH_SIZE],
-                struct verdict *verdict);
+/* Gives the folder of the PMU that is named for the device, if it has that
+ * file. */
+bool perf_find(const struct device *dev, const char *file, char dir[PATH_SIZE]);
+/* `dir` is the PMU's folder, or NULL. False, with a verdict, if no open can
+ * work. */
+bool perf_start(struct perf *perf, const char *dir, struct verdict *verdict);
 /* These three return 0 or an errno. The first takes an event by its name. */
 int perf_add_event(struct perf *perf, const char *dir, const char *event);
 int perf_add(struct perf *perf, uint64_t config);
@@ -27,7 +30,7 @@ void perf_close(struct perf *perf) OPTIONAL;
 /* Gives the verdict on an open that failed, with the commands that mend it. */
 void perf_explain(struct verdict *verdict, int error);
 /*
- * The joules that an integrated Intel GPU has drawn, counted from 1. The event
+ * The joules that an integrated Intel GPU has drawn. The event
  * is the processor's, so this wakes nothing. UNKNOWN comes with a verdict.
  */
 double perf_read_energy(struct perf *perf, struct verdict *verdict) OPTIONAL;

@@ -133,7 +133,7 @@ stall_watch(atomic_int *blocked)
 }
 
 void
-stall_rest(void)
+stall_disarm(void)
 {
 	stall.last.blocked = NULL;
 	stall.is_late = false;

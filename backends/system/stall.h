@@ -24,7 +24,7 @@ _Noreturn void stall_run(void (*loop)(void *argument), void *argument);
  */
 void stall_watch(atomic_int *blocked);
 /* No more calls follow until the next wake-up. */
-void stall_rest(void);
+void stall_disarm(void);
 /* While this is on, a call may take some seconds. */
 void stall_be_patient(bool is_on);
 /* Whether a call has been left behind, and has yet to return. */
