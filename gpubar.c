@@ -8,12 +8,12 @@
  */
 #include <unistd.h>
 
-#include "backends/devices/drivers.h"
 #include "backends/sampler.h"
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
 #include "base/usage.h"
 #include "cli/options.h"
+#include "loop/peers.h"
 #include "loop/relay.h"
 
 #define FIRST_LINE_NS (250 * MS)
@@ -80,6 +80,7 @@ sample_and_print(struct loop *loop, uint64_t now_ns)
 	}
 	if (!printer_sample(loop->printer, snapshot, loop->tick_ns))
 		loop->status = loop->options.request.once;
+	peers_tell(loop->options.style.signal, printer_switches(loop->printer));
 	loop->samples++;
 	loop->is_restarting = false;
 	if (waiter_write(&loop->waiter, printer_unsent(loop->printer)))
@@ -93,7 +94,9 @@ wake_up(struct loop *loop)
 	struct request *request = &loop->options.request;
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), wants;
 
-	printer_follow_peers(loop->printer);
+	peers_tell(loop->options.style.signal, printer_switches(loop->printer));
+	peers_follow(loop->options.style.signal,
+	             printer_switches(loop->printer));
 	wants = printer_wants(loop->printer);
 	/* A line that is due is not put off, unless a stop has outlasted it. */
 	if (loop->waiter.was_interrupted &&
@@ -148,12 +151,10 @@ main(int argc, char **argv)
 {
 	struct loop loop = { 0 };
 	struct options *options = &loop.options;
-	const char *sources[MAX_SOURCE_NAMES];
 
 	privilege_set(SWITCHED_OFF);
 	signals_catch();
-	drivers_source_names(sources);
-	options_parse(options, argc, argv, sources);
+	options_parse(options, argc, argv);
 	if (options->polls && !*usage_error())
 		relay_ask(&loop.relay, argv, &options->request);
 	if (!*usage_error())
@@ -165,8 +166,7 @@ main(int argc, char **argv)
 	if (options->style.signal)
 		signals_add(options->style.signal);
 	options->request.wants = printer_wants(loop.printer);
-	loop.sampler = loop.waiter.argument = sampler_create(&options->request);
-	loop.waiter.let_go = sampler_let_go;
+	loop.sampler = loop.waiter.sampler = sampler_create(&options->request);
 	waiter_start(&loop.waiter, loop.printer);
 	stall_run(run, &loop);
 }

@@ -23,6 +23,7 @@
 struct monitor {
 	struct context ctx;
 	struct choice choice;
+	struct clients clients;
 	struct sensors sensors;
 	struct retry search; /* for better sources and for more sensors */
 	struct hints hints;
@@ -298,7 +299,7 @@ touch(struct monitor *monitor)
 static void
 read_load(struct monitor *monitor, struct uses uses)
 {
-	clients_saw_uses(monitor->ctx.clients, uses);
+	uses_add(&monitor->clients.uses, uses);
 	find_what_to_read(monitor);
 	read_state(monitor, uses.held > 0);
 	read_sources(monitor, false);
@@ -456,15 +457,16 @@ monitor_between_ticks(struct monitor *monitor, uint64_t tick_ns,
 const struct gpu *
 monitor_give_up(struct monitor *monitor, uint64_t now_ns)
 {
-	const struct slow_call *call = &monitor->ctx.primary->slow_call;
+	const struct reading *primary = monitor->ctx.primary;
 	struct gpu *gpu = &monitor->gpu;
 
 	monitor->tick_ns = monitor->restarted_ns = now_ns;
 	monitor->wants = monitor->ctx.request->wants;
 	if (!gpu->is.serial) {
 		gpu->is = monitor->ctx.dev->is;
-	} else if (now_ns < call->until_ns && !isnan(gpu->value[VALUE_BUSY])) {
-		gpu->doubt = *call->doubt;
+	} else if (now_ns < primary->patient_until_ns &&
+	           !isnan(gpu->value[VALUE_BUSY])) {
+		gpu->doubt = *primary->patient_doubt;
 		return gpu;
 	}
 	publish_nothing(gpu, "a call into its driver has not returned in time");
@@ -508,11 +510,12 @@ monitor_create(struct scan *scan, const struct device *dev, uint64_t now_ns)
 		.request = scan->holders.request,
 		.dev = dev,
 		.scan = scan,
-		.clients = clients_create(scan, dev),
+		.clients = &monitor->clients,
 		.primary = &monitor->choice.primary.reading,
 		.device_wide = &monitor->choice.device_wide.reading,
 		.now_ns = now_ns,
 	};
+	monitor->clients = (struct clients){ scan, .common.dev = dev };
 	monitor->rest.interval_ns = monitor->ctx.request->interval_ns;
 	/* A source may fork as it starts, so this comes before stall.c's
 	 * thread. */
@@ -524,9 +527,9 @@ void
 monitor_destroy(struct monitor *monitor)
 {
 	choice_finish(&monitor->choice);
-	clients_destroy(monitor->ctx.clients);
 	pm_finish(&monitor->pm);
 	sensors_finish(&monitor->sensors);
+	free(monitor->clients.slots);
 	free(monitor->gpu.processes.each);
 	free(monitor->gpu.holders.each);
 	free(monitor->wake.before.each);

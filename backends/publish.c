@@ -92,11 +92,8 @@ static void
 add_device_wide_process(struct processes *list, const struct process *other,
                         struct load load)
 {
-	struct process *process = processes_find(list, other->pid);
+	struct process *process = processes_get(list, other->pid, other->name);
 
-	if (!process)
-		COPY_STRING((process = processes_add(list, other->pid))->name,
-		            other->name);
 	process->memory[MEMORY_RESIDENT] =
 		known_max(process->memory[MEMORY_RESIDENT],
 	                  other->memory[MEMORY_RESIDENT]);

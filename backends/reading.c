@@ -16,19 +16,12 @@ reading_needs(uint64_t wants)
 void
 reading_clear(struct reading *reading)
 {
+	size_t kept = offsetof(struct reading, engine_count);
+
+	memset((char *)reading + kept, 0, sizeof(*reading) - kept);
 	values_clear(reading->value);
-	reading->engine_count = reading->processes.count = 0;
-	reading->doubt = NULL;
-	reading->cure = NULL;
-	reading->wants_another = reading->has_fallen = false;
-	reading->partial = reading->has_counters = false;
-	reading->began_measuring = reading->may_be_gpubars = false;
-	reading->between_ns = reading->slow_call.until_ns = 0;
-	reading->finding = UNCHECKED;
+	reading->processes.count = 0;
 	reading->unclamped = reading->ceiling = UNKNOWN;
-	for (size_t i = 0; i < MAX_GTS; i++)
-		reading->gt_ceilings[i] = UNKNOWN;
-	reading->note[0] = '\0';
 }
 
 void

@@ -3,7 +3,6 @@
 
 #include "base/snapshot.h"
 
-#define MAX_GTS 4 /* Intel's groups of engines, each of which sleeps alone */
 /* Under this load a low clock is no throttling, whatever the flags say. */
 #define THROTTLE_PERCENT 10
 #define STEADY_NS (10 * SECOND) /* between two reads of a limit or a total */
@@ -17,12 +16,6 @@ enum finding {
 	MEASURED,  /* the device-wide load is exact */
 };
 
-/* While a call that is known to be slow blocks, the last figures stand. */
-struct slow_call {
-	uint64_t until_ns; /* 0 if there is no such call */
-	const struct doubt *doubt;
-};
-
 struct reading {
 	/* The span that it covers, and the share of that spent awake. */
 	uint64_t from_ns, to_ns;
@@ -30,15 +23,25 @@ struct reading {
 	bool has_baseline; /* no sleep or stop has come since the last reading
 	                    */
 
+	/* What a source knows of the device better than sysfs. */
+	char name[PRODUCT_SIZE];
+	dev_t node; /* its /dev/nvidiaN */
+	bool has_display;
+
 	double value[VALUE_COUNT];
-	size_t engine_count;
-	struct engine engines[MAX_ENGINES];
 	struct processes processes;
+	struct engine engines[MAX_ENGINES];
+
+	/* reading_clear zeroes all from here on. */
+	size_t engine_count;
 	const struct doubt *doubt; /* why the load may be off, or NULL */
 	char note[NOTE_SIZE];      /* why there is no load, or "" */
 	bool wants_another; /* a read at the next tick would complete it */
 	bool has_fallen;    /* a total is held: see counter_advance */
-	struct slow_call slow_call;
+	/* If a call blocks, the last figures stand until then, with this doubt.
+	 */
+	uint64_t patient_until_ns;
+	const struct doubt *patient_doubt;
 
 	/* Of fdinfo. */
 	bool partial;      /* some processes could not be inspected */
@@ -47,17 +50,11 @@ struct reading {
 
 	/* Of a device-wide source. */
 	enum finding finding;
-	double ceiling; /* the load was no higher; or UNKNOWN */
-	double gt_ceilings[MAX_GTS];
+	double ceiling;       /* the load was no higher; or UNKNOWN */
 	uint64_t between_ns;  /* when it wants a read between ticks; or 0 */
 	bool began_measuring; /* which keeps the device awake */
 	bool may_be_gpubars;  /* the work may be another copy's measuring */
 	const char *cure;     /* for any doubt of this tick, or NULL */
-
-	/* What a source knows better than sysfs. reading_clear leaves these. */
-	char name[PRODUCT_SIZE];
-	dev_t node; /* its /dev/nvidiaN */
-	bool has_display;
 };
 
 /* For work that is counted some time after it was done. */
@@ -78,7 +75,7 @@ struct counter {
 double counter_advance(struct counter *last, struct counter now);
 /* What must be read to give the wanted values. */
 uint64_t reading_needs(uint64_t wants);
-/* Makes everything unknown but the span. */
+/* Makes everything unknown but the span, and what is known of the device. */
 void reading_clear(struct reading *reading);
 /* Raises the loads of the engine's class and direction to its own. */
 void engine_raise(const struct engine *engine, double value[VALUE_COUNT]);

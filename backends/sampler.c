@@ -54,12 +54,9 @@ sampler_create(const struct request *request)
 static bool
 is_unbound_intel_gpu(const char *dir)
 {
-	char class[16];
-
 	return fs_check(dir, "driver") < 0 &&
-	       fs_number(dir, "vendor") == 0x8086 &&
-	       fs_read(dir, "class", class, sizeof(class)) > 0 &&
-	       !strncmp(class, "0x03", 4);
+	       fs_says(dir, "vendor", "0x8086") &&
+	       fs_says(dir, "class", "0x03*");
 }
 
 static void
@@ -245,11 +242,9 @@ sampler_restart(struct sampler *sampler, uint64_t now_ns)
 }
 
 void
-sampler_let_go(void *opaque)
+sampler_let_go(struct sampler *sampler)
 {
-	struct sampler *sampler = opaque;
-
-	for (size_t i = 0; i < sampler->count; i++) {
+	for (size_t i = 0; sampler && i < sampler->count; i++) {
 		if (!working_monitor(sampler, i))
 			continue;
 		monitor_let_go(start_turn(sampler->entries[i]));

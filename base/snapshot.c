@@ -29,6 +29,16 @@ processes_add(struct processes *list, pid_t pid)
 	return &list->each[list->count++];
 }
 
+struct process *
+processes_get(struct processes *list, pid_t pid, const char *name)
+{
+	struct process *process = processes_find(list, pid);
+
+	if (!process)
+		COPY_STRING((process = processes_add(list, pid))->name, name);
+	return process;
+}
+
 static int
 busiest_first(const void *first, const void *second)
 {

@@ -143,6 +143,9 @@ is_one_of_many_runs(const struct request *request)
 struct process *processes_find(const struct processes *list, pid_t pid);
 /* With all else unknown. The pointer is valid until the next is added. */
 struct process *processes_add(struct processes *list, pid_t pid);
+/* Finds it, or else adds it under that name. */
+struct process *processes_get(struct processes *list, pid_t pid,
+                              const char *name);
 /* Puts the busiest first. */
 void processes_sort(struct processes *list);
 /* Sets the share of the memory in use, and what is free if that is unknown. */

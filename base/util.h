@@ -58,7 +58,10 @@ struct retry {
 };
 bool retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns);
 
-/* Of two values, if both are known. Otherwise these give the one that is. */
+/*
+ * If only one of two values is known, these give that one. The first two are
+ * fmax and fmin, but loading libm would add a tenth to each call of --poll.
+ */
 static inline double
 known_max(double a, double b)
 {

@@ -343,8 +343,7 @@ settle_output(struct options *options)
 }
 
 void
-options_parse(struct options *options, int argc, char **argv,
-              const char *const *sources)
+options_parse(struct options *options, int argc, char **argv)
 {
 	static const char *const formats[FORMAT_COUNT] = {
 		FORMAT,        ALT_FORMAT,   FORMAT_IDLE,
@@ -355,8 +354,8 @@ options_parse(struct options *options, int argc, char **argv,
 	*options = (struct options){
 		.request = { .interval_ns = INTERVAL_MS * MS, .proc = "/proc" },
 		.style = { .separator = SEPARATOR, .percentage = VALUE_BUSY },
-		.sources = sources,
 	};
+	drivers_source_names(options->sources);
 	memcpy(style->formats, formats, sizeof(formats));
 	for (size_t i = 0; i < VALUE_COUNT; i++)
 		style->limits[i] = (struct limits){ UNKNOWN, UNKNOWN };

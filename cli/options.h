@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "backends/devices/drivers.h"
 #include "outputs/style.h"
 
 struct options {
@@ -10,12 +11,12 @@ struct options {
 	struct style style;     /* for the outputs */
 	uint64_t count;         /* of samples; 0 for no end */
 	bool merges, polls;
-	const char *const *sources; /* the names that -b takes, then NULL */
-	char proc[PATH_MAX];        /* a relative --proc, made absolute */
+	const char *sources[MAX_SOURCE_NAMES]; /* the names that -b takes, then
+	                                          NULL */
+	char proc[PATH_MAX]; /* a relative --proc, made absolute */
 	size_t copies_length;
 	char copies[8192]; /* cut up here, so that ps shows them whole */
 };
 
 /* Exits on -h and -v. After a mistake it reads on, to learn the output. */
-void options_parse(struct options *options, int argc, char **argv,
-                   const char *const *sources);
+void options_parse(struct options *options, int argc, char **argv);

@@ -36,6 +36,9 @@ peers_tell(int signal, struct switches *switches)
 	char path[PATH_MAX], draft[PATH_MAX];
 	int fd;
 
+	if (!switches->is_untold)
+		return;
+	switches->is_untold = false;
 	switches->changed_ns = clock_ns(CLOCK_MONOTONIC);
 	if (!find_path(path, signal, "") ||
 	    !find_path(draft, signal, ".XXXXXX") || (fd = mkstemp(draft)) < 0)
@@ -71,7 +74,8 @@ peers_follow(int signal, struct switches *switches)
 	const char *rest = line, *id;
 	uint64_t changed_ns;
 
-	if (find_path(path, signal, ""))
+	/* Steps that wait have been taken by the other copies already. */
+	if (!switches->steps && find_path(path, signal, ""))
 		read_own(path, line, sizeof(line));
 	if (!parse_u64(&rest, &changed_ns) ||
 	    changed_ns <= switches->changed_ns ||
@@ -81,7 +85,8 @@ peers_follow(int signal, struct switches *switches)
 	id = rest + 3;
 	if (strcmp(id + strcspn(id, " \n"), "\n") != 0)
 		return;
-	*switches =
-		(struct switches){ rest[1] == '1', .changed_ns = changed_ns };
+	switches->toggled = rest[1] == '1';
+	switches->has_stepped |= *id != '\n';
+	switches->changed_ns = changed_ns;
 	PRINT(switches->pinned, "%.*s", (int)strcspn(id, "\n"), id);
 }

@@ -79,13 +79,6 @@ signals_add(int first)
 		defer(first + i);
 }
 
-static void
-let_go(const struct waiter *waiter)
-{
-	if (waiter->let_go)
-		waiter->let_go(waiter->argument);
-}
-
 /* Letting go takes a while, and a stop would discard a SIGCONT from that time.
  */
 static void
@@ -93,7 +86,7 @@ stop(const struct waiter *waiter)
 {
 	sigset_t pending;
 
-	let_go(waiter);
+	sampler_let_go(waiter->sampler);
 	sigpending(&pending);
 	if (!sigismember(&pending, SIGCONT))
 		raise(SIGSTOP);
@@ -167,7 +160,7 @@ waiter_write(struct waiter *waiter, struct text *text)
 
 		/* A reader may stay behind for hours. */
 		if (poll(&reader, 1, 0) == 0) {
-			let_go(waiter);
+			sampler_let_go(waiter->sampler);
 			poll_or_stop(waiter, &reader, 1, 3600 * SECOND);
 			continue;
 		}

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 
+#include "backends/sampler.h"
 #include "outputs/printer.h"
 
 enum { READER, INPUT, SYSTEM_SLEEP, CALLER, WAIT_COUNT };
@@ -12,9 +13,8 @@ struct waiter {
 	struct pollfd waits[WAIT_COUNT];
 	bool was_interrupted; /* by a stop or system sleep */
 	bool reader_has_gone;
-	/* Unless NULL, called before a stop or a wait for the reader. */
-	void (*let_go)(void *argument);
-	void *argument;
+	/* Unless NULL, it lets go of its devices while gpubar is held up. */
+	struct sampler *sampler;
 };
 
 /* Comes first: catches the signals, and opens any closed standard stream. */

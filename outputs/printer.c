@@ -19,8 +19,6 @@ struct printer {
 	struct layout *fault; /* shown in its place, once there has been one */
 	uint64_t wants[2];    /* before a toggle, and after */
 	bool is_usage_error;  /* so the fault is all that it shows */
-	int steps;            /* that wait for the next snapshot */
-	bool has_stepped;     /* so the NPUs are read, as stops for the wheel */
 	bool has_snapshot, input_is_over, has_explained;
 	struct text line, last, header, last_note, unsent;
 	uint64_t printed_ns,
@@ -153,8 +151,10 @@ printer_of_fault(const struct style *style)
 uint64_t
 printer_wants(const struct printer *printer)
 {
-	return printer->wants[printer->layout.view.switches.toggled] |
-	       (printer->has_stepped ? WANT_NPUS : 0);
+	const struct switches *switches = &printer->layout.view.switches;
+
+	return printer->wants[switches->toggled] |
+	       (switches->has_stepped ? WANT_NPUS : 0);
 }
 
 struct text *
@@ -291,11 +291,10 @@ printer_sample(struct printer *printer, const struct snapshot *snapshot,
 	struct view *view = &printer->layout.view;
 
 	view_update(view, snapshot, tick_ns);
-	if (printer->steps) {
-		view_step(view, printer->steps);
-		peers_tell(view->style->signal, &view->switches);
-	}
-	printer->steps = 0;
+	if (view->switches.steps)
+		view_step(view, view->switches.steps);
+	view->switches.is_untold |= view->switches.steps != 0;
+	view->switches.steps = 0;
 	printer->has_snapshot = true;
 	if (snapshot->count || !(printer->output->flags & LISTS_DEVICES))
 		print(printer, true);
@@ -305,29 +304,23 @@ printer_sample(struct printer *printer, const struct snapshot *snapshot,
 void
 printer_switch(struct printer *printer, bool toggles, int steps)
 {
-	struct view *view = &printer->layout.view;
+	struct switches *switches = &printer->layout.view.switches;
 
-	if (printer->has_snapshot && !printer->steps &&
+	if (printer->has_snapshot && !switches->steps &&
 	    printer_wants(printer) & WANT_NPUS)
-		view_step(view, steps);
+		view_step(&printer->layout.view, steps);
 	else
-		printer->steps += steps;
-	printer->has_stepped |= steps != 0;
-	view->switches.toggled ^= toggles;
-	if (toggles || (steps && !printer->steps))
-		peers_tell(view->style->signal, &view->switches);
+		switches->steps += steps;
+	switches->has_stepped |= steps != 0;
+	switches->toggled ^= toggles;
+	switches->is_untold |= toggles || (steps && !switches->steps);
 	print(printer, false);
 }
 
-void
-printer_follow_peers(struct printer *printer)
+struct switches *
+printer_switches(struct printer *printer)
 {
-	struct view *view = &printer->layout.view;
-
-	/* Steps that wait have been taken by the other copies already. */
-	if (!printer->steps)
-		peers_follow(view->style->signal, &view->switches);
-	printer->has_stepped |= view->switches.pinned[0] != '\0';
+	return &printer->layout.view.switches;
 }
 
 void

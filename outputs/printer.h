@@ -24,8 +24,8 @@ bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
                     uint64_t tick_ns);
 /* Answers a click or a signal: changes the format, or the device. */
 void printer_switch(struct printer *printer, bool toggles, int steps);
-/* Takes over a switch that another copy has made. */
-void printer_follow_peers(struct printer *printer);
+/* For loop/peers.c, which shares them with other copies. */
+struct switches *printer_switches(struct printer *printer);
 /* The snapshot is no longer valid: print nothing until the next. */
 void printer_restart(struct printer *printer);
 /* What has been printed, and is yet to be written to stdout. */

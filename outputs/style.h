@@ -31,6 +31,16 @@ enum format_role {
 	FORMAT_COUNT,
 };
 
+/* What the clicks and the wheel have chosen. */
+struct switches {
+	bool toggled;
+	char pinned[ID_SIZE]; /* a device's id, or "" */
+	int steps;        /* of the wheel, which wait for the next snapshot */
+	bool has_stepped; /* so the NPUs are read, as stops for the wheel */
+	bool is_untold;   /* other copies have yet to hear of a change */
+	uint64_t changed_ns;
+};
+
 struct style {
 	const struct output *bar; /* from -o; the formats are in its markup */
 	const struct output *output; /* the same, unless --list or the like */

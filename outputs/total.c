@@ -63,11 +63,8 @@ add_processes(struct processes *all, const struct processes *more, size_t count)
 {
 	for (size_t i = 0; i < more->count; i++) {
 		const struct process *part = &more->each[i];
-		struct process *sum = processes_find(all, part->pid);
+		struct process *sum = processes_get(all, part->pid, part->name);
 
-		if (!sum)
-			COPY_STRING((sum = processes_add(all, part->pid))->name,
-			            part->name);
 		sum->busy = known_sum(sum->busy, part->busy / (double)count);
 		for (enum memory which = 0; which < MEMORY_COUNT; which++)
 			sum->memory[which] = known_sum(sum->memory[which],

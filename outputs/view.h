@@ -1,7 +1,6 @@
 /* From a snapshot to what is shown: which device, its class, its history. */
 #pragma once
 
-#include "loop/peers.h"
 #include "style.h"
 #include "text.h"
 

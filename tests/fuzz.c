@@ -49,16 +49,15 @@ fuzz_fdinfo(const char *text, size_t size)
 __attribute__((unused)) static void
 fuzz_metrics(const char *bytes, size_t size)
 {
-	struct memo memo = { .id = "0", .hot_celsius = 100 };
+	struct throttle_times times = { 0 };
+	struct contents file = { bytes, (ssize_t)size, "0", 100, &times };
 
 	for (int i = 0; i < 2; i++)
-		REQUIRE(!(metrics_throttle(bytes, size, &memo) >=
-		          2 * THROTTLE_OTHER));
-	REQUIRE(!(metrics_gpu_power(bytes, size, &memo) >= UINT32_MAX));
-	REQUIRE(!(dmem_vram(bytes, size, &memo) < 0));
-	REQUIRE(!(metrics_npu_load(bytes, size) > 100));
-	REQUIRE(!(levels_current(bytes, size, &memo) >
-	          levels_highest(bytes, size, &memo)));
+		REQUIRE(!(metrics_throttle(&file) >= 2 * THROTTLE_OTHER));
+	REQUIRE(!(metrics_gpu_power(&file) >= UINT32_MAX));
+	REQUIRE(!(dmem_vram(&file) < 0));
+	REQUIRE(!(metrics_npu_load(&file) > 100));
+	REQUIRE(!(levels_current(&file) > levels_highest(&file)));
 }
 
 __attribute__((unused)) static void

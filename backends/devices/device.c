@@ -7,26 +7,12 @@
 enum { AMD = 0x1002, NVIDIA = 0x10de, INTEL = 0x8086 };
 
 bool
-device_is_wsl(const struct device *dev)
-{
-	return !strncmp(dev->is.id, WSL_PREFIX, strlen(WSL_PREFIX));
-}
-
-bool
 device_has_number(const struct device *dev, dev_t number)
 {
 	for (size_t i = 0; i < LENGTH(dev->numbers); i++)
 		if (dev->numbers[i] == number)
 			return number != 0;
 	return false;
-}
-
-bool
-device_is_pci(const struct device *dev)
-{
-	const char *colon = strchr(dev->is.id, ':');
-
-	return colon && strlen(colon) == strlen(":00:02.0") && colon[3] == ':';
 }
 
 bool
@@ -71,8 +57,8 @@ find_kind(const struct device *dev)
 	if (dev->driver->traits & IS_NPU ||
 	    !strncmp(dev->is.nodes[0], "accel", strlen("accel")))
 		return KIND_NPU;
-	if (!device_is_pci(dev))
-		return device_is_wsl(dev) ? KIND_DGPU : KIND_IGPU;
+	if (!dev->is_pci)
+		return dev->is_wsl ? KIND_DGPU : KIND_IGPU;
 	if ((vendor = read_id(dev, "vendor")) == INTEL)
 		return is_intel_card(dev) ? KIND_DGPU : KIND_IGPU;
 	if (dev->driver->igpu_file &&
@@ -163,11 +149,10 @@ set_name(struct device *dev)
 {
 	struct identity *is = &dev->is;
 
-	if (fs_read(dev->dir,
-	            device_is_pci(dev) ? "vbnv" : "of_node/compatible",
+	if (fs_read(dev->dir, dev->is_pci ? "vbnv" : "of_node/compatible",
 	            is->name, sizeof(is->name)) > 0)
 		return;
-	if (device_is_pci(dev))
+	if (dev->is_pci)
 		set_pci_name(dev);
 	else
 		COPY_STRING(is->name, is->driver);
@@ -208,7 +193,7 @@ matches(const struct device *dev, const char *text)
 	return !strcasecmp(text, is->id) || !strcasecmp(text, is->driver) ||
 	       !strcasecmp(text, kind_names[is->kind]) ||
 	       !strcasecmp(text, is->label) ||
-	       (device_is_pci(dev) && is_pci_address(is->id, text));
+	       (dev->is_pci && is_pci_address(is->id, text));
 }
 
 static void

@@ -9,7 +9,6 @@
 #define CARD_MINORS 64 /* the render nodes come after these */
 #define ACCEL_MAJOR 261
 #define NVIDIA_MAJOR 195
-#define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
 
 enum trait {
 	NOT_A_GPU = 1 << 0,          /* though it has a render node */
@@ -62,6 +61,7 @@ struct device {
 	ino_t presence_inode;
 	dev_t numbers[MAX_NODES + 1]; /* its nodes', then /dev/nvidiaN's */
 	bool has_one_codec_queue;     /* for both encoding and decoding */
+	bool is_pci, is_wsl;
 	bool selected;
 };
 
@@ -83,7 +83,5 @@ struct devices {
 /* Sets each one's kind, label and name, and whether it is selected. */
 void devices_identify(struct devices *devices, const struct request *request);
 bool device_has_number(const struct device *dev, dev_t number);
-bool device_is_pci(const struct device *dev);
-bool device_is_wsl(const struct device *dev);
 /* Reads whether virtual machines have shares of it, as SR-IOV functions. */
 bool device_is_shared(const struct device *dev);

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/sysmacros.h>
 #include <xf86drm.h>
 
@@ -11,6 +12,7 @@
 #include "drivers.h"
 #include "listing.h"
 
+#define WSL_PREFIX "dxg" /* of an id under WSL, before NVML's index */
 #define CHECK_NS (10 * SECOND)
 #define LONGEST_PAUSE_NS (300 * SECOND)
 
@@ -43,6 +45,8 @@ find_or_create(struct devices *devices, const char *dir, const char *presence,
 	dev->presence_inode = status.st_ino;
 	COPY_STRING(dev->presence, presence);
 	COPY_STRING(dev->is.id, last_part(dir));
+	dev->is_pci = fnmatch("*:??:????", dev->is.id, 0) == 0;
+	dev->is_wsl = fnmatch(WSL_PREFIX "*", dev->is.id, 0) == 0;
 	COPY_STRING(dev->is.driver, driver->name ? driver->name : driver_name);
 	if (!driver->gpu_dir ||
 	    !fs_find(dev->dir, "/sys", driver->gpu_dir, NULL))
@@ -157,16 +161,6 @@ add_other_devices(struct devices *devices)
 	free(found.path);
 }
 
-static bool
-is_named_gpu(const char *dir)
-{
-	char name[NAME_SIZE], word[NAME_SIZE + 2];
-
-	fs_read(dir, "of_node/name", name, sizeof(name));
-	PRINT(word, " %s ", name);
-	return strstr(" gpu gp10b gv11b ga10b ", word);
-}
-
 /* Jetson's driver and Arm's own have no DRM node, but they do scale a clock. */
 static void
 add_devfreq_devices(struct devices *devices)
@@ -183,7 +177,10 @@ add_devfreq_devices(struct devices *devices)
 		if (!fs_resolve(link, dir))
 			continue;
 		trace_device(link, dir);
-		if (!strstr(last_part(entry), ".gpu") && !is_named_gpu(dir))
+		/* A Jetson's is named for its chip: gp10b, gv11b or ga10b. */
+		if (!strstr(last_part(entry), ".gpu") &&
+		    !fs_says(dir, "of_node/name", "gpu") &&
+		    !fs_says(dir, "of_node/name", "g[apv]1[01]b"))
 			continue;
 		is_mali = fs_check(entry, "load") == 0;
 		if ((is_mali || fs_check(dir, "load") == 0) &&
@@ -203,7 +200,7 @@ add_wsl_devices(struct devices *devices, const struct request *request)
 	unsigned count;
 
 	for (size_t i = 0; i < devices->count; i++)
-		if (device_is_wsl(devices->each[i]))
+		if (devices->each[i]->is_wsl)
 			return;
 	if (!nvml_count || devices->blocked || fs_check("/dev", "dxg") < 0)
 		return;

@@ -39,24 +39,16 @@ pm_is_awake(const struct device *dev)
 }
 
 static bool
-says(const char *dir, const char *name, const char *word)
-{
-	char text[16];
-
-	fs_read(dir, name, text, sizeof(text));
-	return !strcmp(text, word);
-}
-
-static bool
 is_connected(const char *dir)
 {
-	return says(dir, "status", "connected");
+	return fs_says(dir, "status", "connected");
 }
 
 static bool
 is_lit(const char *dir)
 {
-	return says(dir, "enabled", "enabled") && !says(dir, "dpms", "Off");
+	return fs_says(dir, "enabled", "enabled") &&
+	       !fs_says(dir, "dpms", "Off");
 }
 
 bool
@@ -95,7 +87,7 @@ find_keeper(struct pm *pm, const struct device *dev)
 	                             : pm->now_ns < pm->settings_due_ns)
 		return pm->keeper;
 	pm->settings_due_ns = pm->now_ns + SETTINGS_NS;
-	if (says(dev->dir, "power/control", "on"))
+	if (fs_says(dev->dir, "power/control", "on"))
 		return BY_CONTROL;
 	pm->delay_ms = read_delay(dev);
 	if (fs_find(pm->connector, dev->dir, CONNECTORS, holds_up))

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <sys/sysmacros.h>
 
-#include "client.h"
 #include "clients.h"
 
 #define LONGEST_SKIP_NS (8 * SECOND - 20 * MS) /* ticks jitter */
@@ -22,19 +21,6 @@ struct slot {
 	uint64_t skipped_ns; /* when a reading last went without it */
 	struct holder *user; /* only while the clients are added up */
 	struct client client;
-};
-
-struct clients {
-	struct scan *scan;
-	struct common common;
-	struct slot *slots;
-	size_t count, room;
-	uint64_t now_ns;       /* of the last read */
-	struct uses uses;      /* since then */
-	uint64_t unfound_ns;   /* of an open that is unexplained; or 0 */
-	double unread_percent; /* the most work that skips may have hidden */
-	bool has_memory;
-	struct tally tally;
 };
 
 /* The loads of some clients on one class of engines. */
@@ -414,21 +400,6 @@ clients_read(struct clients *clients, struct reading *reading, double ceiling)
 	return *tally;
 }
 
-void
-clients_saw_uses(struct clients *clients, struct uses uses)
-{
-	uses_add(&clients->uses, uses);
-}
-
-bool
-clients_have_holder(const struct clients *clients)
-{
-	EACH_HOLDER (holder, &clients->scan->holders)
-		if (device_has_number(clients->common.dev, holder->number))
-			return true;
-	return false;
-}
-
 bool
 clients_may_exist(const struct clients *clients)
 {
@@ -437,22 +408,5 @@ clients_may_exist(const struct clients *clients)
 			return true;
 	/* After an open, a read searches, and reads what it finds. */
 	return clients->uses.opens || clients->unfound_ns ||
-	       clients_have_holder(clients);
-}
-
-struct clients *
-clients_create(struct scan *scan, const struct device *dev)
-{
-	struct clients *clients = must(calloc(1, sizeof(*clients)));
-
-	clients->scan = scan;
-	clients->common.dev = dev;
-	return clients;
-}
-
-void
-clients_destroy(struct clients *clients)
-{
-	free(clients->slots);
-	free(clients);
+	       holders_any(&clients->scan->holders, clients->common.dev, 0);
 }

@@ -1,7 +1,7 @@
 /* The programs that use one device, and the sum of their counters. */
 #pragma once
 
-#include "backends/reading.h"
+#include "client.h"
 #include "scan.h"
 
 /* What a reading of them all came to. */
@@ -18,11 +18,22 @@ struct tally {
 	struct engine engines[FDINFO_ENGINES]; /* a load may be above 100 */
 };
 
-struct clients *clients_create(struct scan *scan, const struct device *dev);
-/* Does not use the device, which may have been freed. */
-void clients_destroy(struct clients *clients);
-void clients_saw_uses(struct clients *clients, struct uses uses);
-bool clients_have_holder(const struct clients *clients);
+/* Set `scan` and `common.dev`, zero the rest, and free `slots` in the end. */
+struct clients {
+	struct scan *scan;
+	struct common common;
+	struct uses
+		uses; /* add the opens and closes since the last read to this */
+	/* The rest is for clients.c alone. */
+	struct slot *slots;
+	size_t count, room;
+	uint64_t now_ns;       /* of the last read */
+	uint64_t unfound_ns;   /* of an open that is unexplained; or 0 */
+	double unread_percent; /* the most work that skips may have hidden */
+	bool has_memory;
+	struct tally tally;
+};
+
 /* False if clients_read is sure to read no fdinfo. */
 bool clients_may_exist(const struct clients *clients);
 /*

@@ -43,12 +43,14 @@ field(const char *at, size_t size, uint64_t *number)
 
 /* NULL if the file is cut short or garbled. Other versions get the last row. */
 static const struct layout *
-find_layout(const char *bytes, size_t length)
+find_layout(const struct contents *file)
 {
 	const struct layout *layout = layouts;
+	const char *bytes = file->bytes;
 	uint64_t size;
 
-	if (length < 4 || !field(bytes, 2, &size) || size > length)
+	if (file->length < 4 || !field(bytes, 2, &size) ||
+	    size > (uint64_t)file->length)
 		return NULL;
 	while (layout->size && (layout->major != (unsigned char)bytes[2] ||
 	                        layout->minor != (unsigned char)bytes[3]))
@@ -57,17 +59,17 @@ find_layout(const char *bytes, size_t length)
 }
 
 static double
-reasons_in_mask(const char *bytes, const struct layout *layout,
-                const struct memo *memo)
+reasons_in_mask(const struct contents *file, const struct layout *layout)
 {
 	uint64_t mask, hotspot;
 	unsigned reasons = 0;
 
-	if (!field(bytes + layout->mask, 8, &mask))
+	if (!field(file->bytes + layout->mask, 8, &mask))
 		return UNKNOWN;
 	mask &= ~CPU_BITS;
-	if (layout->hotspot && field(bytes + layout->hotspot, 2, &hotspot) &&
-	    hotspot && (double)hotspot < memo->hot_celsius - NEAR_LIMIT)
+	if (layout->hotspot &&
+	    field(file->bytes + layout->hotspot, 2, &hotspot) && hotspot &&
+	    (double)hotspot < file->hot_celsius - NEAR_LIMIT)
 		mask &= ~HOTSPOT_BIT;
 	for (size_t i = 0; i < LENGTH(mask_reasons); i++)
 		if (mask >> 16 * i & 0xffff)
@@ -77,35 +79,36 @@ reasons_in_mask(const char *bytes, const struct layout *layout,
 
 /* Each counter has the time for which one limit has held the clock down. */
 static double
-reasons_in_counters(const char *counters, struct memo *memo)
+reasons_in_counters(const char *counters, struct throttle_times *last)
 {
-	bool had_counts = memo->is_set;
+	bool had_counts = last->is_set;
 	unsigned reasons = 0;
 
-	memo->is_set = false;
+	last->is_set = false;
 	for (size_t i = 0; i < LENGTH(counter_reasons); i++) {
 		uint64_t count;
 
 		if (!field(counters + 4 * i, 4, &count))
 			continue;
-		if (count > memo->counts[i])
+		if (count > last->each[i])
 			reasons |= counter_reasons[i];
-		memo->counts[i] = (uint32_t)count;
-		memo->is_set = true;
+		last->each[i] = (uint32_t)count;
+		last->is_set = true;
 	}
-	return had_counts && memo->is_set ? reasons : UNKNOWN;
+	return had_counts && last->is_set ? reasons : UNKNOWN;
 }
 
 double
-metrics_throttle(const char *bytes, size_t length, struct memo *memo)
+metrics_throttle(const struct contents *file)
 {
-	const struct layout *layout = find_layout(bytes, length);
+	const struct layout *layout = find_layout(file);
 
 	if (!layout)
 		return UNKNOWN;
 	if (layout->counters)
-		return reasons_in_counters(bytes + layout->counters, memo);
-	return layout->mask ? reasons_in_mask(bytes, layout, memo) : ABSENT;
+		return reasons_in_counters(file->bytes + layout->counters,
+		                           file->times);
+	return layout->mask ? reasons_in_mask(file, layout) : ABSENT;
 }
 
 /* The field at that offset: ABSENT if the layout has none, or else UNKNOWN. */
@@ -120,22 +123,22 @@ number_at(const char *bytes, size_t offset, size_t size)
 }
 
 double
-metrics_gpu_power(const char *bytes, size_t length, struct memo *memo)
+metrics_gpu_power(const struct contents *file)
 {
-	const struct layout *layout = find_layout(bytes, length);
+	const struct layout *layout = find_layout(file);
 
-	(void)memo;
-	return layout ? number_at(bytes, layout->gpu_power, 4) : UNKNOWN;
+	return layout ? number_at(file->bytes, layout->gpu_power, 4) : UNKNOWN;
 }
 
 double
-metrics_npu_load(const char *bytes, size_t length)
+metrics_npu_load(const struct contents *file)
 {
-	const struct layout *layout = find_layout(bytes, length);
+	const struct layout *layout = find_layout(file);
 	double load = layout && !layout->npu_load ? ABSENT : UNKNOWN;
 
 	for (size_t i = 0; layout && layout->npu_load && i < NPU_COLUMNS; i++) {
-		double percent = number_at(bytes, layout->npu_load + 2 * i, 2);
+		double percent =
+			number_at(file->bytes, layout->npu_load + 2 * i, 2);
 
 		load = percent <= 100 ? known_max(load, percent) : load;
 	}
@@ -143,10 +146,11 @@ metrics_npu_load(const char *bytes, size_t length)
 }
 
 double
-metrics_video_load(const char *bytes, size_t length)
+metrics_video_load(const struct contents *file)
 {
-	const struct layout *layout = find_layout(bytes, length);
-	double percent = layout ? number_at(bytes, layout->video, 2) : UNKNOWN;
+	const struct layout *layout = find_layout(file);
+	double percent =
+		layout ? number_at(file->bytes, layout->video, 2) : UNKNOWN;
 
 	/* Version 2 gives hundredths of a percent. */
 	percent /= layout && layout->major == 2 ? 100 : 1;
@@ -180,17 +184,15 @@ parse_levels(const char *text)
 }
 
 double
-levels_highest(const char *text, size_t length, struct memo *memo)
+levels_highest(const struct contents *file)
 {
-	(void)length, (void)memo;
-	return parse_levels(text).highest;
+	return parse_levels(file->bytes).highest;
 }
 
 double
-levels_current(const char *text, size_t length, struct memo *memo)
+levels_current(const struct contents *file)
 {
-	(void)length, (void)memo;
-	return parse_levels(text).in_use;
+	return parse_levels(file->bytes).in_use;
 }
 
 bool
@@ -203,19 +205,19 @@ levels_at_lowest(const char *text)
 
 /* A region is a line like "drm/0000:03:00.0/vram0 12884901888". */
 double
-dmem_vram(const char *text, size_t length, struct memo *memo)
+dmem_vram(const struct contents *file)
 {
+	const char *text = file->bytes;
 	char region[PATH_SIZE];
 	double sum = UNKNOWN;
 	uint64_t bytes;
 
-	PRINT(region, "drm/%s/vram", memo->id);
+	PRINT(region, "drm/%s/vram", file->id);
 	while ((text = strstr(text, region))) {
 		text += strcspn(text, " ");
 		text += *text == ' ';
 		if (parse_u64(&text, &bytes))
 			sum = known_sum(sum, (double)bytes);
 	}
-	(void)length;
 	return sum;
 }

@@ -1,5 +1,4 @@
 #include <fnmatch.h>
-#include <strings.h>
 
 #include "backends/reading.h"
 #include "backends/system/fs.h"
@@ -122,7 +121,7 @@ is_for_alarm(const struct sensor_row *row, const struct device *dev)
 static bool
 is_on_soc(const struct device *dev)
 {
-	return !device_is_pci(dev) || !strcmp(dev->is.driver, "nvidia");
+	return !dev->is_pci || !strcmp(dev->is.driver, "nvidia");
 }
 
 static bool
@@ -157,20 +156,18 @@ row_is_wanted(const struct sensor_row *row, const struct device *dev,
 bool
 row_takes(const struct sensor_row *row, const char *path)
 {
-	char dir[PATH_SIZE], name[NAME_SIZE] = "";
+	char dir[PATH_SIZE];
 
 	copy_string(dir, (size_t)(last_part(path) - path), path);
 	if (strstr(row->pattern, "hwmon"))
-		fs_read(dir, "name", name, sizeof(name));
-	else if (row->flags & (IS_ZONE | OF_PACKAGE))
-		fs_read(dir, "type", name, sizeof(name));
+		return row->flags & OF_PACKAGE
+		               ? fs_says(dir, "name", "coretemp")
+		               : !fs_says(dir, "name", "*_gt*");
 	if (row->flags & IS_ZONE && row->flags & OF_PACKAGE)
-		return fnmatch("cpu*therm*", name, FNM_CASEFOLD) == 0 ||
-		       fnmatch("soc*therm*", name, FNM_CASEFOLD) == 0;
-	if (row->flags & OF_PACKAGE)
-		return !strcmp(name, "coretemp") ||
-		       !strcmp(name, "x86_pkg_temp");
+		return fs_says(dir, "type", "[cC][pP][uU]*therm*") ||
+		       fs_says(dir, "type", "[sS][oO][cC]*therm*");
 	if (row->flags & IS_ZONE)
-		return !strncasecmp(name, "gpu", strlen("gpu"));
-	return !strstr(name, "_gt");
+		return fs_says(dir, "type", "[gG][pP][uU]*");
+	return !(row->flags & OF_PACKAGE) ||
+	       fs_says(dir, "type", "x86_pkg_temp");
 }

@@ -29,8 +29,7 @@ struct sensor_row {
 	double scale;
 	enum value value;
 	unsigned flags;
-	/* For a file that is more than a number. A NUL follows the bytes. */
-	double (*parse)(const char *bytes, size_t length, struct memo *memo);
+	double (*parse)(const struct contents *file); /* NULL for one number */
 };
 
 /* It ends with a row of no driver. */

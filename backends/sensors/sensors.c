@@ -21,7 +21,7 @@ struct sensor {
 	double reading, total;
 	uint64_t read_ns; /* of a total or a steady value; 0 if there is none */
 	struct retry retry; /* of a call that has failed */
-	struct memo memo;
+	struct throttle_times times;
 };
 
 /* In bytes, or UNKNOWN. Both lines that are needed come among the first. */
@@ -139,20 +139,18 @@ rate(struct sensor *sensor, double total)
 }
 
 static double
-read_file(struct sensor *sensor, const char *dir)
+read_file(struct sensor *sensor, const struct device *dev, double hot_celsius)
 {
+	const struct sensor_row *row = sensor->row;
 	char bytes[4096];
-	ssize_t length = fs_read_bytes(&sensor->fd, dir, sensor->name, bytes,
-	                               sizeof(bytes));
-	bool had_memo = sensor->memo.is_set;
-	double number =
-		sensor->row->parse
-			? sensor->row->parse(bytes,
-	                                     length > 0 ? (size_t)length : 0,
-	                                     &sensor->memo)
-			: parse_integer(bytes);
+	ssize_t length = fs_read_bytes(&sensor->fd, row_folder(row, dev),
+	                               sensor->name, bytes, sizeof(bytes));
+	struct contents file = { bytes, length, dev->is.id, hot_celsius,
+		                 &sensor->times };
+	bool had_times = sensor->times.is_set;
+	double number = row->parse ? row->parse(&file) : parse_integer(bytes);
 
-	sensor->is_waiting = sensor->memo.is_set && !had_memo;
+	sensor->is_waiting = sensor->times.is_set && !had_times;
 	if ((sensor->is_absent = isinf(number)))
 		fs_close(&sensor->fd);
 	return number;
@@ -202,7 +200,7 @@ covers_cpu(const struct sensor_row *row, const struct identity *is)
 
 static double
 read_sensor(struct sensors *sensors, struct sensor *sensor,
-            const struct device *dev)
+            const struct device *dev, double hot_celsius)
 {
 	const struct sensor_row *row = sensor->row;
 	double number;
@@ -216,7 +214,7 @@ read_sensor(struct sensors *sensors, struct sensor *sensor,
 			return sensor->reading;
 		sensor->read_ns = now_ns;
 	}
-	number = row->scale * read_file(sensor, row_folder(row, dev));
+	number = row->scale * read_file(sensor, dev, hot_celsius);
 	/* A failed read of a total gives 0, which must not become a baseline.
 	 */
 	if (row->flags & IS_TOTAL)
@@ -241,7 +239,7 @@ reset(struct sensor *sensor, double reading)
 		sensor->retry = (struct retry){ 0 };
 	sensor->reading = reading;
 	sensor->read_ns = 0;
-	sensor->is_waiting = sensor->memo.is_set = false;
+	sensor->is_waiting = sensor->times.is_set = false;
 }
 
 /*
@@ -293,8 +291,6 @@ sensors_read(struct sensors *sensors, const struct context *ctx, bool touching,
 		const struct sensor_row *row = sensor->row,
 					**first = &giver[purpose(row)];
 
-		sensor->memo.id = dev->is.id;
-		sensor->memo.hot_celsius = hot;
 		if (sensor->is_absent ||
 		    (*first && *first != row && !(row->flags & ADDS)))
 			reset(sensor, UNKNOWN);
@@ -306,7 +302,7 @@ sensors_read(struct sensors *sensors, const struct context *ctx, bool touching,
 		else
 			sensor->has_failed =
 				isnan(sensor->reading = read_sensor(
-					      sensors, sensor, dev));
+					      sensors, sensor, dev, hot));
 		if (row->value == VALUE_THROTTLE && !(row->flags & IS_REASON))
 			status = known_max(status, sensor->reading);
 		if (row->value == VALUE_JUNCTION_LIMIT &&

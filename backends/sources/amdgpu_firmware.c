@@ -104,19 +104,11 @@ init(struct state *state, const struct context *ctx, struct verdict *verdict)
 	return true;
 }
 
-static double
-read_bytes(const char *path)
-{
-	char dir[PATH_SIZE];
-
-	copy_string(dir, (size_t)(last_part(path) - path), path);
-	return fs_number(dir, last_part(path));
-}
-
+/* The path is that of a process's vram_N under KFD, or else of its folder. */
 static bool
 holds_memory(const char *path)
 {
-	return read_bytes(path) != 0;
+	return fs_number(KFD, path + strlen(KFD "/")) != 0;
 }
 
 /* fdinfo misses ROCm's work, and a ROCm process keeps the device awake. */
@@ -140,8 +132,7 @@ list_rocm(const struct state *state, const struct context *ctx,
 
 	for (size_t i = 0; i < found.count; i++) {
 		const char *path = found.path[i];
-		double bytes =
-			strstr(path, "/vram_") ? read_bytes(path) : UNKNOWN;
+		double bytes = fs_number(KFD, path + strlen(KFD "/"));
 		struct process *process;
 
 		if (bytes == 0)
@@ -163,14 +154,14 @@ static double
 read_metrics(struct state *state, const struct device *dev)
 {
 	char bytes[1024];
-	ssize_t length;
+	struct contents file = { .bytes = bytes };
 	double percent;
 
 	if (!state->has_metrics ||
-	    (length = fs_read_bytes(NULL, dev->dir, METRICS_FILE, bytes,
-	                            sizeof(bytes))) < 4)
+	    (file.length = fs_read_bytes(NULL, dev->dir, METRICS_FILE, bytes,
+	                                 sizeof(bytes))) < 4)
 		return UNKNOWN;
-	percent = metrics_video_load(bytes, (size_t)length);
+	percent = metrics_video_load(&file);
 	state->has_old_metrics = bytes[2] != 3;
 	state->has_metrics = !isinf(percent);
 	return state->has_metrics ? percent : UNKNOWN;
@@ -238,11 +229,8 @@ is_stuck(const struct state *state, const struct device *dev, double percent)
 	    !(percent >= NEARLY_FULL))
 		return false;
 	fs_read(dev->dir, "pp_dpm_mclk", text, sizeof(text));
-	if (!levels_at_lowest(text))
-		return false;
-	fs_read(dev->dir, "power_dpm_force_performance_level", text,
-	        sizeof(text));
-	return !strcmp(text, "auto");
+	return levels_at_lowest(text) &&
+	       fs_says(dev->dir, "power_dpm_force_performance_level", "auto");
 }
 
 /* Compares the firmware's mean since the last tick with what fdinfo shows. */

@@ -47,7 +47,7 @@ read_firmware(struct state *state, const struct context *ctx,
 	const struct device *gpu = find_gpu(ctx);
 	struct rest_facts facts;
 	char bytes[1024];
-	ssize_t length;
+	struct contents file = { .bytes = bytes };
 	double load;
 
 	if (ctx->primary->has_counters || state->is_absent || !ctx->is_awake ||
@@ -59,8 +59,9 @@ read_firmware(struct state *state, const struct context *ctx,
 		      "its load is had from the GPU, which is left to sleep");
 		return false;
 	}
-	length = fs_read_bytes(NULL, gpu->dir, METRICS, bytes, sizeof(bytes));
-	load = metrics_npu_load(bytes, length > 0 ? (size_t)length : 0);
+	file.length =
+		fs_read_bytes(NULL, gpu->dir, METRICS, bytes, sizeof(bytes));
+	load = metrics_npu_load(&file);
 	if ((state->is_absent = isinf(load)))
 		return false;
 	reading->finding = isnan(load) ? UNCHECKED : GUESSED;

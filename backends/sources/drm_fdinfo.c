@@ -47,7 +47,7 @@ add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 
 	state->has_clients = touches(ctx);
 	hints->was_opened |= state->has_clients && !had_clients &&
-	                     clients_have_holder(ctx->clients);
+	                     holders_any(&ctx->scan->holders, ctx->dev, 0);
 }
 
 static void

@@ -7,8 +7,8 @@
  * awake at its resting clock, so there is a guess only while the clock is
  * raised.
  */
-#include "backends/source.h"
 #include "backends/system/fs.h"
+#include "intel_residency.h"
 
 #define MAX_DEPTHS 3            /* of sleep, each with a counter of its own */
 #define LIMITS_NS (30 * SECOND) /* power managers change the lowest clock */
@@ -34,6 +34,7 @@ struct gt {
 	char depths[MAX_DEPTHS][NAME_SIZE]; /* the files; "" past the last */
 	double asleep_ms, stuck_ms;         /* the total; where it got stuck */
 	double requested, resting, highest; /* MHz */
+	double awake; /* in percent of the last span, or UNKNOWN */
 	uint64_t read_ns, limits_ns;
 };
 
@@ -187,7 +188,7 @@ read_ceiling(struct state *state, const struct context *ctx,
 		double before = reading->has_baseline ? gt->requested : UNKNOWN;
 		double awake = read_awake(state, gt, ctx);
 
-		reading->gt_ceilings[gt->number] = awake;
+		gt->awake = awake;
 		if (isnan(awake) || awake > reading->ceiling)
 			reading->ceiling = awake;
 		gt->requested = UNKNOWN;
@@ -200,6 +201,17 @@ read_ceiling(struct state *state, const struct context *ctx,
 		gt->requested = fs_number(gt->dir, state->layout->requested);
 		add_guess(state, gt, awake, before);
 	}
+}
+
+unsigned
+intel_gts_awake(const struct state *state, double percent)
+{
+	unsigned gts = (1U << MAX_GTS) - 1;
+
+	for (size_t i = 0; i < state->count; i++)
+		if (state->gts[i].awake < percent)
+			gts &= ~(1U << state->gts[i].number);
+	return gts;
 }
 
 /* The guess is rough, so it takes a lot to overrule fdinfo if that shows work.

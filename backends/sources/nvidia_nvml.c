@@ -101,16 +101,6 @@ users_grew(struct state *state)
 	return state->users > before;
 }
 
-static enum keeper
-find_keeper(const struct state *state)
-{
-	if (state->never_sleeps)
-		return BY_DRIVER;
-	if (state->has_display)
-		return BY_DISPLAY;
-	return state->has_compute ? BY_WORK : NO_KEEPER;
-}
-
 static void
 detach(struct state *state)
 {
@@ -124,7 +114,10 @@ static void
 add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
 	(void)ctx;
-	hints->keeper = find_keeper(state);
+	if (state->never_sleeps)
+		hints->keeper = BY_DRIVER;
+	else if (state->has_display || state->has_compute)
+		hints->keeper = state->has_display ? BY_DISPLAY : BY_WORK;
 	/* While the library is attached, the opens may be its own. */
 	hints->was_opened = !state->nvml.is_started &&
 	                    (users_grew(state) || hints->was_opened);
@@ -163,11 +156,10 @@ attach(struct state *state, const struct context *ctx, struct reading *reading)
 		state->started_ns = ctx->now_ns;
 	/* A card that was not in use takes a second or two to start. */
 	stall_be_patient(ctx->request->once);
-	reading->slow_call =
-		(struct slow_call){ ctx->now_ns + LONGEST_ATTACH_NS,
-		                    &attach_doubt };
+	reading->patient_until_ns = ctx->now_ns + LONGEST_ATTACH_NS;
+	reading->patient_doubt = &attach_doubt;
 	state->error = nvml_attach(&state->nvml);
-	reading->slow_call.until_ns = 0;
+	reading->patient_until_ns = 0;
 	stall_be_patient(false);
 	if (state->error == NVML_MISMATCH)
 		state->retry = (struct retry){ ctx->now_ns + LONGEST_PAUSE_NS,
@@ -314,10 +306,8 @@ read_running(struct processes *list, struct nvml *nvml, const char *function)
 
 	for (const struct running *each = items; count--; each++) {
 		struct process *process =
-			processes_find(list, (pid_t)each->pid);
+			processes_get(list, (pid_t)each->pid, "");
 
-		if (!process)
-			process = processes_add(list, (pid_t)each->pid);
 		if (each->bytes != UINT64_MAX)
 			process->memory[MEMORY_RESIDENT] = (double)each->bytes;
 	}
@@ -418,7 +408,7 @@ read_users(struct state *state, const struct context *ctx,
 	unsigned display = 0;
 
 	may_be_unused = !GET("DisplayActive", display) && !display &&
-	                !ctx->can_suspend && !device_is_wsl(ctx->dev);
+	                !ctx->can_suspend && !ctx->dev->is_wsl;
 	reading->has_display = state->has_display = display;
 	state->listed_ns = ctx->now_ns;
 	if (display && !wants_list)

@@ -7,8 +7,8 @@
 #include <errno.h>
 
 #include "backends/devices/names.h"
-#include "backends/source.h"
 #include "backends/system/perf.h"
+#include "intel_residency.h"
 
 #define LEAST 10 /* percent: less work than this is not measured */
 /* The PMU closes once fdinfo has matched it for this long. */
@@ -24,8 +24,6 @@
 enum { NO_EVENT, ACTIVE_TICKS = 2, TOTAL_TICKS };
 
 static const char *const classes[] = { "rcs", "bcs", "vcs", "vecs", "ccs" };
-
-extern const struct source intel_residency;
 
 struct state {
 	void *residency;  /* the state of intel_residency */
@@ -160,17 +158,6 @@ read_between_ticks(struct state *state, const struct context *ctx)
 	return next_between(state, ctx);
 }
 
-/* The GTs that were awake for that much of the time, or are not known. */
-static unsigned
-gts_awake(const struct reading *wide, double percent)
-{
-	unsigned gts = 0;
-
-	for (unsigned gt = 0; gt < MAX_GTS; gt++)
-		gts |= wide->gt_ceilings[gt] < percent ? 0 : 1U << gt;
-	return gts;
-}
-
 /* Reads the open counters, and then opens or closes them to suit the work. */
 static void
 measure(struct state *state, const struct context *ctx, struct reading *reading)
@@ -190,7 +177,8 @@ measure(struct state *state, const struct context *ctx, struct reading *reading)
 	}
 	/* The figure replaces the guess, unless a closed GT may have been
 	 * busier. */
-	if (busy >= 0 && !(closed & gts_awake(reading, busy + 1))) {
+	if (busy >= 0 &&
+	    !(closed & intel_gts_awake(state->residency, busy + 1))) {
 		reading->finding = MEASURED;
 		reading->engine_count = 0;
 		values_clear(reading->value);
@@ -201,8 +189,8 @@ measure(struct state *state, const struct context *ctx, struct reading *reading)
 	    !(ctx->primary->value[VALUE_BUSY] >= busy - 2))
 		state->missed_ns = ctx->now_ns;
 	/* A GT whose time awake is not known could not be opened again. */
-	working |= (closed & gts_awake(reading, LEAST)) |
-	           (state->gts & gts_awake(reading, INFINITY));
+	working |= (closed & intel_gts_awake(state->residency, LEAST)) |
+	           (state->gts & intel_gts_awake(state->residency, INFINITY));
 	if (!(lately >= LEAST) ||
 	    ctx->now_ns >= state->missed_ns + EXPLAINED_NS)
 		pause_pmu(state, ctx->now_ns);
@@ -249,7 +237,7 @@ read_load(struct state *state, const struct context *ctx,
 	} else if (ctx->now_ns < state->pause_end_ns) {
 		reading->may_be_gpubars = true;
 	} else if (has_cause(ctx->primary, reading)) {
-		open_pmu(state, gts_awake(reading, LEAST));
+		open_pmu(state, intel_gts_awake(state->residency, LEAST));
 		state->missed_ns = ctx->now_ns;
 		reading->began_measuring = state->gts;
 	}

@@ -74,6 +74,15 @@ fs_number(const char *dir, const char *name)
 	return parse_integer(text);
 }
 
+bool
+fs_says(const char *dir, const char *name, const char *pattern)
+{
+	char text[32];
+
+	fs_read(dir, name, text, sizeof(text));
+	return fnmatch(pattern, text, 0) == 0;
+}
+
 int
 fs_check(const char *dir, const char *name)
 {

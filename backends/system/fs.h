@@ -16,8 +16,10 @@ struct paths {
 ssize_t fs_read(const char *dir, const char *name, char *text, size_t size);
 /* The same for a file that holds a number; UNKNOWN on failure. */
 double fs_number(const char *dir, const char *name);
+/* Whether the text of such a file matches a shell pattern. */
+bool fs_says(const char *dir, const char *name, const char *pattern);
 /*
- * The same for any bytes, with a NUL after them. With `kept` the file stays
+ * Reads any bytes, with a NUL after them. With `kept` the file stays
  * open there for the next call. No file of ours is fd 0, so that means a closed
  * one.
  */
