@@ -5,7 +5,7 @@
 
 #include "backends/proc/fdinfo.h"
 #include "backends/proc/name.h"
-#include "backends/sensors/metrics.h"
+#include "backends/sensors/parsers.h"
 #include "cli/arguments.h"
 
 #include "outputs/bars/block.h"

@@ -12,7 +12,7 @@
 #include "backends/system/privilege.h"
 #include "backends/system/stall.h"
 #include "backends/system/trace.h"
-#include "metrics.h"
+#include "parsers.h"
 #include "regions.h"
 
 #define MAX_REGIONS 16

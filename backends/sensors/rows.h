@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/devices/device.h"
-#include "metrics.h"
+#include "parsers.h"
 
 /* A throttle status that names no reason. */
 #define THROTTLE_SOME (THROTTLE_OTHER << 1)

@@ -5,7 +5,7 @@
  */
 #include <sys/sysmacros.h>
 
-#include "backends/sensors/metrics.h"
+#include "backends/sensors/parsers.h"
 #include "backends/source.h"
 #include "backends/system/fs.h"
 #include "amdgpu_gap.h"

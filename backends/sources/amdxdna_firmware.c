@@ -4,7 +4,7 @@
  * GPU, so it is done only where the GPU cannot suspend, as is usual on an APU.
  */
 #include "backends/power/pm.h"
-#include "backends/sensors/metrics.h"
+#include "backends/sensors/parsers.h"
 #include "backends/source.h"
 #include "backends/system/fs.h"
 

@@ -1,4 +1,4 @@
-#include "metrics.h"
+#include "parsers.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
 #define CPU_BITS (BIT(21) | BIT(33) | BIT(46)) /* an APU's other half */
