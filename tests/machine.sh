@@ -109,7 +109,7 @@ pmu() {
 	put "$machine/perf" "$2.0=$3" "$2.2=99" "$2.2010=5"
 }
 
-# nvidia PERCENT: a card for the double in nvml.c
+# nvidia PERCENT: a card for the double in doubles/nvml.c
 nvidia() {
 	device nvidia 0000:01:00.0
 	char_device nvidia0 195:0

@@ -4,13 +4,13 @@ TEST_DIR ?= build/test
 # A C test that no RUN names is an unused function.
 TEST_FLAGS = -DGPUBAR_DEFAULTS -O1 -g -Werror=unused-function
 TEST_OBJECTS = $(FILES:%.c=$(TEST_DIR)/%.o)
-C_TESTS = unit histories names estimate rest awake
+C_TESTS = $(basename $(notdir $(wildcard tests/unit/*.c)))
 TEST_PROGRAMS = $(addprefix $(TEST_DIR)/,gpubar $(C_TESTS) shim.so \
 	libnvidia-ml.so.1)
 FUZZ_SECONDS ?= 600
 FUZZERS = $(addprefix fuzz-,fdinfo format arguments i3bar metrics program)
 
-$(TEST_DIR)/%.o: %.c $(HEADERS) tests/check.h config.mk
+$(TEST_DIR)/%.o: %.c $(HEADERS) tests/unit/check.h config.mk
 	@mkdir -p $(@D)
 	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -c -o $@ $<
 
@@ -18,16 +18,16 @@ $(TEST_DIR)/gpubar: $(TEST_OBJECTS)
 	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 
 $(addprefix $(TEST_DIR)/,$(C_TESTS)): $(TEST_DIR)/%: \
-		$(TEST_DIR)/tests/%.o $(filter-out %/gpubar.o,$(TEST_OBJECTS))
+		$(TEST_DIR)/tests/unit/%.o $(filter-out %/gpubar.o,$(TEST_OBJECTS))
 	$(CC) $(LDFLAGS) $(SANITIZE) -o $@ $^ $(GPUBAR_LIBS) $(LDLIBS)
 
 # These replace libc's functions by name, so they are built without its renames.
 STAND_IN = $(CC) -D_GNU_SOURCE -U_FORTIFY_SOURCE -std=c11 -O1 -Wall -Wextra -shared -fPIC
-$(TEST_DIR)/%.so: tests/%.c
+$(TEST_DIR)/%.so: tests/doubles/%.c
 	@mkdir -p $(@D)
 	$(STAND_IN) -o $@ $< -ldl
 
-$(TEST_DIR)/libnvidia-ml.so.1: tests/nvml.c
+$(TEST_DIR)/libnvidia-ml.so.1: tests/doubles/nvml.c
 	@mkdir -p $(@D)
 	$(STAND_IN) -o $@ $<
 
@@ -39,12 +39,12 @@ $(FUZZ_OBJECTS): build/fuzz/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
 	$(FUZZ) -c -o $@ $<
 
-$(FUZZERS:fuzz-%=build/fuzz/%): build/fuzz/%: tests/fuzz.c $(FUZZ_OBJECTS)
+$(FUZZERS:fuzz-%=build/fuzz/%): build/fuzz/%: tests/fuzz/fuzz.c $(FUZZ_OBJECTS)
 	@mkdir -p $@.corpus
 	$(FUZZ) -DTARGET=fuzz_$* -o $@ $^ $(GPUBAR_LIBS)
 
 $(FUZZERS): fuzz-%: build/fuzz/%
-	$< -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -dict=tests/fuzz.dict \
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=3000 -dict=tests/fuzz/fuzz.dict \
 		-artifact_prefix=$<- $<.corpus 2>$<.log || { tail -n 40 $<.log; false; }
 	@echo "$*: $$(tail -n 1 $<.log)"
 

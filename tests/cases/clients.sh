@@ -4,8 +4,8 @@
 test_any_history_of_clients_reads_as_the_model_does() {
 	gpu i915 0000:00:02.0
 	for pid in 100 101 102 103; do process $pid client; done
-	is 'ok   histories: any history of clients reads as the model does' \
-		"$(LD_PRELOAD=libumockdev-preload.so.0 "$built/histories" "$machine/proc")"
+	is 'ok   clients: any history of clients reads as the model does' \
+		"$(LD_PRELOAD=libumockdev-preload.so.0 "$built/clients" "$machine/proc")"
 }
 
 test_load_is_the_busiest_engine_not_a_sum_or_the_clock() {

@@ -43,5 +43,5 @@ test_a_pattern_picks_tests_by_file_or_by_name() {
 test_a_pattern_picks_c_tests_too() {
 	is 'ok   rest: a wake earns one read and a start or an open two|1 passed, 0 failed' \
 		"$("$tests/run" "$built" wake_earns_one | flat)"
-	has 'ok   awake: under light work' "$("$tests/run" "$built" awake:)"
+	has 'ok   rest bounds: under light work' "$("$tests/run" "$built" 'rest bounds:')"
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# NVML, against the double in ../nvml.c.
+# NVML, against the double in ../doubles/nvml.c.
 
 # calls NAME: how often the library was asked for that
 calls() {
