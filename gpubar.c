@@ -1,10 +1,13 @@
 /*
  * gpubar prints how busy a machine's GPUs and NPUs are, for a status bar.
  *
- * Data flows one way: at each tick backends/ fill a snapshot (base/snapshot.h)
- * and outputs/ print it. All that flows back is the set of values that the
- * output is showing. One thread does all the work. Another takes the loop over
- * only if a driver blocks that one: see backends/system/stall.c.
+ * cli/ reads the options. Then data flows one way: at each tick backends/ fill
+ * a snapshot (base/snapshot.h) and outputs/ print it. All that flows back is
+ * the wants: the set of values that the output is showing. loop/ waits between
+ * ticks, writes to stdout, and talks to other copies of gpubar.
+ *
+ * One thread does all the work. Another takes the loop over only if a driver
+ * blocks that one, which is a stall: see backends/system/stall.c.
  */
 #include <unistd.h>
 
@@ -16,25 +19,28 @@
 #include "loop/peers.h"
 #include "loop/relay.h"
 
-#define FIRST_LINE_NS (250 * MS)
-#define MOST_WAITS 4
-#define FAULT_NS (10 * SECOND) /* for which a bar shows a usage error */
+#define FIRST_LINE_NS (250 * MS) /* from a baseline to the first line */
+#define MOST_WAITS 4             /* extra ticks for a single run */
+#define FAULT_NS (10 * SECOND)   /* how long a bar shows a usage error */
 
-/* All that the main loop keeps. */
+/* The loop's whole state, so that another thread can go on after a stall. */
 struct loop {
 	struct options options;
 	struct sampler *sampler;
 	struct printer *printer;
 	struct waiter waiter;
 	struct relay relay;
-	uint64_t tick_ns;   /* 0 until a baseline has been taken */
-	bool is_restarting; /* and no line has followed that yet */
+	uint64_t tick_ns;   /* the next tick; 0 asks for a new baseline */
+	bool is_restarting; /* no line has followed the baseline yet */
 	uint64_t samples;
-	unsigned waits; /* of a single run, for a value that takes longer */
+	unsigned waits; /* how often a single run has put off its line */
 	int status;     /* to exit with */
 };
 
-/* A bar hides what a program says on stderr, and drops one that has ended. */
+/*
+ * Reports the usage error and exits. A bar hides stderr and drops a command
+ * that has ended, so it first gets the error as its line for a while.
+ */
 static _Noreturn void
 refuse(const struct options *options)
 {
@@ -59,7 +65,7 @@ refuse(const struct options *options)
 	}
 }
 
-/* A multiple of the interval, so that copies tick together and never drift. */
+/* Ticks are multiples of the interval, so copies keep time and never drift. */
 static uint64_t
 next_tick(uint64_t interval_ns)
 {
@@ -73,7 +79,7 @@ sample_and_print(struct loop *loop, uint64_t now_ns)
 {
 	const struct snapshot *snapshot = sampler_tick(loop->sampler, now_ns);
 
-	/* A single run has no later line to give such a value on. */
+	/* A single run prints once, so it waits for a rate's next reading. */
 	if (snapshot->needs_another && loop->waits++ < MOST_WAITS) {
 		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		return;
@@ -98,11 +104,14 @@ wake_up(struct loop *loop)
 	peers_follow(loop->options.style.signal,
 	             printer_switches(loop->printer));
 	wants = printer_wants(loop->printer);
-	/* A line that is due is not put off, unless a stop has outlasted it. */
+	/*
+	 * A stop or system sleep calls for a new baseline, unless the first
+	 * line of the last one is still to come and less than a second late.
+	 */
 	if (loop->waiter.was_interrupted &&
 	    !(loop->is_restarting && now_ns < loop->tick_ns + SECOND))
 		loop->tick_ns = 0;
-	/* A line with what a toggle has added follows shortly. */
+	/* If the wants have grown, as at a click, restart to show them soon. */
 	if (wants & ~request->wants)
 		loop->tick_ns = 0;
 	loop->waiter.was_interrupted = false;
@@ -140,7 +149,7 @@ run(void *opaque)
 		waiter_wait(&loop->waiter,
 		            sampler_due(loop->sampler, loop->tick_ns));
 	}
-	/* A library's clean-up might wait for a call that is blocked. */
+	/* A library's clean-up at exit might wait for a stalled call. */
 	if (stall_is_blocked())
 		_exit(loop->status);
 	exit(loop->status);

@@ -18,9 +18,9 @@
 #define UNKNOWN ((double)NAN)
 #define PATH_SIZE 512
 
-/* One line on stderr, with or without an exit. */
+/* Prints one line on stderr. die does the same, and exits. */
 void complain(const char *format, ...) PRINTF(1);
-/* A library's clean-up at exit might wait for a call that is blocked. */
+/* _Exit skips the libraries' clean-up, which might wait for a stalled call. */
 #define die(...) (complain(__VA_ARGS__), _Exit(1))
 #define EXIT_USAGE 2
 
@@ -52,7 +52,7 @@ const char *last_part(const char *path);
 
 uint64_t clock_ns(clockid_t clock);
 
-/* Tries soon after a change, then ever more rarely. Zeroed is due at once. */
+/* A back-off: each pause between tries is longer. Zeroed is due at once. */
 struct retry {
 	uint64_t due_ns, pause_ns;
 };

@@ -30,7 +30,7 @@ const struct value_row values[ROW_COUNT] = {
 	[VALUE_POWER_LIMIT]    = { .name = "power_limit",   WATTS,   2,   2500,   "power_limit_w",          NULL,       VALUE_POWER_LIMIT },
 	[VALUE_FAN]            = { .name = "fan",           RPM,     0,   30000,  "fan_rpm",                "Fan",      VALUE_FAN_MAX,        3000 },
 	[VALUE_FAN_MAX]        = { .name = NULL,            RPM,     100, 30000 },
-	/* NVIDIA's can pass 100. */
+	/* NVIDIA's fan percentage can pass 100. */
 	[VALUE_FAN_PERCENT]    = { .name = NULL,            PERCENT, 0,   200,    "fan_percent",            "Fan",      0,                    100 },
 	[VALUE_THROTTLE]       = { .name = "throttle",      STRING,  0,   255,    "throttle" },
 	[VALUE_PSTATE]         = { .name = "pstate",        STRING,  0,   15,     "performance_state" },
@@ -70,7 +70,7 @@ value_wants(enum value value)
 	if (value == SHOW_TOP || value == SHOW_TOP_BUSY ||
 	    value == SHOW_MEM_TOP)
 		return WANT_PROCESSES;
-	/* The loads and most of a device's names are always there. */
+	/* The loads and most of a device's names are read without a want. */
 	return values[value].most > 0 ||
 	                       WANT(value) & (WANT_NAME | WANT_PROCESSES |
 	                                      WANT_HOLDERS)

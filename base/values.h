@@ -6,7 +6,7 @@
 enum value {
 	/* What is measured of a device: each a double, NAN if unknown. */
 	VALUE_BUSY,
-	VALUE_ENGINE, /* the busiest one's place among the engines */
+	VALUE_ENGINE, /* the index of the busiest engine */
 	VALUE_RENDER, /* the four classes of engine, then the two directions */
 	VALUE_COMPUTE,
 	VALUE_VIDEO,
@@ -54,7 +54,7 @@ enum value {
 	ROW_COUNT,
 };
 
-/* The numbers come first. Clocks are in MHz, and temperatures in °C. */
+/* Types before STRING are numbers. Clocks are in MHz, temperatures in °C. */
 enum type {
 	LOAD,
 	PERCENT,
@@ -70,7 +70,7 @@ enum type {
 	TABLE
 };
 
-/* The values at which a class starts. UNKNOWN where none is set. */
+/* Where the warning and critical classes start. UNKNOWN where none is set. */
 struct limits {
 	double warning, critical;
 };
@@ -79,35 +79,38 @@ struct limits {
 struct value_row {
 	const char *name; /* as a placeholder; NULL if it is none */
 	enum type type;
-	/* What working hardware gives. A dead sensor reads 0 or all ones. */
+	/* The plausible range. A dead sensor reads 0 or all ones. */
 	double least, most;
 	const char *key;   /* in JSON, or NULL */
 	const char *label; /* among the tooltip's sensors, or NULL */
-	/* The value that ends its range, and a number to use without that. */
+	/* The value that tops its range, and a fallback number; 0 for none. */
 	enum value top;
 	double usual_top;
-	/* In percent of the top, or if negative, below the top. 0 for none. */
+	/*
+	 * The default limits, in percent of the top; or if negative, that far
+	 * below the top. 0 for none.
+	 */
 	struct limits levels;
 };
 
 extern const struct value_row values[ROW_COUNT];
 
-/* What an output uses, as a set of bits. Nothing else is read. */
+/* The wants: a bit for each value that the output uses. No other is read. */
 #define WANT(value) (UINT64_C(1) << (value))
 #define WANT_PROCESSES WANT(SHOW_PROCESSES)
 #define WANT_NAME WANT(SHOW_NAME)
 #define WANT_HOLDERS WANT(SHOW_HOLDERS)
-#define WANT_NPUS WANT(ROW_COUNT)
-#define WANT_ADVICE WANT(ROW_COUNT + 1)
-#define WANT_TRACE WANT(ROW_COUNT + 2)
-#define WANT_HEAT WANT(ROW_COUNT + 3) /* the device's own, with its limits */
+#define WANT_NPUS WANT(ROW_COUNT)       /* even those that -d does not name */
+#define WANT_ADVICE WANT(ROW_COUNT + 1) /* the verdicts that --list prints */
+#define WANT_TRACE WANT(ROW_COUNT + 2)  /* the log of reads, for --report */
+#define WANT_HEAT WANT(ROW_COUNT + 3)   /* own temperatures and their limits */
 #define WANT_MEMORY                                                            \
 	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT) |   \
 	 WANT(VALUE_MEM_FREE))
 
 /* The placeholder of that name; ROW_COUNT if there is none. */
 enum value value_find(const char *name, size_t length);
-/* What must be read to show it. */
+/* The wants that are needed to show the value. */
 uint64_t value_wants(enum value value);
 /* "" where it has none, or where the unit depends on the size. */
 const char *value_unit(enum value value);

@@ -37,7 +37,7 @@ static const struct {
 	{ "power",         VALUE_POWER,       &watts },
 };
 
-/* As in CSS. The bars do not agree on names, so they get the digits. */
+/* CSS's colour names. The bars do not agree on names, so they get digits. */
 static const char *const named_colors[][2] = {
 	{ "black", "000" },     { "white", "fff" },     { "gray", "808080" },  { "grey", "808080" },
 	{ "silver", "c0c0c0" }, { "red", "f00" },       { "maroon", "800000" }, { "orange", "ffa500" },
@@ -117,7 +117,7 @@ parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number)
 	                        text, least, most);
 }
 
-/* NULL at the end. A stray comma is passed over. */
+/* The next item of a list with commas, or NULL. Empty items are skipped. */
 static char *
 next_item(char **list)
 {
@@ -190,7 +190,7 @@ parse_color(char color[COLOR_SIZE], const char *text)
 			text);
 	memset(color, 0, COLOR_SIZE);
 	color[0] = length ? '#' : '\0';
-	/* In lower case, since tmux expands #D and #F. */
+	/* ORing in a space gives lower case, since tmux expands #D and #F. */
 	for (size_t i = 0; i < length * repeats; i++)
 		color[i + 1] = (char)(digits[i / repeats] | ' ');
 	return true;

@@ -1,6 +1,6 @@
 /*
- * Parses what options take, as people type it. A failure is false, and a
- * usage error. Lists are cut up in place.
+ * Parses the options' arguments, as people type them. On a mistake, each
+ * function keeps a usage error and returns false. Lists are cut up in place.
  */
 #pragma once
 

@@ -161,7 +161,7 @@ set_proc(struct options *options, const char *path)
 	struct request *request = &options->request;
 	struct stat status;
 
-	/* The copy that --poll starts leaves the caller's folder. */
+	/* Made absolute, since the copy that --poll starts moves to /. */
 	request->proc = *path == '/' || !realpath(path, options->proc)
 	                        ? path
 	                        : options->proc;
@@ -171,7 +171,7 @@ set_proc(struct options *options, const char *path)
 	              path, PATH_SIZE / 2);
 }
 
-/* For the options whose argument is words, around which blanks do not count. */
+/* Applies an option whose argument is parsed, from a trimmed copy of it. */
 static bool
 apply_words(struct options *options, int code, const char *argument)
 {
@@ -300,7 +300,7 @@ check_limits(const struct style *style)
 				style->limits[i].critical);
 }
 
-/* Once another value is named, load counts only where it is named too. */
+/* The load gets its default limits only if -w and -c name no other value. */
 static void
 default_limits(struct style *style)
 {
@@ -328,7 +328,7 @@ settle_output(struct options *options)
 		           style->bar->name);
 	else if (options->merges)
 		find_mode(&style->bar, "--merge");
-	/* A build may leave out plain, which is only the usual default. */
+	/* If the build has left out plain, its first output is the default. */
 	if (!strcmp(name, "plain") && outputs_names(names)[0])
 		name = names[0];
 	usage_subject("OUTPUT");

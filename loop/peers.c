@@ -1,7 +1,7 @@
 /*
- * The last change stands in $XDG_RUNTIME_DIR/gpubar-SIGNAL, as one line: its
- * time, 0 or 1 for the format, and the pinned device. If that file cannot be
- * written or trusted, each copy goes its own way.
+ * The last change of the switches is kept in $XDG_RUNTIME_DIR/gpubar-SIGNAL, as
+ * one line: its time, 0 or 1 for the format, and the pinned device. If that
+ * file cannot be written or trusted, each copy goes its own way.
  */
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,8 +13,8 @@
 #include "peers.h"
 
 /*
- * pkill reaches the copies one by one. One that followed another before its own
- * signal came would switch twice, so a change has to be this old.
+ * A copy adopts a change only once it is this old. pkill reaches the copies one
+ * by one, and one that adopted it before its own signal would switch twice.
  */
 #define SETTLED_NS (150 * MS)
 
@@ -29,7 +29,7 @@ find_path(char path[PATH_MAX], int signal, const char *ending)
 	return true;
 }
 
-/* A rename replaces a link without following it, and shows no half line. */
+/* The file is renamed into place, which follows no link and is atomic. */
 void
 peers_tell(int signal, struct switches *switches)
 {
@@ -74,7 +74,10 @@ peers_follow(int signal, struct switches *switches)
 	const char *rest = line, *id;
 	uint64_t changed_ns;
 
-	/* Steps that wait have been taken by the other copies already. */
+	/*
+	 * While wheel steps are pending here, the other copies have already
+	 * taken them, so adopting their pin would count the steps twice.
+	 */
 	if (!switches->steps && find_path(path, signal, ""))
 		read_own(path, line, sizeof(line));
 	if (!parse_u64(&rest, &changed_ns) ||

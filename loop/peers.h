@@ -5,5 +5,5 @@
 
 /* If this copy has changed its switches, tells the others. */
 void peers_tell(int signal, struct switches *switches);
-/* Takes the switches of another copy, if that has changed them since. */
+/* Adopts the switches of another copy, if that copy changed them last. */
 void peers_follow(int signal, struct switches *switches);

@@ -1,8 +1,9 @@
 /*
- * The copy listens on an abstract socket, whose name is made of the user and of
- * all that could change the line. Such a name needs no folder, goes when its
- * holder dies, and can be bound only once, which settles calls at the same
- * moment. Anyone may use such a name, so both ends check the other's user.
+ * A call is one run of gpubar --poll, and the copy is the process that it
+ * leaves in the background. The copy listens on an abstract socket, named by
+ * the uid and a hash of all that could change the line. Such a name needs no
+ * folder, goes when its process dies, and can be bound only once, so calls that
+ * race start one copy. Anyone may use it, so both ends check the other's user.
  *
  * A call connects, and reads until the copy closes. It gets the exit status as
  * one byte, then the output and the note, each with a NUL after it. A copy with
@@ -19,13 +20,13 @@
 
 #include "relay.h"
 
-#define NUDGE_MS 700     /* after which a silent copy may have been stopped */
-#define PATIENCE_MS 5000 /* after which it is replaced */
+#define NUDGE_MS 700 /* then a silent copy gets SIGCONT, in case it stopped */
+#define PATIENCE_MS 5000 /* after this much more, it is killed and replaced */
 #define RETRY_US 5000
 #define MOST_TRIES 400
 #define MOST_COPIES 16            /* for one user */
-#define UNASKED_NS (300 * SECOND) /* after which the copy ends */
-#define GIVING_UP 127             /* as a status: the note says why */
+#define UNASKED_NS (300 * SECOND) /* with no call this long, the copy ends */
+#define GIVING_UP 127             /* a reply's status; its note says why */
 
 /* FNV-1a. */
 static void
@@ -41,7 +42,10 @@ add_word(uint64_t *hash, const char *word)
 	add_to_hash(hash, word ? word : "", word ? strlen(word) + 1 : 1);
 }
 
-/* An upgraded binary is another file, and a sandbox sees another machine. */
+/*
+ * Hashes all that could change the line. That includes the binary, which an
+ * upgrade replaces, and the namespaces, since a sandbox sees another machine.
+ */
 static uint64_t
 hash_call(char **argv, const char *proc)
 {
@@ -93,7 +97,7 @@ open_socket(const struct sockaddr_un *address, bool binds)
 	return -1;
 }
 
-/* The pid at the other end: 0 if it is out of sight, and -1 for a stranger. */
+/* The peer's pid: 0 if our pid namespace hides it, -1 for another user's. */
 static pid_t
 find_peer(int fd)
 {
@@ -121,7 +125,7 @@ wait_for_copy(int fd, pid_t copy)
 	return false;
 }
 
-/* Exits if the reply is a whole line. */
+/* Prints a complete reply and exits, unless the copy is giving up. */
 static void
 take_reply(struct relay *relay, const struct text *reply)
 {
@@ -174,7 +178,7 @@ relay_ask(struct relay *relay, char **argv, const struct request *request)
 	ask(relay);
 }
 
-/* Each copy holds one of a few names, which limits their number. */
+/* Each copy binds one of MOST_COPIES names, which limits their number. */
 static int
 take_seat(void)
 {
@@ -188,7 +192,7 @@ take_seat(void)
 	return seat;
 }
 
-/* A caller that reads to the end would wait for any file that the copy kept. */
+/* Detaches the copy. If it kept a pipe, the reader would never see the end. */
 static void
 leave_caller(int listener, int seat)
 {
@@ -206,7 +210,7 @@ leave_caller(int listener, int seat)
 	}
 	if (folder)
 		closedir(folder);
-	/* The copy listens itself, so that a call learns its pid. */
+	/* The copy calls listen itself, so that SO_PEERCRED gives its pid. */
 	if (null < 0 || setsid() < 0 || chdir("/") < 0 ||
 	    listen(listener, SOMAXCONN) < 0)
 		_exit(1);
@@ -264,7 +268,7 @@ answer_call(struct relay *relay, struct answer answer)
 	if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED) {
 		answer = (struct answer){ "", "", strerror(errno),
 			                  .status = GIVING_UP };
-		/* This frees a file, with which to tell the caller. */
+		/* Free a descriptor, to accept the call and say why. */
 		close(STDIN_FILENO);
 		fd = accept4(relay->listener, NULL, NULL, SOCK_CLOEXEC);
 	}

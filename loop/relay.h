@@ -5,10 +5,11 @@
 
 #include "waiter.h"
 
-/* Zeroed is no copy, and serves no one. */
+/* Zeroed is the state without --poll, in which relay_serve does nothing. */
 struct relay {
 	struct sockaddr_un address;
-	int listener;
+	int listener; /* the listening socket; 0 except in the copy */
+	/* The interval of -i, and when the copy last answered a call. */
 	uint64_t interval_ns, asked_ns;
 	char obstacle[NOTE_SIZE]; /* why there can be no copy; or "" */
 };
@@ -16,8 +17,8 @@ struct relay {
 /* If a copy runs with these arguments, prints its newest line and exits. */
 void relay_ask(struct relay *relay, char **argv, const struct request *request);
 /*
- * Starts that copy, unless another call does, and asks it. It returns true in
- * the copy; or else false, after saying why this has to be a single run.
+ * Forks the copy, unless another call does, then prints its line and exits.
+ * Returns true in the copy, or false after saying why it falls back to -1.
  */
 bool relay_start(struct relay *relay);
 /* Answers a call that is waiting. False once the copy is to end. */

@@ -7,7 +7,7 @@
 
 #include "waiter.h"
 
-/* How often each signal has come since that was last asked. */
+/* How often each signal has come since take_count; and --signal's first. */
 static volatile sig_atomic_t counts[NSIG], first_realtime;
 
 static void
@@ -35,7 +35,7 @@ end(int signal)
 	_exit(0);
 }
 
-/* The signal is held back but within a wait, in every thread. */
+/* Counts the signal, and blocks it in every thread except during ppoll. */
 static void
 defer(int number)
 {
@@ -65,7 +65,7 @@ signals_catch(void)
 	defer(SIGUSR1);
 	defer(SIGCONT);
 	defer(SIGTSTP);
-	/* Or else a file of gpubar's own would become the closed stream. */
+	/* Fill any closed standard stream, or a later open would become it. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY) < 0)
 			die("cannot open /: %s", strerror(errno));
@@ -79,7 +79,9 @@ signals_add(int first)
 		defer(first + i);
 }
 
-/* Letting go takes a while, and a stop would discard a SIGCONT from that time.
+/*
+ * Lets go of the devices, then stops. Letting go takes a while, and if SIGCONT
+ * came meanwhile, a stop would discard it and leave gpubar stopped.
  */
 static void
 stop(const struct waiter *waiter)
@@ -92,7 +94,7 @@ stop(const struct waiter *waiter)
 		raise(SIGSTOP);
 }
 
-/* Lets the signals in. Returns whether one of the files is ready. */
+/* Polls with the signals unblocked. Returns whether a file is ready. */
 static bool
 poll_or_stop(struct waiter *waiter, struct pollfd *files, nfds_t count,
              uint64_t delay_ns)
@@ -158,7 +160,7 @@ waiter_write(struct waiter *waiter, struct text *text)
 	while (text->length && !waiter->reader_has_gone) {
 		ssize_t written;
 
-		/* A reader may stay behind for hours. */
+		/* The pipe may stay full for hours, so let the devices go. */
 		if (poll(&reader, 1, 0) == 0) {
 			sampler_let_go(waiter->sampler);
 			poll_or_stop(waiter, &reader, 1, 3600 * SECOND);
@@ -187,7 +189,7 @@ waiter_start(struct waiter *waiter, struct printer *printer)
 	struct pollfd *waits = waiter->waits;
 
 	waiter->printer = printer;
-	/* No events: a hang-up is reported unasked. */
+	/* stdout needs no events, since poll always reports a hang-up. */
 	waits[READER] = (struct pollfd){ STDOUT_FILENO, 0, 0 };
 	waits[INPUT] = (struct pollfd){
 		printer_takes_input(printer) ? STDIN_FILENO : -1, POLLIN, 0

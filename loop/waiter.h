@@ -6,6 +6,7 @@
 #include "backends/sampler.h"
 #include "outputs/printer.h"
 
+/* What is polled: stdout, stdin, a timer for system sleep, --poll's socket. */
 enum { READER, INPUT, SYSTEM_SLEEP, CALLER, WAIT_COUNT };
 
 struct waiter {
@@ -17,12 +18,12 @@ struct waiter {
 	struct sampler *sampler;
 };
 
-/* Comes first: catches the signals, and opens any closed standard stream. */
+/* Call this early: it catches signals, and opens any closed standard stream. */
 void signals_catch(void);
-/* Adds those of --signal, from this one on. */
+/* Also catches the three real-time signals of --signal, from `first` on. */
 void signals_add(int first);
 
-/* It also gives a merged stream time to start. */
+/* Sets the waiter up. With --merge, it also waits for the input to start. */
 void waiter_start(struct waiter *waiter, struct printer *printer);
 /* Writes the text to stdout, and empties it. False if the reader has gone. */
 bool waiter_write(struct waiter *waiter, struct text *text);

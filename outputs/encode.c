@@ -48,7 +48,7 @@ encode_finish(struct text *line, struct json_object *root)
 {
 	const char *json;
 
-	/* json-c leaves out what it has no room for, and does not say so. */
+	/* Out of memory, json-c drops part of the text; only errno tells. */
 	errno = 0;
 	json = json_object_to_json_string_ext(
 		root, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);

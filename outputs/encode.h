@@ -15,7 +15,7 @@ struct json_object *encode_add(struct json_object *parent, const char *key,
                                struct json_object *value);
 void encode_string(struct json_object *parent, const char *key,
                    const char *string);
-/* Outside text, mended; null if it is empty. */
+/* Adds a string, with bad UTF-8 and control characters replaced; "" is null. */
 void encode_text(struct json_object *parent, const char *key,
                  const char *string);
 void encode_number(struct json_object *parent, const char *key, double number,

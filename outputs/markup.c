@@ -7,7 +7,7 @@
 static const struct {
 	const char *start, *middle, *end; /* of a colour's tags */
 	enum { NO_ALPHA, ALPHA_FIRST, ALPHA_LAST } alpha;
-	char sign;
+	char sign; /* starts a tag when a brace follows; or 0 */
 } markups[MARKUP_COUNT] = {
 	[PANGO]      = { "<span color='", "'>", "</span>",    ALPHA_LAST,  0 },
 	[BARE_PANGO] = { "<span color='", "'>", "</span>",    ALPHA_LAST,  0 },
@@ -143,8 +143,7 @@ ends_inside_tag(const struct text *text)
 	return open && !strchr(open, '>');
 }
 
-/* Whether what follows &# is the number of a character, and then a semicolon.
- */
+/* Whether what follows &# is a valid character's number and a semicolon. */
 static bool
 is_character(const char *at)
 {
@@ -208,7 +207,7 @@ escape_literal(struct text *text, enum markup markup, const char *literal)
 		else
 			text_add(text, at, 1);
 	}
-	/* A sign left over would join whatever comes next. */
+	/* Double a lone % or # at the end, or it would join what follows. */
 	if (signs % 2 && markup != POLYBAR)
 		text_add(text, &markups[markup].sign, 1);
 }

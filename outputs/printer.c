@@ -6,8 +6,8 @@
 #include "protocol.h"
 #include "scale.h"
 
-#define FAULT_BYTES 100 /* of a fault, in the bar itself */
-/* The built-in tooltip has no room for the rest. */
+#define FAULT_BYTES 100 /* the most of an error that the line shows */
+/* The built-in tooltip shows all but these values, for lack of room. */
 #define TOOLTIP_WANTS                                                          \
 	(WANT_EVERYTHING & ~(WANT(VALUE_MEM_BUSY) | WANT(VALUE_FREQ_MAX) |     \
 	                     WANT(VALUE_MEM_FREQ) | WANT(VALUE_PSTATE)))
@@ -16,13 +16,13 @@ struct printer {
 	const struct output *output;
 	void *state;
 	struct layout layout;
-	struct layout *fault; /* shown in its place, once there has been one */
+	struct layout *fault; /* an error to show instead; or NULL */
 	uint64_t wants[2];    /* before a toggle, and after */
-	bool is_usage_error;  /* so the fault is all that it shows */
+	bool is_usage_error;  /* `fault` is all that is ever shown */
 	bool has_snapshot, input_is_over, has_explained;
 	struct text line, last, header, last_note, unsent;
-	uint64_t printed_ns,
-		repeat_ns; /* the last tick to print; one to do so again */
+	/* The last tick that printed, and when to repeat a changed line. */
+	uint64_t printed_ns, repeat_ns;
 };
 
 static struct printer *
@@ -30,7 +30,7 @@ allocate(const struct style *style)
 {
 	struct printer *printer = must(calloc(1, sizeof(*printer)));
 
-	/* Only widths need it, so gpubar goes on if a system lacks it. */
+	/* Only widths need this locale, so gpubar goes on without it. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	printer->output = style->output;
 	printer->state = must(calloc(1, style->output->size + 1));
@@ -38,7 +38,7 @@ allocate(const struct style *style)
 	return printer;
 }
 
-/* What the line needs in one of its two formats. Names are kept for both. */
+/* The wants before or after a toggle. WANT_NAME, if in either, is in both. */
 static uint64_t
 find_wants(const struct printer *printer, bool toggled)
 {
@@ -47,7 +47,7 @@ find_wants(const struct printer *printer, bool toggled)
 	uint64_t wants = (style->all ? WANT_NPUS : 0) |
 	                 (style->has_classes ? WANT_HEAT : 0);
 
-	/* A device's state can bring out another format at any sample. */
+	/* The idle and asleep formats count, as any tick may need them. */
 	for (size_t i = 0; i < TOOLTIP_FORMAT; i++)
 		wants |= formats[i].wants &
 		         (i == NARROW_FORMAT || (i == OTHER_FORMAT) == toggled
@@ -113,7 +113,7 @@ printer_create(const struct style *style)
 	return printer;
 }
 
-/* The bar shows the fault's first clause, and a tooltip the whole fault. */
+/* Lays out an error: the line has its first clause, and a tooltip all of it. */
 static struct layout *
 lay_out_fault(const struct style *style, const char *fault)
 {
@@ -208,7 +208,8 @@ is_too_soon(const struct printer *printer)
 
 /*
  * A bar gets a changed line, and gets it again at the next tick, since polybar
- * and tmux can sit on a line until another comes. Then nothing is repainted.
+ * and tmux can sit on a line until another comes. After that, an unchanged line
+ * is not printed, so the bar repaints nothing.
  */
 static void
 print(struct printer *printer, bool at_tick)

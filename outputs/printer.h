@@ -6,7 +6,7 @@
 
 struct printer;
 
-/* What a single run would print, and exit with. */
+/* For --poll: what a single run would print, and exit with. */
 struct answer {
 	const char *header, *line, *note;
 	double time; /* of its sample */
@@ -19,12 +19,12 @@ struct printer *printer_create(const struct style *style);
 struct printer *printer_of_fault(const struct style *style);
 /* The WANT bits of what it prints, until the next toggle. */
 uint64_t printer_wants(const struct printer *printer);
-/* Prints a sample; false if a lone line of this output should exit with 1. */
+/* Prints a sample; false if a single run should then exit with 1. */
 bool printer_sample(struct printer *printer, const struct snapshot *snapshot,
                     uint64_t tick_ns);
 /* Answers a click or a signal: changes the format, or the device. */
 void printer_switch(struct printer *printer, bool toggles, int steps);
-/* For loop/peers.c, which shares them with other copies. */
+/* The switches, for loop/peers.c to share with other copies. */
 struct switches *printer_switches(struct printer *printer);
 /* The snapshot is no longer valid: print nothing until the next. */
 void printer_restart(struct printer *printer);
@@ -32,7 +32,7 @@ void printer_restart(struct printer *printer);
 struct text *printer_unsent(struct printer *printer);
 /* Says on stderr why a line lacks its load, unless the bar shows that. */
 void printer_explain(struct printer *printer);
-/* The newest line; false if there is none. Valid until the next call here. */
+/* The newest line, valid until the printer is next used; false if none. */
 bool printer_answer(const struct printer *printer, struct answer *answer);
 
 bool printer_takes_input(const struct printer *printer);

@@ -1,49 +1,52 @@
-/* What an output is. Each file in bars/ makes one. */
+/*
+ * The interface of an output. Outputs are made by the files in bars/ and
+ * dumps/, and those that are only a line of text by rows in table.c.
+ */
 #pragma once
 
 #include "outputs/format/line.h"
 
 #define LONGEST_INPUT ((size_t)1 << 20)
-/* All but two limits, which only a gauge needs. */
+/* Every want of a value, except two maximums that only a gauge needs. */
 #define WANT_EVERYTHING                                                        \
 	((WANT(VALUE_COUNT) - 1 - WANT(VALUE_MEM_FREQ_MAX) -                   \
 	  WANT(VALUE_FAN_MAX)) |                                               \
 	 WANT_PROCESSES | WANT_HOLDERS | WANT_NAME | WANT_NPUS)
 
 enum output_flag {
-	IS_BAR = 1 << 0,        /* it gets only changes, and no error */
-	LISTS_DEVICES = 1 << 1, /* so with none it has nothing to print */
+	IS_BAR = 1 << 0,        /* gets only changes; errors go in the line */
+	LISTS_DEVICES = 1 << 1, /* so it prints nothing if there is none */
 	ENDS_WITH_INPUT = 1 << 2,
 	HAS_TOOLTIP = 1 << 3,
-	COLORS_IN_LINE = 1 << 4, /* it has no other place for the class */
+	COLORS_IN_LINE = 1 << 4, /* colour tags in the line show the class */
 };
 
-/* What input asks for. */
+/* What the input on stdin, such as a click, asks for. */
 struct response {
 	bool redraws, toggles;
-	int steps; /* through the devices */
+	int steps; /* of the wheel, through the devices */
 };
 
-/* `state` is `size` zeroed bytes. With no render, the line is printed. */
+/* `state` starts as `size` zeroed bytes. A NULL `render` means line_render. */
 struct output {
 	const char *name;  /* as -o takes it, or its own option with the -- */
 	const char *alias; /* another name, or NULL */
 	enum markup markup;
 	unsigned flags;
 	size_t size;
-	uint64_t samples; /* that it ends after, unless 0 */
-	size_t longest;   /* line that the bar takes, in bytes; 0 for any */
-	uint64_t draws_every_ns; /* if the bar does not draw at each line */
+	uint64_t samples; /* gpubar exits after this many, unless 0 */
+	size_t longest;   /* the bar's longest line, in bytes; 0 for any */
+	uint64_t draws_every_ns; /* the bar's own redraw period, if any */
 	uint64_t least_gap_ns; /* between two lines, unless --every is given */
-	uint64_t wants; /* unless 0, what is read whatever the formats use */
-	/* Adds one update, less its newline; and what goes before the first. */
+	uint64_t wants;        /* unless 0, these replace the formats' wants */
+	/* `render` adds an update, less its newline; `header` goes first. */
 	void (*render)(void *state, struct text *line,
 	               const struct layout *layout);
 	void (*header)(void *state, struct text *line);
-	table_writer
-		*put_table; /* for {engines} and {processes} in its tooltip */
+	/* Writes {engines} and {processes} in its tooltip. */
+	table_writer *put_table;
 	bool (*takes_input)(void);
-	/* A length of 0 is the end of the input. */
+	/* Takes bytes from stdin. A length of 0 is the end of the input. */
 	struct response (*feed)(void *state, const char *bytes, size_t length);
 	/* How long the first line should wait for more input. */
 	uint64_t (*patience_ns)(const void *state);

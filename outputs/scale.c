@@ -1,6 +1,6 @@
 #include "scale.h"
 
-#define COLDEST 30 /* °C */
+#define COLDEST 30 /* °C, where a temperature's range starts */
 
 static double
 find_top(const struct gpu *gpu, enum value value)
@@ -30,7 +30,7 @@ scale_percent(const struct gpu *gpu, enum value value, double number)
 	return percent < 0 ? 0 : at_most(100, percent);
 }
 
-/* A number counts as it is printed. A low limit has less room below it. */
+/* Compares the number as rounded for print. A low limit has less hysteresis. */
 static bool
 reaches(double number, double limit, bool did_before)
 {

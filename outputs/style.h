@@ -33,10 +33,10 @@ enum format_role {
 
 /* What the clicks and the wheel have chosen. */
 struct switches {
-	bool toggled;
+	bool toggled;         /* the format is that of -F */
 	char pinned[ID_SIZE]; /* a device's id, or "" */
-	int steps;        /* of the wheel, which wait for the next snapshot */
-	bool has_stepped; /* so the NPUs are read, as stops for the wheel */
+	int steps;            /* wheel steps that wait for the next snapshot */
+	bool has_stepped; /* the wheel was used, so NPUs are read for it too */
 	bool is_untold;   /* other copies have yet to hear of a change */
 	uint64_t changed_ns;
 };
@@ -48,10 +48,10 @@ struct style {
 	struct limits limits[VALUE_COUNT]; /* they decide the line's class */
 	char colors[LEVEL_NONE + 1][COLOR_SIZE];
 	const char *separator;
-	enum value percentage; /* what waybar's follows */
+	enum value percentage; /* what waybar's percentage follows */
 	int signal;            /* the first of --signal's three; 0 for none */
 	uint64_t interval_ns;
 	bool all, total, every;
-	bool has_classes;   /* the output shows them, as a name or a colour */
+	bool has_classes;   /* the output shows classes, by name or colour */
 	bool names_devices; /* -d was given */
 };

@@ -39,7 +39,7 @@ static const struct output *const rows[MAX_OUTPUTS - 1] = {
 	&report_output,
 };
 
-/* The Makefile gives OUTPUTS as words between blanks. */
+/* Whether the output is built. The Makefile gives OUTPUTS as " a b c ". */
 static bool
 is_chosen(const struct output *output)
 {

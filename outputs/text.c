@@ -101,7 +101,7 @@ utf8_encode(char *to, uint32_t code)
 	return convert(false, to, 4, &code);
 }
 
-/* With no such locale, every character counts as one column. */
+/* Without a UTF-8 locale, every character counts as one column. */
 size_t
 code_columns(uint32_t code)
 {

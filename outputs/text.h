@@ -18,7 +18,7 @@ const char *text_string(const struct text *text);
 void text_cut(struct text *text, size_t length);
 void text_add(struct text *text, const char *bytes, size_t length);
 void text_put(struct text *text, const char *string);
-/* The same with a replacement for each byte that is not valid UTF-8. */
+/* Like text_put, but each byte that is not valid UTF-8 becomes U+FFFD. */
 void text_put_mended(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PRINTF(2);
 void text_repeat(struct text *text, const char *string, size_t times);
@@ -33,7 +33,7 @@ size_t utf8_encode(char *to, uint32_t code);
 size_t code_columns(uint32_t code);
 size_t utf8_columns(const char *string);
 
-/* For printf, which would round a half to even, and could print -0. */
+/* Nudges a number so that printf rounds a half up. Negatives and -0 give 0. */
 static inline double
 half_up(double number)
 {

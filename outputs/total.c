@@ -115,7 +115,7 @@ set_values(double *total, const struct gpu *const *members, size_t count)
 	}
 }
 
-/* What cannot be added up, such as the engine's name, is the busiest one's. */
+/* What cannot be added up, such as the engine, is the busiest member's. */
 void
 total_of(struct gpu *total, const struct gpu *const *members, size_t count)
 {

@@ -3,8 +3,8 @@
 
 #include "base/snapshot.h"
 
-#define TOTAL_SERIAL UINT32_MAX
+#define TOTAL_SERIAL UINT32_MAX /* tells the total from any device */
 
-/* `total` starts zeroed, and is used again. There are two members or more. */
+/* Sums two members or more. Zero `total` at first, and reuse it after that. */
 void total_of(struct gpu *total, const struct gpu *const *members,
               size_t count);

@@ -16,7 +16,7 @@ top_process(const struct gpu *gpu)
 		return NULL;
 	if (!(gpu->processes.each->busy < load / 4))
 		return gpu->processes.each;
-	/* A small share will do where many share the load, all in sight. */
+	/* A small share counts if visible processes explain half the load. */
 	for (size_t i = 0; i < gpu->processes.count; i++)
 		visible = known_sum(visible, gpu->processes.each[i].busy);
 	return !gpu->doubt.why && visible >= load / 2 ? gpu->processes.each
@@ -174,7 +174,10 @@ classify(struct shown *shown)
 	return gpu->state == STATE_ASLEEP ? LEVEL_ASLEEP : level;
 }
 
-/* The order is: an alarm, work, idle with a display, idle, unknown, sleep. */
+/*
+ * A device's score in the choice of which one to show. From the highest down:
+ * an alarm, work, idle with a display, idle, unknown, asleep.
+ */
 static double
 claim(const struct shown *shown)
 {
@@ -223,7 +226,7 @@ follow(struct view *view, struct shown *shown, const struct gpu *gpu)
 	remember(shown);
 }
 
-/* Unless -d says which, the cards leave an integrated GPU out of the total. */
+/* If there are discrete GPUs, only they count, unless -d names the devices. */
 static void
 choose_total(struct view *view)
 {
@@ -249,7 +252,7 @@ choose_total(struct view *view)
 	follow(view, view->choice = &view->total, &view->sum);
 }
 
-/* The wheel passes over an NPU that sleeps. */
+/* Whether the wheel stops at the device. It skips a sleeping, unnamed NPU. */
 static bool
 is_stop(const struct shown *shown)
 {
@@ -257,9 +260,9 @@ is_stop(const struct shown *shown)
 }
 
 /*
- * The wheel goes round a list of stops, one for each device. The stop of the
- * device that is shown anyway, `home`, unpins. With -a or --total, an extra one
- * does. A pinned device that is away keeps its pin for when it is back.
+ * The wheel goes round a list of stops, one for each device. The stop `home`
+ * unpins: it is that of the automatic choice, or an extra one with -a or
+ * --total. A pinned device that has gone keeps its pin for when it is back.
  */
 void
 view_step(struct view *view, int steps)

@@ -14,9 +14,9 @@ struct shown {
 	struct text *room; /* the view's scratch space */
 	unsigned serial;   /* 0 in the stand-in for no device */
 	bool is_pinned;
-	enum level level;
-	enum level alarm;                /* by its own heat, memory or power */
-	enum level reached[VALUE_COUNT]; /* by the limits of the line's class */
+	enum level level; /* the device's class */
+	enum level alarm; /* its class by its own heat, memory or power */
+	enum level reached[VALUE_COUNT]; /* each value's part in `level` */
 	enum level levels[NUMBER_COUNT]; /* each number's own, for its colour */
 	size_t samples;
 	float history[MAX_WIDTH][NUMBER_COUNT]; /* a ring of the last samples */
@@ -29,31 +29,37 @@ struct view {
 	uint64_t tick_ns;
 	size_t count, segment_count;
 	struct shown *devices[MAX_DEVICES];
-	/* Either may be the total, or the stand-in for no device. */
+	/*
+	 * `choice` is the automatic pick; `lead` is the pinned device, or else
+	 * `choice`. Either may be the total, or the stand-in for no device.
+	 */
 	struct shown *choice, *lead;
 	struct shown *segments[MAX_DEVICES]; /* what the line shows */
-	unsigned samples_behind; /* for which the choice has trailed */
+	unsigned samples_behind; /* how long another device has led `choice` */
 	struct switches switches;
 	struct shown stand_in, total;
-	struct gpu no_gpu, sum;
+	struct gpu no_gpu, sum; /* what `stand_in` and `total` point to */
 	struct text room;
 };
 
 void view_update(struct view *view, const struct snapshot *snapshot,
                  uint64_t tick_ns);
-/* Pins the next device, or goes back to the automatic choice. */
+/* Moves the pin by `steps` devices, and sets `lead` and `segments`. */
 void view_step(struct view *view, int steps);
-/* NULL rather than one that explains little of the load. */
+/* The busiest process; NULL if it is idle or explains little of the load. */
 const struct process *top_process(const struct gpu *gpu);
 /*
- * Finds up to `most` of the largest holders of memory, and returns how many.
- * `found` must have room for one more.
+ * Finds up to `most` of the processes with the most memory, and returns how
+ * many. `found` must have room for one more.
  */
 size_t find_largest(const struct processes *list, const struct process **found,
                     size_t most);
 /* Each name of {holders} in turn, with *at starting as 0; then NULL. */
 const char *next_holder(const struct gpu *gpu, size_t *at);
-/* A value or SHOW_TOP_BUSY. `*value` becomes the one whose unit it has. */
+/*
+ * The number for a measured value or SHOW_TOP_BUSY. `*value` becomes the row
+ * that has its unit: VALUE_FAN_PERCENT, say, for a fan that gives no rpm.
+ */
 double find_number(const struct gpu *gpu, enum value *value);
-/* That number `age` samples ago, or UNKNOWN. */
+/* What find_number gave `age` samples ago, or UNKNOWN. */
 double find_earlier(const struct shown *shown, enum value value, size_t age);

@@ -28,7 +28,7 @@ block_encode(const struct block *block, const char *color)
 	return object;
 }
 
-/* The text at its widest load: a least width that stops jitter in any font. */
+/* The text at its widest load. As min_width, it stops jitter in any font. */
 static void
 render_widest(struct text *text, const struct layout *layout,
               const struct shown *shown)
@@ -61,7 +61,7 @@ block_encode_each(struct block *block, const struct layout *layout)
 		              shown);
 		object = block_encode(block, line_color(layout, shown));
 		encode_add(array, NULL, object);
-		/* No instance: a foreign one crashes i3status-rust. */
+		/* No "instance" key: a foreign one crashes i3status-rust. */
 		encode_string(object, "name", "gpubar");
 		render_widest(&block->full, layout, shown);
 		encode_string(object, "min_width", text_string(&block->full));
@@ -70,7 +70,7 @@ block_encode_each(struct block *block, const struct layout *layout)
 	return array;
 }
 
-/* A hidden bar stops its command, by default with no chance to let go. */
+/* A hidden bar stops its command. SIGTSTP lets gpubar close devices first. */
 void
 block_header(struct text *line, struct json_object *object)
 {

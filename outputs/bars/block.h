@@ -4,7 +4,7 @@
 #include "outputs/encode.h"
 #include "outputs/protocol.h"
 
-/* An output's state. */
+/* An output's state: the line, its short form, and a partly read click. */
 struct block {
 	struct text full, narrow, click;
 };
@@ -17,5 +17,5 @@ struct json_object *block_encode_each(struct block *block,
                                       const struct layout *layout);
 /* Adds an i3bar stream's header, with the keys of `object`, which it frees. */
 void block_header(struct text *line, struct json_object *object);
-/* Clicks from i3bar, swaybar and i3blocks 1.5: one to a line. */
+/* Parses the clicks of i3bar, swaybar and i3blocks 1.5: one to a line. */
 struct response block_feed(void *block, const char *bytes, size_t length);

@@ -18,7 +18,7 @@ render(void *state, struct text *line, const struct layout *layout)
 	const char *color =
 		layout->view.style->colors[block_render(block, layout)];
 
-	/* 1.5 hides a block on an empty line, and 1.4 on an empty text. */
+	/* To hide a block, 1.5 needs an empty line, and 1.4 an empty text. */
 	if (block->full.length || !is_version_1_5())
 		encode_finish(line, block_encode(block, color));
 }

@@ -1,4 +1,4 @@
-/* --merge: gpubar's blocks in front of another program's. */
+/* --merge: gpubar's blocks in front of those of the producer on stdin. */
 #include <signal.h>
 
 #include "block.h"
@@ -40,7 +40,7 @@ header(void *opaque, struct text *line)
 	                     : must(json_tokener_parse("{\"version\":1}")));
 }
 
-/* The bar sends these to the whole pipeline, and most would end gpubar. */
+/* The bar sends the producer's signals to gpubar too, and most would end it. */
 static void
 ignore_producers_signal(struct json_object *header, const char *key)
 {
@@ -65,7 +65,10 @@ feed(void *opaque, const char *bytes, size_t length)
 	return (struct response){ .redraws = has_changed };
 }
 
-/* A header can be given only once. A first line of text may be a warning. */
+/*
+ * gpubar can print its header only once, so it waits for the producer's. It
+ * waits after a line of text too, which may be a warning before the header.
+ */
 static uint64_t
 patience_ns(const void *opaque)
 {

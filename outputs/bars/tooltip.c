@@ -36,7 +36,7 @@ start_row(struct page *page, const char *markup)
 	page->row_start = "\n";
 }
 
-/* Between `start` and its END. The width is as in printf. */
+/* Adds words, after the tag `start` and before END. Width is as in printf. */
 static void
 put_cell(struct page *page, const char *start, const char *words, int width)
 {
@@ -46,7 +46,7 @@ put_cell(struct page *page, const char *start, const char *words, int width)
 	text_put(page->text, *start ? END : "");
 }
 
-/* Aligned right, if the width leaves room. */
+/* Adds a figure in its value's colour, aligned right if there is room. */
 static void
 put_colored(struct page *page, enum value value, const char *figure, int width)
 {
@@ -60,7 +60,7 @@ put_colored(struct page *page, enum value value, const char *figure, int width)
 	color_end(page->text, PANGO, color);
 }
 
-/* "" if the number is unknown. */
+/* Prints the number and its unit into `figure`. Returns "" if it is unknown. */
 static const char *
 spell(char figure[FIGURE_SIZE], double number, int decimals, const char *unit)
 {
@@ -107,7 +107,7 @@ put_engine(struct page *page, const char *name, double busy)
 	put_cell(page, "", spell(figure, busy, 0, "%"), FIGURE_COLUMNS);
 }
 
-/* A gauge for each class of engine at work, and for each engine with none. */
+/* A gauge for each busy class of engine, and each busy engine of no class. */
 static void
 put_engines(struct page *page)
 {
@@ -196,7 +196,7 @@ put_process(struct page *page, const struct process *process)
 	         BYTES_COLUMNS);
 }
 
-/* Half the rows, rounded up, are kept for the largest holders of memory. */
+/* Half the rows, rounded up, go to the processes with the most memory. */
 static void
 put_processes(struct page *page)
 {
@@ -296,7 +296,7 @@ put_history(struct page *page)
 	text_put(page->text, END);
 }
 
-/* What keeps a card up matters while it has little to do. */
+/* Says why a card is awake. Holders and keeper matter only at a low load. */
 static void
 put_wake(struct page *page)
 {
@@ -368,7 +368,7 @@ put_device(struct page *page, const struct shown *shown)
 	}
 	page->shown = shown;
 	put_heading(page);
-	/* The details of a total follow it, with each of its devices. */
+	/* A total gets only its graph and gauges; its devices follow it. */
 	if (shown->serial == TOTAL_SERIAL)
 		count = 2;
 	for (size_t i = 0; shown->gpu->state != STATE_ASLEEP && i < count;

@@ -5,7 +5,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* json-c takes numbers that a bar would not, and prints them as they came. */
+/* json-c would pass on numbers that a bar refuses: reprint or reject them. */
 static int
 mend_number(struct json_object *value, int flags, struct json_object *parent,
             const char *key, size_t *index, void *context)
@@ -68,7 +68,10 @@ start_parsing(struct upstream *up)
 	text_cut(&up->pending, 0);
 }
 
-/* Returns the value that this byte ends, or NULL. A mistake ends it too. */
+/*
+ * Feeds json-c one byte. Returns the value that the byte completes, or NULL.
+ * Parsing stops after a whole value, and after a mistake.
+ */
 static struct json_object *
 parse(struct upstream *up, char c)
 {

@@ -13,7 +13,8 @@ struct upstream {
 	/* The rest is for upstream.c alone. */
 	struct json_tokener *tokener; /* while a value is under way */
 	struct text pending;          /* that value, or a line of text */
-	bool is_in_line; /* past the commas and blanks at its start */
+	bool is_in_line; /* past the commas and blanks that start the line */
+	/* Whether a bad line is being dropped; whether the last byte was CR. */
 	bool is_skipping, after_return;
 };
 

@@ -9,7 +9,7 @@
 #define MAX_CLASSES 7
 #define OLDEST_TOOLTIP_NS (10 * SECOND)
 
-/* All of an update but its two texts. */
+/* All of an update but its text and its tooltip. */
 struct facts {
 	const char *classes[MAX_CLASSES]; /* NULL where one does not apply */
 	int percentage;                   /* -1 if it is unknown */
@@ -19,8 +19,8 @@ struct facts {
 struct state {
 	struct text text, tooltip, fresh, json;
 	struct facts facts;
-	uint64_t built_ns, changed_ns; /* of the tooltip */
-	uint64_t wakes; /* a hash of which devices are up, and for whom */
+	uint64_t built_ns, changed_ns; /* when the tooltip was built, changed */
+	uint64_t wakes; /* a hash of each device's power state and opener */
 	bool is_due;    /* the tooltip is older than the line */
 };
 
@@ -132,7 +132,7 @@ render(void *opaque, struct text *line, const struct layout *layout)
 	facts = find_facts(layout, line_render(&state->fresh, layout, 0));
 	has_changed = text_update(&state->text, &state->fresh) ||
 	              memcmp(&facts, &state->facts, sizeof(facts)) != 0;
-	/* After a step, it must not go on describing another device. */
+	/* When the line changes device, the tooltip must follow at once. */
 	if (facts.serial != state->facts.serial)
 		state->changed_ns = 0;
 	state->facts = facts;
@@ -148,7 +148,7 @@ const struct output waybar_output = {
 	.markup = PANGO,
 	.flags = IS_BAR | HAS_TOOLTIP,
 	.size = sizeof(struct state),
-	/* Each line restarts the half second after which any tooltip opens. */
+	/* Any tooltip opens after half a second, which each line restarts. */
 	.least_gap_ns = 750 * MS,
 	.render = render,
 	.put_table = tooltip_table,

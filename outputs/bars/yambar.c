@@ -37,6 +37,6 @@ const struct output yambar_output = {
 	.name = "yambar",
 	.flags = IS_BAR,
 	.size = sizeof(struct text),
-	.longest = 900, /* more can corrupt its heap */
+	.longest = 900, /* more can corrupt yambar's heap */
 	.render = render,
 };

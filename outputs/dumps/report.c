@@ -13,7 +13,7 @@ extern const struct output list_output, json_output;
 struct state {
 	unsigned samples;
 	uint64_t tick_ns;
-	size_t length;
+	size_t length; /* of the report so far */
 };
 
 static void
@@ -49,7 +49,7 @@ render(void *opaque, struct text *line, const struct layout *layout)
 {
 	struct state *state = opaque;
 
-	/* A toggle renders the same sample again. */
+	/* A toggle renders the same sample again, so count only new ticks. */
 	state->samples += state->tick_ns != layout->view.tick_ns;
 	state->tick_ns = layout->view.tick_ns;
 	if (state->samples == 1)

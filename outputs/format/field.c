@@ -57,7 +57,7 @@ parse_escapes(char *text, struct dialect dialect)
 			*to++ = *at++;
 			continue;
 		}
-		/* As in JSON, a pair stands for a character above U+FFFF. */
+		/* As in JSON, a surrogate pair is a character above U+FFFF. */
 		if (code >> 10 == 0xd800 >> 10 &&
 		    (low = take_code(&at)) >> 10 == 0xdc00 >> 10)
 			code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
@@ -161,7 +161,7 @@ parse_texts(struct field *field, char *rest, struct dialect dialect)
 	return true;
 }
 
-/* The last row if there is none of that name. */
+/* The unit of that name, or else the last row, whose name is NULL. */
 static const struct unit *
 unit_named(const char *name)
 {
@@ -257,6 +257,7 @@ step_start(const struct field *field, const char *text)
 	                                   : 0;
 	     i > 0; i--)
 		slack /= 10;
+	/* A whole number's step starts where a value is rounded up to it. */
 	number -= strchr(text, '.') ? 0 : slack;
 	return field->fahrenheit ? (number - 32) * 5 / 9
 	                         : number * (unit ? unit->size : 1);

@@ -22,7 +22,7 @@ struct unit find_unit(enum value value, double number);
 typedef void table_writer(struct text *text, const struct shown *shown,
                           enum value table);
 
-/* What a format is for. */
+/* What a format may hold, which depends on the output that it is for. */
 struct dialect {
 	enum markup markup;
 	bool takes_newlines, takes_raw_newlines; /* as \n, and as themselves */
@@ -32,12 +32,13 @@ struct dialect {
 struct field {
 	enum value value;
 	int width, precision; /* 0 and -1 if not given */
+	/* The modifiers 0, n, F and ~, and the color filter. */
 	bool zeros, bare, fahrenheit, marked, colored;
 	const struct unit *unit; /* or NULL */
 	enum shape { AS_TEXT, AS_GAUGE, AS_GRAPH, AS_RAMP, AS_STEPS } shape;
 	size_t size;       /* of the shape: its cells, or its texts */
 	const char *texts; /* of a ramp or steps, each after the other's NUL */
-	const char *otherwise; /* or NULL */
+	const char *otherwise; /* the text of or:TEXT, or NULL */
 	table_writer *put_table;
 };
 
@@ -47,7 +48,7 @@ size_t span_outside_braces(const char *text, const char *stops);
 bool parse_escapes(char *text, struct dialect dialect);
 /* `text` is what stood between the braces. The field points into it. */
 bool field_parse(struct field *field, char *text, struct dialect dialect);
-/* The least value that is printed as this number of a step; or UNKNOWN. */
+/* The value at which the step with the number `text` starts; or UNKNOWN. */
 double step_start(const struct field *field, const char *text);
 
 static inline const char *

@@ -5,18 +5,19 @@
 #define MAX_FORMAT 2048
 
 struct token {
+	/* LITERAL is the user's markup; TEXT is escaped; TAG passes as is. */
 	enum { LITERAL, TEXT, TAG, FIELD, GROUP, GROUP_END } kind;
 	char *text;
 	struct field field;
 };
 
-/* A sign before a brace starts a tag of the bar's, unless the brace is ours. */
+/* Whether %{ or #{ starts a bar's tag, and not a placeholder, group or {{. */
 static bool
 starts_tag(const char *at, enum markup markup)
 {
 	if (*at != tag_sign(markup) || at[1] != '{' || at[2] == '{')
 		return false;
-	/* A condition of tmux's starts as a group does, but ends otherwise. */
+	/* tmux's #{?...} starts like a group, but does not end with ?}. */
 	if (at[2] == '?')
 		return markup == TMUX &&
 		       at[1 + span_outside_braces(at + 2, "}")] != '?';
@@ -47,7 +48,7 @@ parse_token(struct format *format, const char **source, size_t *depth,
 {
 	struct token *token = &format->tokens[format->count++];
 	const char *at = *source;
-	size_t length = 2, margin = 0; /* which is no part of its text */
+	size_t length = 2, margin = 0; /* margin: a brace to cut off each end */
 
 	if ((*at == '{' || *at == '}') && at[1] == *at) {
 		*token = (struct token){ TEXT, .text = must(strndup(at, 1)) };

@@ -9,14 +9,14 @@ struct format {
 	size_t count;
 	enum markup markup;
 	uint64_t wants;
-	uint64_t placeholders; /* a bit for each row that it uses */
+	uint64_t placeholders; /* a WANT bit for each one that it uses */
 	bool has_color;
 };
 
 /* False after a usage error. */
 bool format_parse(struct format *format, const char *source,
                   struct dialect dialect);
-/* The same for a text of the user's, in which a brace is only a brace. */
+/* Like format_parse, for a text in which a brace is only a brace. */
 bool format_parse_text(struct format *format, const char *source,
                        struct dialect dialect);
 /* A format that shows just this text: as markup, or else escaped. */

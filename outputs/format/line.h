@@ -9,14 +9,15 @@ struct layout {
 	struct format separator;
 };
 
+/* NARROW uses SHORT_FORMAT; COLORED puts each segment in its class's colour. */
 enum line_flag { NARROW = 1 << 0, COLORED = 1 << 1 };
 
 /* The device's part of the line; it may be empty. */
 void line_segment(struct text *text, const struct layout *layout,
                   const struct shown *shown);
-/* Whether that part colours its values, and so takes no colour as a whole. */
+/* Whether a segment colours its values, and so takes no colour as a whole. */
 bool line_colors_values(const struct layout *layout, const struct shown *shown);
-/* The colour of that part as a whole; "" for none. */
+/* The colour of a segment as a whole; "" for none. */
 const char *line_color(const struct layout *layout, const struct shown *shown);
 /* Returns the line's gravest class. */
 enum level line_render(struct text *text, const struct layout *layout,

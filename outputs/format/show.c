@@ -10,7 +10,7 @@ put_gauge(struct text *text, double percent, size_t width)
 	text_repeat(text, BAR_EMPTY, width - full);
 }
 
-/* The lowest glyph is kept for nothing at all, so that light load shows. */
+/* The lowest glyph is kept for 0%, so that a light load shows. */
 static const char *
 glyph(double percent)
 {
@@ -36,7 +36,7 @@ show_graph(struct text *text, const struct shown *shown, enum value value,
 		double number = find_earlier(shown, value, width);
 		double percent = scale_percent(shown->gpu, scaled, number);
 
-		/* With no range, the shape still tells how it has changed. */
+		/* With no known range, scale to the highest sample. */
 		text_put(text, glyph(isnan(percent) ? 100 * number / highest
 		                                    : percent));
 	}
@@ -56,7 +56,7 @@ put_number(struct text *text, const struct field *field, double number,
 		unit.name = "°F";
 	}
 	number /= unit.size;
-	/* A time is cut short, as on a clock. */
+	/* A time is rounded down, as on a clock. */
 	if (unit.type == SECONDS && field->precision <= 0)
 		number = (double)(uint64_t)number;
 	if (field->bare)
@@ -86,7 +86,7 @@ choose_text(const struct field *field, double number, double percent)
 	return text;
 }
 
-/* Adds the value, not escaped, or returns the text that stands for it. */
+/* Adds the value, not escaped; or for a ramp or steps, returns their text. */
 static const char *
 put_value(struct text *text, const struct field *field,
           const struct shown *shown)
@@ -102,7 +102,7 @@ put_value(struct text *text, const struct field *field,
 		return NULL;
 	if (field->shape >= AS_RAMP)
 		return choose_text(field, number, percent);
-	/* A load with its unit is for people, and a bare one for scripts. */
+	/* ~ marks an estimate, but not by default in a script's bare load. */
 	if (gpu->doubt.why &&
 	    (field->marked ||
 	     (values[value].type == LOAD && !field->bare && !field->shape)))

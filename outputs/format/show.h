@@ -6,7 +6,7 @@
 /* Adds the field. False if it is unknown. */
 bool show_field(struct text *text, enum markup markup,
                 const struct field *field, const struct shown *shown);
-/* The last `width` samples of a number. */
+/* Adds a graph of the last `width` samples of a number. */
 void show_graph(struct text *text, const struct shown *shown, enum value value,
                 size_t width);
 /* The value as {value} gives it, or "". Valid until the next call. */
