@@ -122,7 +122,7 @@ choice_saw_read(struct choice *choice, const struct context *ctx,
 	primary->refusal = (struct verdict){ .source = primary->source->name };
 	COPY_STRING(primary->refusal.why, primary->reading.note);
 	choose(choice, 1, ctx);
-	/* The line on which the source changes keeps the old one's reason. */
+	/* At this tick, the note still says why the old source failed. */
 	COPY_STRING(primary->reading.note, primary->refusal.why);
 }
 
@@ -149,10 +149,9 @@ choice_advise(const struct choice *choice, const struct context *ctx,
 {
 	const struct source *wide = choice->device_wide.source, *source;
 
-	/* The last verdict is left to the sensors. */
+	/* The last verdict is reserved for sensors_report. */
 	memset(verdicts, 0, (MAX_VERDICTS - 1) * sizeof(*verdicts));
-	/* A second choice that is also the device-wide source is listed once.
-	 */
+	/* A fallback that is also the device-wide source is listed once. */
 	for (size_t rank = 0; rank < MAX_SOURCES; rank++)
 		if ((source = ctx->dev->primary[rank]) &&
 		    !(wide && !strcmp(source->name, wide->name)))
@@ -161,8 +160,7 @@ choice_advise(const struct choice *choice, const struct context *ctx,
 			                     ? GIVES_LOAD
 			                     : NOT_USED,
 			             ctx, verdicts++);
-	/* A better device-wide source builds on the next, so both are in use.
-	 */
+	/* The first device-wide source calls the second, so both are used. */
 	for (size_t rank = MAX_SOURCES; wide && rank--;)
 		if ((source = ctx->dev->driver->device_wide[rank]))
 			give_verdict(&choice->device_wide, source,
@@ -172,7 +170,7 @@ choice_advise(const struct choice *choice, const struct context *ctx,
 void
 choice_finish(struct choice *choice)
 {
-	/* The drops come first, since a stall in one repeats this call. */
+	/* A stall in drop() repeats this call, so the frees come last. */
 	drop(&choice->primary);
 	drop(&choice->device_wide);
 	free(choice->primary.reading.processes.each);

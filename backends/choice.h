@@ -3,17 +3,17 @@
 
 #include "source.h"
 
-/* The source in one of the two roles. */
+/* A device's primary source or its device-wide source, as it is in use. */
 struct chosen {
 	const struct source *source; /* NULL if none can be used */
 	struct state *state;
-	struct verdict refusal; /* on the best source that would not start */
+	struct verdict refusal; /* why a better source is not used */
 	bool touches;           /* a read at this wake-up would be a touch */
 	struct reading reading; /* its last */
-	int64_t awake_ns;       /* the rest's running total at that reading */
+	int64_t awake_ns;       /* rest.awake_ns, as of that reading */
 };
 
-/* Zeroed has chosen nothing yet. */
+/* Starts zeroed. */
 struct choice {
 	struct chosen primary, device_wide;
 	unsigned failures; /* of the primary source's reads, in a row */

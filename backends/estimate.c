@@ -43,7 +43,7 @@ is_new(const struct reading *reading, const struct evidence *evidence)
 	return reading->to_ns > evidence->from_ns;
 }
 
-/* Moves the work that does not fit under `top` to the ticks that follow. */
+/* Caps the load at `top`, and carries the excess over to later ticks. */
 static double
 carry(struct history *history, double unclamped, double top, double interval_ns)
 {
@@ -94,7 +94,7 @@ judge(struct history *history, const struct evidence *evidence)
 
 	if (finding == MEASURED)
 		return make_load(wide->value[VALUE_BUSY], NULL, FROM_MEASURE);
-	/* A guess has shown the late work as it was done. */
+	/* A guess showed the late work in time, so none is carried over. */
 	if (!isnan(guess))
 		history->carried_ns = carried = 0;
 	/* The primary load is at the ceiling, so it has missed nothing. */
@@ -112,15 +112,17 @@ judge(struct history *history, const struct evidence *evidence)
 	return make_load(seen, find_doubt(evidence, finding), FROM_PRIMARY);
 }
 
-/* Keeps the load for each unit of time awake, which rule 2 goes on with. */
+/* Saves the load per unit of time awake, for rule 2 to use during a rest. */
 static void
 remember(struct history *history, const struct evidence *evidence,
          struct load load, double awake_share)
 {
 	history->basis = load.basis;
 	history->rate = load.busy;
-	/* If the primary source is read in a rest, only missed work needs a
-	 * rate. */
+	/*
+	 * If the primary source is still read during a rest, only the work that
+	 * it misses needs a rate.
+	 */
 	if (evidence->only_device_wide_rests && load.basis != FROM_GUESS &&
 	    load.basis != FROM_MEASURE)
 		history->rate = 0;
@@ -132,7 +134,7 @@ struct load
 estimate(struct history *history, const struct evidence *evidence)
 {
 	const struct reading *primary = evidence->primary;
-	/* The reading that a rest interrupts. */
+	/* The reading that is not renewed during a rest. */
 	const struct reading *resting = evidence->only_device_wide_rests
 	                                        ? evidence->device_wide
 	                                        : primary;
@@ -163,7 +165,7 @@ estimate(struct history *history, const struct evidence *evidence)
 			load = make_load(load.busy, &resting_doubt,
 			                 FROM_PRIMARY);
 	}
-	/* A guess is of the time awake, which may have been short. */
+	/* A guess holds only for the time awake, which may be short. */
 	if (load.basis == FROM_GUESS)
 		load.busy = at_most(100 * evidence->awake_share, load.busy);
 	if (load.doubt && !isnan(ceiling))

@@ -1,5 +1,4 @@
-/* Decides a device's load from its readings. It does no I/O and reads no clock.
- */
+/* Decides a device's load from its readings, with no I/O and no clock. */
 #pragma once
 
 #include "reading.h"
@@ -9,7 +8,7 @@ struct evidence {
 	uint64_t from_ns, to_ns; /* the last tick, and this one */
 	double awake_share;      /* of that interval, from 0 to 1 */
 	bool was_asleep;         /* throughout it */
-	bool may_be_hidden; /* work by processes that gpubar may not inspect */
+	bool may_be_hidden;      /* some processes could not be inspected */
 	const struct reading *primary, *device_wide; /* the last of each */
 	/* Reading the primary source is no touch, but reading the other is. */
 	bool only_device_wide_rests;
@@ -21,8 +20,8 @@ struct load {
 	enum basis {
 		FROM_PRIMARY,
 		FROM_CARRY,   /* work that an earlier tick had no room for */
-		FROM_GUESS,   /* of the device-wide source */
-		FROM_MEASURE, /* likewise */
+		FROM_GUESS,   /* the device-wide source's estimate */
+		FROM_MEASURE, /* the device-wide source's exact load */
 		FROM_SLEEP,
 	} basis;
 	double at_most; /* UNKNOWN unless an estimate has a ceiling */
@@ -32,11 +31,9 @@ struct load {
 
 /* What the decision keeps from tick to tick. It starts zeroed. */
 struct history {
-	double rate; /* the load while awake, which is assumed to go on in a
-	                rest */
+	double rate; /* the load while awake, assumed to last through a rest */
 	enum basis basis;  /* of that load */
-	double carried_ns; /* work that was counted late, and is not yet shown
-	                    */
+	double carried_ns; /* work counted late, and not yet shown */
 };
 
 struct load estimate(struct history *history, const struct evidence *evidence);

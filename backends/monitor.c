@@ -17,8 +17,7 @@
 
 #define LONGEST_SEARCH_PAUSE_NS (300 * SECOND)
 #define LONGEST_FALL_NS                                                        \
-	(3500 * MS) /* of a total, before the load is marked                   \
-	             */
+	(3500 * MS) /* a total that stays fallen longer raises a doubt */
 
 struct monitor {
 	struct context ctx;
@@ -33,12 +32,12 @@ struct monitor {
 	struct wake wake;
 	struct gpu gpu;
 
-	/* The time, the wants and the rest's running total at the last tick. */
+	/* The time, the wants and rest.awake_ns, as of the last tick. */
 	uint64_t tick_ns, wants; /* 0 before the first */
 	int64_t awake_ns;
 	uint64_t restarted_ns; /* no read before this is a baseline */
-	uint64_t clicked_ns;   /* when a click last earned a touch */
-	uint64_t unfallen_ns;  /* when the primary reading last held no total */
+	uint64_t clicked_ns;   /* when a click last allowed a touch */
+	uint64_t unfallen_ns;  /* the last primary read with no fallen total */
 };
 
 /* A node appears before its PMU and its sensors do, so the search recurs. */
@@ -56,8 +55,8 @@ find_what_to_read(struct monitor *monitor)
 }
 
 /*
- * A bar that reruns -1 would keep an idle device awake for good. So if it can
- * get a load without a touch, it touches only a device that shows work.
+ * A bar that reruns gpubar -1 would keep an idle device awake for good. So a
+ * single run that can get a load without a touch touches only a working device.
  */
 static bool
 touches_only_for_work(const struct monitor *monitor)
@@ -66,7 +65,7 @@ touches_only_for_work(const struct monitor *monitor)
 	       !monitor->choice.primary.touches;
 }
 
-/* What keeps a device awake matters only to a touch, or if it is shown. */
+/* The keeper is looked up only if a read may be a touch, or if it is shown. */
 static bool
 needs_keeper(const struct monitor *monitor)
 {
@@ -158,7 +157,7 @@ start_reading(struct monitor *monitor, struct chosen *chosen)
 	}
 }
 
-/* Work that a read has shown earns further touches. */
+/* Reports a load to rest.c, which allows further touches if there was work. */
 static void
 tell_rest_of_load(struct monitor *monitor, const struct chosen *chosen,
                   uint64_t since_ns, double percent)
@@ -195,8 +194,7 @@ read_primary(struct monitor *monitor)
 		monitor->unfallen_ns = ctx->now_ns;
 	else if (ctx->now_ns > monitor->unfallen_ns + LONGEST_FALL_NS)
 		reading->doubt = &fallen_doubt;
-	/* Where a source gives only the load, fdinfo adds processes and memory.
-	 */
+	/* If the source lacks processes or memory, fdinfo supplies them. */
 	if (sensors_give(&monitor->sensors, VALUE_MEM))
 		wants &= ~WANT_MEMORY;
 	if (!(primary->source->flags & LISTS_PROCESSES) &&
@@ -230,12 +228,11 @@ read_sources(struct monitor *monitor, bool touching)
 		wide->source->read_ceiling(wide->state, ctx, reading);
 	if (primary->source && primary->touches == touching)
 		read_primary(monitor);
-	/* A failed primary source may have given way to one that needs no
-	 * other. */
+	/* A fallback in read_primary may drop the device-wide source. */
 	if (!reads_wide || !wide->source)
 		return;
 	wide->source->read(wide->state, ctx, reading);
-	/* Work that is only suspected earns nothing. */
+	/* Work that is only suspected allows no further touches. */
 	if (touching)
 		tell_rest_of_load(monitor, wide, since_ns,
 		                  reading->finding >= GUESSED &&
@@ -288,8 +285,7 @@ touch(struct monitor *monitor)
 		             known_max(ctx->primary->value[VALUE_BUSY],
 		                       ctx->device_wide->value[VALUE_BUSY]));
 	}
-	/* A source that will not be read at the next tick must not hold the
-	 * device. */
+	/* A source that the next tick may not read must let the GPU go. */
 	if (!rest_goes_on(&monitor->rest, ctx->now_ns) &&
 	    !(ctx->primary->wants_another &&
 	      ctx->primary->to_ns == ctx->now_ns))
@@ -306,7 +302,7 @@ read_load(struct monitor *monitor, struct uses uses)
 	touch(monitor);
 }
 
-/* Why not even an estimate would be honest; or NULL. */
+/* Returns why no load can be given, not even an estimate; or NULL. */
 static const char *
 find_obstacle(const struct monitor *monitor, const struct evidence *evidence)
 {
@@ -343,8 +339,7 @@ decide(struct monitor *monitor, const char **obstacle)
 		.awake_share =
 			rest_share_awake(&monitor->rest, monitor->tick_ns,
 		                         monitor->awake_ns, ctx->now_ns),
-		/* If the counters show work, the device was not asleep
-		   throughout. */
+		/* Work in the counters proves that the device woke. */
 		.was_asleep = pm->suspended_ns &&
 		              pm->suspended_ns <= monitor->tick_ns &&
 		              !(reads_in_sleep &&
@@ -370,8 +365,10 @@ static void
 read_details(struct monitor *monitor, struct load load)
 {
 	const struct context *ctx = &monitor->ctx;
-	/* An idle GPU skips some sensors. Beside fdinfo, only a ceiling proves
-	 * it. */
+	/*
+	 * Some sensors are skipped on an idle GPU. fdinfo may miss work, so
+	 * with that source only the device-wide ceiling proves the GPU idle.
+	 */
 	double most = ctx->primary->has_counters ? ctx->device_wide->ceiling
 	                                         : load.busy;
 
@@ -517,8 +514,7 @@ monitor_create(struct scan *scan, const struct device *dev, uint64_t now_ns)
 	};
 	monitor->clients = (struct clients){ scan, .common.dev = dev };
 	monitor->rest.interval_ns = monitor->ctx.request->interval_ns;
-	/* A source may fork as it starts, so this comes before stall.c's
-	 * thread. */
+	/* A source's init may fork, so it runs before stall.c's thread. */
 	find_what_to_read(monitor);
 	return monitor;
 }

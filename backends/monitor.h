@@ -1,4 +1,4 @@
-/* One device, from its sources to its part of the snapshot. */
+/* Reads one device at each tick, and fills in its part of the snapshot. */
 #pragma once
 
 #include "backends/proc/scan.h"
@@ -8,7 +8,7 @@ struct monitor *monitor_create(struct scan *scan, const struct device *dev,
                                uint64_t now_ns);
 /* Does not use the device, which may have been freed. */
 void monitor_destroy(struct monitor *monitor);
-/* After a stop or system sleep, no earlier read is a baseline. */
+/* Discards the baselines, after gpubar was stopped or the system slept. */
 void monitor_restart(struct monitor *monitor, uint64_t now_ns);
 /* Reads the device. The result is valid until the next tick. */
 const struct gpu *monitor_tick(struct monitor *monitor, struct uses uses,
@@ -21,6 +21,6 @@ void monitor_let_go(struct monitor *monitor);
 bool monitor_needs_another(const struct monitor *monitor);
 /* When the device is to be read before the tick at `tick_ns`; or NEVER. */
 uint64_t monitor_due(const struct monitor *monitor, uint64_t tick_ns);
-/* Makes that read. */
+/* Makes the read that monitor_due has asked for. */
 void monitor_between_ticks(struct monitor *monitor, uint64_t tick_ns,
                            uint64_t now_ns);

@@ -29,7 +29,7 @@ fit(double part, const struct reading *primary, struct load load)
 	return at_most(load.busy, part);
 }
 
-/* Work that was missed may be on any engine, so then none is known to idle. */
+/* Missed work may be on any engine, so one that looks idle is then UNKNOWN. */
 static double
 fit_engine(double part, const struct reading *primary, struct load load)
 {
@@ -53,7 +53,7 @@ write_values(struct gpu *gpu, const struct context *ctx, struct load load)
 	const struct reading *primary = ctx->primary, *wide = ctx->device_wide;
 	const struct reading *parts =
 		load.basis == FROM_MEASURE ? wide : primary;
-	/* Carried work belongs to the engine that last had too much. */
+	/* Carried-over work goes to the engine that last overflowed. */
 	double late_engine =
 		primary->unclamped > load.busy
 			? find_busiest(primary->engines, primary->engine_count)
@@ -86,8 +86,7 @@ write_values(struct gpu *gpu, const struct context *ctx, struct load load)
 		find_busiest(gpu->engines, gpu->engine_count);
 }
 
-/* A process of the device-wide source has a load only as a part of its guess.
- */
+/* Merges in a device-wide source's process. Its load counts only in a guess. */
 static void
 add_device_wide_process(struct processes *list, const struct process *other,
                         struct load load)
@@ -126,7 +125,9 @@ static const struct source *
 find_source(const struct choice *choice, const struct context *ctx,
             enum basis basis)
 {
-	/* A device-wide source that measures leaves guessing to the next one.
+	/*
+	 * A device-wide source that measures (xe_pmu) gets its guesses from the
+	 * next one in the list, so that one is named.
 	 */
 	const struct source *next = ctx->dev->driver->device_wide[1];
 

@@ -5,23 +5,23 @@
 
 /* Under this load a low clock is no throttling, whatever the flags say. */
 #define THROTTLE_PERCENT 10
-#define STEADY_NS (10 * SECOND) /* between two reads of a limit or a total */
+/* The time between two reads of a value that seldom changes, like a limit. */
+#define STEADY_NS (10 * SECOND)
 
 /* What a device-wide source says of the primary reading. */
 enum finding {
-	UNCHECKED, /* nothing */
-	CLEARED,   /* it has missed no work */
-	SUSPECTED, /* it may have, so it stands as an estimate */
-	GUESSED,   /* it has, and the device-wide load is a better estimate */
+	UNCHECKED, /* no check could be made */
+	CLEARED,   /* the primary source has missed no work */
+	SUSPECTED, /* it may have missed work, so its load is an estimate */
+	GUESSED,   /* it missed work; the device-wide estimate is better */
 	MEASURED,  /* the device-wide load is exact */
 };
 
 struct reading {
-	/* The span that it covers, and the share of that spent awake. */
+	/* The span of the reading, and the share of it spent awake. */
 	uint64_t from_ns, to_ns;
 	double awake_share;
-	bool has_baseline; /* no sleep or stop has come since the last reading
-	                    */
+	bool has_baseline; /* no sleep or stop since the last reading */
 
 	/* What a source knows of the device better than sysfs. */
 	char name[PRODUCT_SIZE];
@@ -37,24 +37,23 @@ struct reading {
 	const struct doubt *doubt; /* why the load may be off, or NULL */
 	char note[NOTE_SIZE];      /* why there is no load, or "" */
 	bool wants_another; /* a read at the next tick would complete it */
-	bool has_fallen;    /* a total is held: see counter_advance */
-	/* If a call blocks, the last figures stand until then, with this doubt.
-	 */
+	bool has_fallen;    /* a total went down: see counter_advance */
+	/* Until then, a stall repeats the last figures, with this doubt. */
 	uint64_t patient_until_ns;
 	const struct doubt *patient_doubt;
 
-	/* Of fdinfo. */
+	/* Only the fdinfo source sets these. */
 	bool partial;      /* some processes could not be inspected */
-	bool has_counters; /* it tells of load, now or at the next read */
-	double unclamped;  /* the busiest engine's load, if above 100 too */
+	bool has_counters; /* fdinfo gives a load, now or at the next read */
+	double unclamped;  /* the busiest engine's load, not capped at 100 */
 
-	/* Of a device-wide source. */
+	/* Only a device-wide source sets these. */
 	enum finding finding;
 	double ceiling;       /* the load was no higher; or UNKNOWN */
 	uint64_t between_ns;  /* when it wants a read between ticks; or 0 */
-	bool began_measuring; /* which keeps the device awake */
-	bool may_be_gpubars;  /* the work may be another copy's measuring */
-	const char *cure;     /* for any doubt of this tick, or NULL */
+	bool began_measuring; /* it opened a PMU, which keeps the GPU awake */
+	bool may_be_gpubars;  /* another gpubar's PMU may look like this work */
+	const char *cure;     /* replaces the cure of any doubt; or NULL */
 };
 
 /* For work that is counted some time after it was done. */
@@ -73,7 +72,7 @@ struct counter {
  * the total, and returns.
  */
 double counter_advance(struct counter *last, struct counter now);
-/* What must be read to give the wanted values. */
+/* Returns the wants, plus the values that are needed to work them out. */
 uint64_t reading_needs(uint64_t wants);
 /* Makes everything unknown but the span, and what is known of the device. */
 void reading_clear(struct reading *reading);
@@ -84,8 +83,7 @@ void reading_add_engine(struct reading *reading, struct engine engine);
 /* The same for an engine whose load comes from a counter. */
 void reading_add_counter(struct reading *reading, struct engine engine,
                          struct counter *last, struct counter now);
-/* Adds a GPU's load at one moment, with its doubt. False if it is impossible.
- */
+/* Adds a momentary load, with a doubt. False unless it is from 0 to 100. */
 bool reading_add_moment(struct reading *reading, double percent);
 /* The device-wide ceiling; UNKNOWN unless the two readings have one span. */
 double reading_ceiling(const struct reading *wide,

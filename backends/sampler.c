@@ -13,8 +13,8 @@ struct entry {
 	unsigned serial;
 	struct monitor *monitor;
 	struct uses uses;   /* that its monitor has not been told of */
-	atomic_int blocked; /* as in stall.h */
-	bool is_midway;     /* it stays set if a stall cuts its turn short */
+	atomic_int blocked; /* calls left behind: see stall_watch */
+	bool is_midway;     /* in a turn; stays set if a stall cuts it short */
 	struct retry retry; /* after stalls in a row */
 	struct entry *next; /* among the departed */
 };
@@ -25,8 +25,8 @@ struct sampler {
 	struct watch watch;
 	struct scan scan;
 	size_t count;
-	struct entry
-		*entries[MAX_DEVICES]; /* by device; NULL if not selected */
+	/* In the order of the devices; NULL for one that is not selected. */
+	struct entry *entries[MAX_DEVICES];
 	struct entry *departed;
 	bool is_ticking; /* after a stall, the tick goes on from `at` */
 	size_t at;
@@ -113,7 +113,10 @@ follow_devices(struct sampler *sampler, uint64_t now_ns)
 	sampler->count = devices->count;
 }
 
-/* A blocked call still uses its monitor, and letting go may block too. */
+/*
+ * Frees the entries of departed devices, except while a stalled call still uses
+ * one's monitor. Closing a source may itself stall.
+ */
 static void
 destroy_departed(struct sampler *sampler)
 {
@@ -130,7 +133,7 @@ destroy_departed(struct sampler *sampler)
 	}
 }
 
-/* A call that blocks from now on leaves the entry midway. */
+/* Starts one device's reads. If one of them stalls, `is_midway` stays set. */
 static struct monitor *
 start_turn(struct entry *entry)
 {
@@ -202,7 +205,7 @@ tick(struct sampler *sampler, uint64_t now_ns)
 
 		if (!entry)
 			continue;
-		/* The count moves only after the call, which may not return. */
+		/* The call may stall, so `count` is raised only after it. */
 		snapshot->gpus[snapshot->count] = tick_entry(entry, now_ns);
 		snapshot->count++;
 		snapshot->needs_another |=

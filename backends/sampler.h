@@ -12,7 +12,7 @@ void sampler_restart(struct sampler *sampler, uint64_t now_ns);
 /* Never fails: what went wrong is in the notes. Valid until the next tick. */
 const struct snapshot *sampler_tick(struct sampler *sampler, uint64_t now_ns);
 
-/* Closes what would keep a device awake while gpubar is held up. Takes NULL. */
+/* Closes what keeps devices awake, before gpubar pauses. Accepts NULL. */
 void sampler_let_go(struct sampler *sampler);
 
 /* When a device is next to be read: at the tick, or before it. */

@@ -1,10 +1,13 @@
 /*
- * What a source of load is. Each file in sources/ defines one.
+ * The interface of a source of load. Each file in sources/ defines one.
  *
  * A device has a primary source, whose reading is its load as a rule. Where
  * that is fdinfo, which shows only the user's own work, the device may have a
  * device-wide source too. That one sees all work, but roughly or at a cost, so
  * it is used to check the primary reading, and replaces it only if need be.
+ *
+ * A read is a "touch" if it restarts the device's autosuspend timer. Touches
+ * are paused for a "rest", so that an idle device can sleep: see power/rest.c.
  */
 #pragma once
 
@@ -24,17 +27,17 @@ struct context {
 /* What a device's sources can tell about its use without touching it. */
 struct hints {
 	bool was_opened;    /* by another program, since the last tick */
-	enum keeper keeper; /* it stays awake anyway, so a rest is of no use */
+	enum keeper keeper; /* what keeps the device awake, touched or not */
 	double activity;    /* above 0 if it is in use just now; or UNKNOWN */
 };
 
 enum source_flag {
 	IS_MOMENTARY = 1 << 0,    /* it gives the load now, and not a mean */
-	LISTS_PROCESSES = 1 << 1, /* so the clients need not be read for them */
-	MAY_MISS_WORK = 1 << 2, /* so a device-wide source is used beside it */
+	LISTS_PROCESSES = 1 << 1, /* so fdinfo is not read to list them */
+	MAY_MISS_WORK = 1 << 2,   /* so a device-wide source checks it */
 };
 
-/* Each source's file defines its own. There is one for each device, zeroed. */
+/* Each source defines its own state. Each device gets one, zeroed at first. */
 struct state;
 
 /*
@@ -44,9 +47,9 @@ struct state;
 struct source {
 	const char *name;  /* as -b takes it */
 	const char *about; /* for --list */
-	const char
-		*not_alone; /* why -b cannot ask for this device-wide source */
-	const char *file;   /* that the device must have, or NULL */
+	/* For a device-wide source that -b cannot select: the reason. */
+	const char *not_alone;
+	const char *file; /* in sysfs, that the source needs; or NULL */
 	unsigned flags;
 	size_t size; /* of its state */
 	bool (*init)(struct state *state, const struct context *ctx,
@@ -55,14 +58,13 @@ struct source {
 	bool (*touches)(const struct context *ctx);
 	void (*add_hints)(struct state *state, const struct context *ctx,
 	                  struct hints *hints);
-	/* Of a device-wide source: comes before the primary source's read. */
+	/* For a device-wide source: runs before the primary one is read. */
 	void (*read_ceiling)(struct state *state, const struct context *ctx,
 	                     struct reading *reading);
 	/* Fills in a cleared reading. A device-wide source comes second. */
 	bool (*read)(struct state *state, const struct context *ctx,
 	             struct reading *reading);
-	/* Is called at a reading's `between_ns`. Returns the next such time, or
-	 * 0. */
+	/* Runs at the reading's `between_ns`. Returns the next, or 0. */
 	uint64_t (*read_between_ticks)(struct state *state,
 	                               const struct context *ctx);
 	/* Adds to what --list says of a source that is in use. */

@@ -19,7 +19,7 @@ find_opener(struct gpu *gpu, const struct processes *before, bool is_first)
 	}
 }
 
-/* Holders matter on a device that could sleep, and on a card that idles. */
+/* Holders are listed only for a device that can sleep, or for an idle card. */
 static void
 list_holders(struct wake *wake, struct gpu *gpu, const struct context *ctx,
              bool is_idle)
@@ -59,7 +59,7 @@ wake_read(struct wake *wake, struct gpu *gpu, const struct context *ctx,
 	if (gpu->can_sleep && gpu->state == STATE_ACTIVE)
 		find_opener(gpu, &wake->before, now_ns == wake->first_ns);
 
-	/* A display only decides which of several idle devices has the line. */
+	/* Displays matter only in choosing which idle device to show. */
 	if (ctx->scan->devices->count > 1 && gpu->state != STATE_ASLEEP &&
 	    load < IDLE_PERCENT &&
 	    (!wake->displays_ns || now_ns >= wake->displays_ns + STEADY_NS)) {

@@ -4,10 +4,10 @@
 #include "backends/power/rest.h"
 #include "source.h"
 
-/* Zeroed has read nothing yet. */
+/* Starts zeroed. */
 struct wake {
 	double seconds; /* awake; UNKNOWN unless it is awake, and can sleep */
-	/* The rest is for wake.c alone. */
+	/* The other fields are private to wake.c. */
 	uint64_t first_ns, last_ns; /* of the calls to wake_read */
 	uint64_t displays_ns;       /* when the connectors were last read */
 	bool was_awake;

@@ -29,7 +29,10 @@ read_id(const struct device *dev, const char *name)
 	return id >= 0 && id <= 0xffff ? (unsigned)id : 0;
 }
 
-/* Only cards have a hwmon, though not in a VM's share nor before Linux 6.2. */
+/*
+ * Tells an Intel card from an integrated GPU by its PCI id or by its hwmon.
+ * Only cards have a hwmon, but not as a VM's share, nor before Linux 6.2.
+ */
 static bool
 is_intel_card(const struct device *dev)
 {
@@ -47,7 +50,7 @@ is_intel_card(const struct device *dev)
 	return fs_find(path, dev->dir, "hwmon/hwmon*", NULL);
 }
 
-/* The address is the last resort: a card that is passed to a VM has any. */
+/* The PCI address is the last resort, since in a VM a card can have any. */
 static enum kind
 find_kind(const struct device *dev)
 {
@@ -183,7 +186,7 @@ matches(const struct device *dev, const char *text)
 		if (is->nodes[i][0] &&
 		    !strcasecmp(last_part(text), is->nodes[i]))
 			return true;
-	/* The only card is 0, though its label has no number. */
+	/* -d 0 names a lone card too, though its label has no number. */
 	if (is->kind == KIND_DGPU || !strcmp(is->label, "GPU")) {
 		const char *digits = strchr(is->label, 'U') + 1;
 
@@ -219,7 +222,7 @@ devices_identify(struct devices *devices, const struct request *request)
 
 	for (size_t i = 0; i < devices->count; i++)
 		devices->each[i]->is.kind = find_kind(devices->each[i]);
-	/* An NPU's place depends on whether any GPU is shown. */
+	/* GPUs go first, as an NPU's place depends on whether one is shown. */
 	for (size_t i = 0; i < devices->count; i++) {
 		struct device *dev = devices->each[i];
 

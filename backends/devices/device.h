@@ -11,19 +11,20 @@
 #define NVIDIA_MAJOR 195
 
 enum trait {
-	NOT_A_GPU = 1 << 0,          /* though it has a render node */
-	IS_NPU = 1 << 1,             /* likewise */
-	IS_INTEL_GPU = 1 << 2,       /* which tells more with CAP_PERFMON */
-	FDINFO_WAKES = 1 << 3,       /* reading a client's fdinfo is a touch */
+	NOT_A_GPU = 1 << 0,    /* though it has a render node */
+	IS_NPU = 1 << 1,       /* though it may have a render node */
+	IS_INTEL_GPU = 1 << 2, /* its driver tells more with CAP_PERFMON */
+	FDINFO_WAKES = 1 << 3, /* reading a client's fdinfo is a touch */
 	HIDES_IDLE_ENGINES = 1 << 4, /* fdinfo has no key for a total of 0 */
-	ADDS_UP_RINGS = 1 << 5, /* so an engine's load may truly pass 100% */
-	TOTAL_WRAPS = 1 << 6,   /* a client's total starts again from 0 */
-	UP_WHILE_CONNECTED = 1
-	                     << 7, /* any display keeps it awake, lit or not */
-	SLEEPS_BY_DELAY = 1
-	                  << 8, /* with no autosuspend delay, it never sleeps */
-	WORKS_ON_PM_ERROR = 1
-	                    << 9, /* a runtime_status of "error" means awake */
+	/* fdinfo sums an engine's rings, so its load may truly pass 100%. */
+	ADDS_UP_RINGS = 1 << 5,
+	TOTAL_WRAPS = 1 << 6, /* a client's total starts again from 0 */
+	/* Any connected display keeps the device awake, lit or not. */
+	UP_WHILE_CONNECTED = 1 << 7,
+	/* Without an autosuspend delay, the device never sleeps. */
+	SLEEPS_BY_DELAY = 1 << 8,
+	/* A runtime_status of "error" means that the device is awake. */
+	WORKS_ON_PM_ERROR = 1 << 9,
 };
 
 /* A row of the table in drivers.c. Only the first three columns are needed. */
@@ -38,15 +39,15 @@ struct driver {
 	 */
 	uint64_t classes;
 	unsigned traits;
-	const char *name;         /* to show, if sysfs gives another */
-	const char *render_label; /* for the render class, if that does more */
-	double noise; /* under this percentage, a momentary load is no sign of
-	                 work */
-	const char
-		*profiling_on; /* to write to `profiling`, to get statistics */
-	const char *
-		gpu_dir; /* under /sys, if the node is a display controller's */
-	const char *igpu_file; /* that only its integrated GPUs have */
+	const char *name; /* to show, if sysfs gives another */
+	/* A label for the render class, if its engines do other work too. */
+	const char *render_label;
+	double noise; /* percent: a lower momentary load is no sign of work */
+	/* What to write to the file `profiling` to switch statistics on. */
+	const char *profiling_on;
+	/* The GPU's folder in /sys, if the node is a display controller's. */
+	const char *gpu_dir;
+	const char *igpu_file; /* a file that only integrated GPUs have */
 	/* A file with a version: from 4 on, one queue encodes and decodes. */
 	const char *codec_version;
 };
@@ -69,18 +70,18 @@ struct device {
 struct devices {
 	size_t count;
 	struct device *each[MAX_DEVICES]; /* selected or not, in order of id */
-	/* The rest is for listing.c alone. */
+	/* The other fields are private to listing.c. */
 	struct retry listing;
-	atomic_int blocked; /* as in stall.h */
+	atomic_int blocked; /* calls left behind: see stall_watch */
 	bool is_listing;    /* it stays set if a stall cuts a listing short */
 	uint64_t check_ns, wants;
 	unsigned last_serial;
 	int error; /* errno, if /dev/dri cannot be listed */
 	bool too_many;
-	char display[NAME_SIZE]; /* the driver of one that is no GPU */
+	char display[NAME_SIZE]; /* the driver of a display-only device */
 };
 
-/* Sets each one's kind, label and name, and whether it is selected. */
+/* Sets each device's kind, label and name, and whether it is selected. */
 void devices_identify(struct devices *devices, const struct request *request);
 bool device_has_number(const struct device *dev, dev_t number);
 /* Reads whether virtual machines have shares of it, as SR-IOV functions. */

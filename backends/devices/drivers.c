@@ -76,8 +76,10 @@ driver_find(const char *name)
 void
 drivers_source_names(const char *names[MAX_SOURCE_NAMES])
 {
-	/* One primary source for each word of SOURCES. Equal names are
-	 * adjacent. */
+	/*
+	 * A primary source for each word of config.mk's SOURCES. Sources of the
+	 * same name must be adjacent.
+	 */
 	static const struct source *const sources[] = {
 		&i915_pmu,       &drm_fdinfo,
 		&v3d_queues,     &amdgpu_firmware_alone,

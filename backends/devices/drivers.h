@@ -1,11 +1,9 @@
-/* A row for each driver: its sources of load, and how it differs from others.
- */
+/* The table of drivers: each one's sources of load, and its quirks. */
 #pragma once
 
 #include "backends/source.h"
 
-/* Each is in the file of its name. One that was not built has the address NULL.
- */
+/* These are defined in sources/. One that is not built has the address NULL. */
 extern const struct source OPTIONAL amdgpu_firmware,
 	OPTIONAL amdgpu_firmware_alone, OPTIONAL amdxdna_firmware,
 	OPTIONAL drm_fdinfo, OPTIONAL i915_pmu, OPTIONAL intel_residency,

@@ -154,7 +154,7 @@ add_other_devices(struct devices *devices)
 		struct device *dev =
 			find_or_add(devices, found.path[i], found.path[i]);
 
-		/* The usual order; NVML says for sure once it is up. */
+		/* Assume PCI order for /dev/nvidiaN until NVML tells. */
 		if (dev && !dev->numbers[MAX_NODES])
 			dev->numbers[MAX_NODES] = makedev(NVIDIA_MAJOR, i);
 	}
@@ -177,7 +177,7 @@ add_devfreq_devices(struct devices *devices)
 		if (!fs_resolve(link, dir))
 			continue;
 		trace_device(link, dir);
-		/* A Jetson's is named for its chip: gp10b, gv11b or ga10b. */
+		/* A Jetson's GPU may be named gp10b, gv11b or ga10b. */
 		if (!strstr(last_part(entry), ".gpu") &&
 		    !fs_says(dir, "of_node/name", "gpu") &&
 		    !fs_says(dir, "of_node/name", "g[apv]1[01]b"))

@@ -1,7 +1,7 @@
 #include "names.h"
 
 /* clang-format off */
-/* Engine names less any instance number. No two drivers disagree on one. */
+/* The engines of each class, less instance numbers. No two drivers disagree. */
 static const char *const class_names[] = {
 	[VALUE_RENDER]  = " render rcs gfx gpu fragment vertex-tiler panthor bin ",
 	[VALUE_COMPUTE] = " compute ccs csd ",

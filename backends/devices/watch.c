@@ -37,15 +37,15 @@ add_watches(struct watch *watch)
 		if (add(watch, folders[i], CHANGES | uses) < 0 || !uses)
 			continue;
 		/*
-		 * inotify merges an event with an equal one before it. With
-		 * the nodes watched too, no two of a folder's are adjacent.
+		 * inotify merges equal events in a row, which loses opens. With
+		 * each node watched too, its events separate the folder's.
 		 */
 		nodes = fs_list(folders[i], "*[0-9]");
 		for (size_t j = 0; j < nodes.count; j++)
 			add(watch, nodes.path[j], uses);
 		free(nodes.path);
 	}
-	/* Opens in all of /dev would be too many. */
+	/* Watching all of /dev for opens would give too many events. */
 	nodes = uses ? fs_list("/dev", "nvidia[0-9]*") : (struct paths){ 0 };
 	watch->nvidia_count =
 		nodes.count < MAX_DEVICES ? nodes.count : MAX_DEVICES;
@@ -69,7 +69,7 @@ watch_count_opens(struct watch *watch)
 	add_watches(watch);
 }
 
-/* A node's own event, or a listing of the folder, has no name. */
+/* An event from a node's own watch, or about the folder itself, has no name. */
 static bool
 is_about(const struct watch *watch, const struct inotify_event *event,
          const struct device *dev)
@@ -97,7 +97,7 @@ count_use(const struct watch *watch, const struct devices *devices,
 		} else if (event->mask & IN_CLOSE_NOWRITE &&
 		           dev->driver->traits & IS_INTEL_GPU &&
 		           dev->is.kind == KIND_DGPU) {
-			/* That was a gpubar's question: see regions.c. */
+			/* A gpubar's memory query: see regions.c. */
 			uses->opens -= uses->opens > 0;
 			uses->held -= uses->held > 0;
 		} else {

@@ -16,10 +16,10 @@ struct uses {
 
 void uses_add(struct uses *sum, struct uses more);
 
-/* Zeroed watches nothing yet. */
+/* Starts zeroed. */
 struct watch {
 	int inotify, dev_watch;
-	bool counts_opens, incomplete;
+	bool counts_opens, incomplete; /* incomplete: adding a watch failed */
 	size_t nvidia_count;
 	int nvidia_watches[MAX_DEVICES];
 };

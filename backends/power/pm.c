@@ -3,7 +3,7 @@
 #include "backends/system/fs.h"
 #include "pm.h"
 
-/* NVIDIA's driver keeps its own time: two checks for idleness, 5 s apart. */
+/* NVIDIA's driver has its own timer: two checks for idleness, 5 s apart. */
 #define UNKNOWN_DELAY_NS (5 * SECOND)
 #define LONGEST_UNKNOWN_DELAY_NS (12 * SECOND)
 /* TLP and udev rules change the settings at any time. */
@@ -59,7 +59,10 @@ pm_has_lit_display(const struct device *dev)
 	return fs_find(path, dev->dir, CONNECTORS, is_lit);
 }
 
-/* In ms. Negative is never, and UNKNOWN a driver that keeps its own time. */
+/*
+ * The autosuspend delay in ms. It is negative if the device never suspends, and
+ * UNKNOWN if the driver has a timer of its own.
+ */
 static double
 read_delay(const struct device *dev)
 {
@@ -128,7 +131,7 @@ pm_update(struct pm *pm, const struct device *dev, bool needs_keeper,
 		facts.longest_delay_ns = facts.delay_ns * 5 / 4;
 	}
 
-	/* The status describes an instant, so the totals tell the rest. */
+	/* The status is of one instant; the totals show what came between. */
 	pm->active_ms = pm->suspended_ms = UNKNOWN;
 	if (facts.can_suspend || !was_awake || !facts.awake) {
 		pm->suspended_ms = read_total(dev, &pm->suspended_file,

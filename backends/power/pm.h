@@ -6,16 +6,16 @@
 
 enum pm_status { PM_UNKNOWN, PM_AWAKE, PM_SUSPENDED, PM_CHANGING };
 
-/* The device at the last pm_update. Zeroed has read nothing yet. */
+/* The device's power state at the last pm_update. Starts zeroed. */
 struct pm {
 	uint64_t now_ns;
 	enum pm_status status;
 	enum keeper keeper;
 	uint64_t suspended_ns; /* it has been suspended ever since; or 0 */
-	/* The rest is for pm.c alone. */
+	/* The other fields are private to pm.c. */
 	double active_ms, suspended_ms; /* the kernel's totals, or UNKNOWN */
-	double delay_ms; /* UNKNOWN if the driver keeps its own time */
-	char connector[PATH_SIZE]; /* of a display that holds the device up */
+	double delay_ms; /* autosuspend; UNKNOWN if the driver times it */
+	char connector[PATH_SIZE]; /* of the display that is the keeper */
 	uint64_t settings_due_ns;
 	int status_file, active_file, suspended_file; /* they are kept open */
 };

@@ -1,30 +1,37 @@
 /*
  * Some reads touch a device: they restart its autosuspend timer. xe's fdinfo,
- * all of NVML, gpu_busy_percent, Intel's residency and most sensors do. Nothing
- * tells another copy's touch from work. So a touch must be paid for by work
- * that is known to have happened, and is timed from that work, not from the
- * tick that noticed it. Any number of copies then stop at the same moment.
- * The first row that matches holds:
+ * all of NVML, gpu_busy_percent, Intel's residency and most sensors do. A touch
+ * at every tick would keep the device awake for good, so touches pause for a
+ * rest, which is long enough for an idle device to suspend.
  *
- *   asleep   Never touch, nor while it is on its way in or out.
- *   free     It cannot suspend anyway: touch.
- *   earned   Touch while it works, and then for 3/4 of the time that it
- *            worked, 5 s at most.
- *   owed     A wake, or a read that showed work, is owed one more read; an open
- *            or gpubar's start is owed two. They must come within a delay of
- *            what was earned, or within 0.4 of one if work filled under a fifth
- *            of the time awake. A read that left a question open is followed by
+ * Several copies of gpubar may run, and a device kept awake by another copy
+ * looks like one kept awake by work. So only known work allows touches, and
+ * they are timed from that work, not from the tick that noticed it. All copies
+ * then stop at the same moment. The first row that matches holds:
+ *
+ *   asleep   Never touch a device that is suspended, suspending or resuming.
+ *   free     The device cannot suspend anyway: touch.
+ *   earned   Touch while the device works, and then for 3/4 of the time that
+ *            it worked, 5 s at most.
+ *   owed     Touch once more after a wake or a read that showed work, and twice
+ *            after an open or gpubar's start. That right ends one autosuspend
+ *            delay after the earned time, or 0.4 of one if work filled under a
+ *            fifth of the time awake. An inconclusive read is also followed by
  *            one at the next tick.
- *   resting  Touch only once it has outlasted all that, and then on a multiple
- *            of the rest's length, so that all copies touch at once.
+ *   resting  Touch only if the device is still awake when it should have
+ *            suspended. Do so when the clock is at a multiple of the rest's
+ *            length, so that all copies touch at once.
  */
 #include "rest.h"
 
-/* If work earned its whole length, a card could be up over twice as long. */
+/*
+ * The share of the time worked for which touches may go on afterwards. With a
+ * share of 1, they could keep a card awake over twice as long.
+ */
 #define EARNED_SHARE 0.75
 #define MOST_EARNED_NS (5 * SECOND)
-#define LIGHT_PERCENT 20     /* of the time awake */
-#define JITTER_NS (50 * MS)  /* of a tick */
+#define LIGHT_PERCENT 20     /* of the time awake: less work is light */
+#define JITTER_NS (50 * MS)  /* how late a tick may come */
 #define LATE_NS (250 * MS)   /* how late a wake-up still ends a rest */
 #define MARGIN_NS (500 * MS) /* so as not to touch it while it suspends */
 
@@ -38,7 +45,7 @@ void
 rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts)
 {
 	rest->facts = facts;
-	/* There is no work in the wait before a suspend. */
+	/* The delay before each suspend is idle, so it is not counted. */
 	rest->awake_ns += (int64_t)(facts.awake_ns -
 	                            facts.suspends * facts.longest_delay_ns);
 	if (rest->loaded_ns > rest->awake_ns)
@@ -88,7 +95,10 @@ rest_follow_up(struct rest *rest, uint64_t now_ns)
 	rest->owed += !rest->owed;
 }
 
-/* Adds to the time earned. Work in three reads running counts as unbroken. */
+/*
+ * Extends the time for which touches may follow work. Work that shows in three
+ * reads in a row counts as having filled the time between them.
+ */
 static void
 earn(struct rest *rest, uint64_t start_ns, uint64_t now_ns, uint64_t busy_ns)
 {
@@ -106,7 +116,7 @@ earn(struct rest *rest, uint64_t start_ns, uint64_t now_ns, uint64_t busy_ns)
 		rest->streak = 2;
 		busy_ns = 3 * rest->interval_ns;
 	}
-	/* At a long interval, enough to reach the next tick. */
+	/* At a long interval the cap is higher, to reach the next tick. */
 	rest->earned_ns = sooner(rest->earned_ns + part(EARNED_SHARE, busy_ns),
 	                         later(MOST_EARNED_NS, 2 * rest->interval_ns));
 }
@@ -117,6 +127,7 @@ rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
 {
 	uint64_t start_ns = later(since_ns, rest->woke_ns),
 		 awake_ns = now_ns - start_ns;
+	/* The time awake since a load was last read. */
 	uint64_t unread_ns = later((uint64_t)(rest->awake_ns - rest->loaded_ns),
 	                           awake_ns),
 		 busy_ns;
@@ -138,7 +149,10 @@ rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
 		earn(rest, start_ns, now_ns, busy_ns);
 	rest->worked_ns = later(rest->worked_ns,
 	                        is_momentary ? now_ns : start_ns + busy_ns);
-	/* A short burst is seldom caught in the act twice running. */
+	/*
+	 * A short burst is seldom caught by two momentary reads in a row, so
+	 * work that both show is not light.
+	 */
 	rest->was_light =
 		percent < LIGHT_PERCENT && !(is_momentary && rest->streak);
 	rest->seen_ns = now_ns;
@@ -174,10 +188,11 @@ rest_length(const struct rest *rest)
 	       SECOND;
 }
 
+/* Whether a rest ends at `at_ns`: an idle device would have slept by then. */
 static bool
 ends_rest(const struct rest *rest, uint64_t at_ns)
 {
-	/* Another copy may know of more work, and have touched until then. */
+	/* Another gpubar may have seen more work, and touched for longer. */
 	uint64_t awake_ns =
 		rest->seen_ns - sooner(rest->seen_ns, rest->woke_ns);
 	uint64_t others_ns = later(

@@ -23,9 +23,10 @@ find_engine(struct common *common, struct span name)
 }
 
 /*
- * A counter's own clock is no use across a sleep, nor before its first read.
- * This sets the baseline so many `ticks` back instead. A first total that would
- * not fit in them is older work, which would show as a false 100%.
+ * A counter has no usable baseline before its first read, nor after a sleep.
+ * This makes one, `ticks` of the counter's own clock before now. A first total
+ * that is too large for that time gets none: it holds older work, which would
+ * show as a false 100%.
  */
 static void
 set_baseline(struct counter *last, struct counter now, double capacity,
@@ -51,7 +52,7 @@ advance_engines(struct client *client, struct common *common,
 	double elapsed_ns =
 		(double)(read_ns - (client->read_ns ? client->read_ns
 	                                            : common->opened_ns));
-	/* Work that follows a skip belongs to the time since the skip. */
+	/* A skipped client was idle, so its work came after the last skip. */
 	double scale =
 		idle_until_ns > client->read_ns && read_ns > idle_until_ns
 			? elapsed_ns / (double)(read_ns - idle_until_ns)

@@ -4,7 +4,7 @@
 #include "backends/devices/device.h"
 #include "fdinfo.h"
 
-/* A job may be counted ahead of its end, so this much more still fits. */
+/* A job may be counted ahead of its end, so a load up to 110% is plausible. */
 #define FIT 1.1
 
 /* What the clients of one device have in common. */
@@ -12,23 +12,24 @@ struct common {
 	const struct device *dev;
 	size_t engine_count;
 	struct engine engines[FDINFO_ENGINES];
-	double capacity[FDINFO_ENGINES]; /* engines that work side by side */
-	double ticks_per_ns; /* of the clock in the counters; 0 until learnt */
+	/* How many engines of the hardware each of those entries sums. */
+	double capacity[FDINFO_ENGINES];
+	double ticks_per_ns; /* the counters' clock rate; 0 until learnt */
 	uint64_t slept_ns;   /* when the device was last found to have slept */
-	uint64_t opened_ns;  /* new clients were opened since then; or 0 */
+	uint64_t opened_ns;  /* new clients opened after this; 0 if none */
 	bool has_too_many;   /* an engine was left out */
 };
 
-/* One open of a device's node. Zeroed has not been read yet. */
+/* One open of a device's node. Starts zeroed. */
 struct client {
-	uint64_t read_ns, worked_ns;
+	uint64_t read_ns, worked_ns; /* its last read; the last with work */
 	bool is_active; /* it has buffers that the device is using */
 	bool has_counters, had_no_statistics;
-	bool has_fallen, has_wrapped; /* a total is held; it started anew */
-	bool is_uncounted; /* it has a history of work, and no load for it */
+	bool has_fallen, has_wrapped; /* a total went down; it restarted at 0 */
+	bool is_uncounted; /* it may have worked, but has no load yet */
 	double busiest;    /* of its loads; UNKNOWN until it has one */
 	double memory[MEMORY_COUNT];
-	/* In the order of the engines. A load of 200 keeps two of them full. */
+	/* Indexed like common.engines. A load of 200 is two full engines. */
 	struct counter counters[FDINFO_ENGINES];
 	double load[FDINFO_ENGINES];
 };

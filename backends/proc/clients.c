@@ -1,25 +1,27 @@
 /*
- * A client is one open of a device's node. dup, fork and sockets can put it
- * behind many holders, and it is counted once, in a slot of its own.
+ * A client is one open of a device's node, and a holder is one process's fd for
+ * it. dup, fork and sockets can give a client many holders. It is counted once,
+ * in a slot of its own, and charged to one holder, which is called its user.
  *
- * Most clients are idle, and to read one is costly. Work starts with a holder
- * running, which its CPU clock tells, so an idle client is skipped until then.
- * But a long job may be counted only at its end, so no skip lasts over 8 s.
+ * Most clients are idle, and reading their fdinfo is costly. New work needs a
+ * holder's process to run, which its CPU clock shows, so an idle client is
+ * skipped until then. But a long job may be counted only when it ends, so no
+ * client is skipped for more than 8 s.
  */
 #include <errno.h>
 #include <sys/sysmacros.h>
 
 #include "clients.h"
 
-#define LONGEST_SKIP_NS (8 * SECOND - 20 * MS) /* ticks jitter */
+#define LONGEST_SKIP_NS (8 * SECOND - 20 * MS) /* less a tick's jitter */
 
 struct slot {
-	uint64_t generation; /* 0 if it is vacant */
-	uint64_t id;
-	uint64_t seen_ns;    /* when a holder of it was last visited */
-	uint64_t fresh_ns;   /* when such a visit last read it */
-	uint64_t skipped_ns; /* when a reading last went without it */
-	struct holder *user; /* only while the clients are added up */
+	uint64_t generation; /* when the slot was claimed; 0 if it is vacant */
+	uint64_t id;         /* fdinfo's drm-client-id */
+	uint64_t seen_ns;    /* when the client was last found to exist */
+	uint64_t fresh_ns;   /* when its fdinfo was last read */
+	uint64_t skipped_ns; /* when it was last skipped */
+	struct holder *user; /* valid only while the clients are added up */
 	struct client client;
 };
 
@@ -54,7 +56,7 @@ claim_slot(struct clients *clients, struct holder *holder, uint64_t id)
 		clients->count += at == clients->count;
 		clients->slots = reserve(clients->slots, &clients->room,
 		                         clients->count, sizeof(struct slot));
-		/* No slot is claimed twice in a read, so the time is unique. */
+		/* The time is the generation: no read claims a slot twice. */
 		clients->slots[at] = (struct slot){ clients->now_ns, .id = id };
 		clients->tally.found++;
 	}
@@ -63,7 +65,10 @@ claim_slot(struct clients *clients, struct holder *holder, uint64_t id)
 	return &clients->slots[at];
 }
 
-/* A kept fd may now name another device, whose fdinfo would wake that one. */
+/*
+ * A holder's fd number may have been reused for another device, and reading its
+ * fdinfo would then wake that device.
+ */
 static bool
 might_wake_another(const struct clients *clients)
 {
@@ -80,7 +85,7 @@ static void
 advance(struct clients *clients, struct slot *slot, const struct holder *holder,
         const struct fdinfo *info, uint64_t read_ns)
 {
-	/* If no holder ran, the work is old: it was booked during the skip. */
+	/* If no holder ran, any new work is old work that was counted late. */
 	bool is_late = slot->skipped_ns > slot->fresh_ns &&
 	               holder->ran_ns <= slot->fresh_ns;
 
@@ -141,7 +146,10 @@ may_skip(const struct clients *clients, const struct slot *slot,
 	if (client->busiest != 0 || client->had_no_statistics ||
 	    client->has_fallen)
 		return false;
-	/* xe's fdinfo would wake engines that have slept all along. */
+	/*
+	 * If the ceilings show next to no work and nothing was closed, a read
+	 * is needless. On xe it would also wake engines that have slept.
+	 */
 	if (clients->unread_percent < IDLE_PERCENT / 2.0 &&
 	    !clients->uses.closes)
 		return true;
@@ -152,8 +160,8 @@ may_skip(const struct clients *clients, const struct slot *slot,
 }
 
 /*
- * Reads or skips the holders that this read has not yet come to. A client is
- * read at its user; another holder matters only if that is idle or gone.
+ * Reads or skips each holder that this read has not yet visited. A client is
+ * read through its user. Other holders matter only if that one is idle or gone.
  */
 static void
 visit_holders(struct clients *clients, bool only_users)
@@ -192,8 +200,8 @@ count_missing(const struct clients *clients)
 }
 
 /*
- * Reads the known holders, and searches deeply if the events are not explained:
- * by an open that no new client matches, or a client that left with no close.
+ * Reads the known holders. Asks for a deep scan of /proc if they do not explain
+ * the events: an open matches no new client, or a client left with no close.
  */
 static void
 find_and_read(struct clients *clients)
@@ -248,9 +256,10 @@ settle_slots(struct clients *clients)
 }
 
 /*
- * fdinfo sums a class of engines, such as two for video. The busiest of them is
- * at least their mean. And a client that needs no more than one is a stream,
- * which keeps a single engine that busy. Returns the busiest engine's load.
+ * Adds a client's load to `sum`, and returns the load of the busiest engine.
+ * fdinfo gives one sum for `capacity` engines, such as two for video, and the
+ * busiest of them has at least their mean. A client whose load fits on one
+ * engine is taken to be one stream, which keeps a single engine that busy.
  */
 static double
 add_load(struct sum *sum, double load, double capacity)
@@ -261,7 +270,10 @@ add_load(struct sum *sum, double load, double capacity)
 	return known_max(sum->all / capacity, sum->busiest);
 }
 
-/* `sums` are of the process's clients so far. Its holders are adjacent. */
+/*
+ * Adds a client to its process. `sums` holds the loads of that process's
+ * clients so far, which works because a process's holders are adjacent.
+ */
 static void
 add_to_process(struct clients *clients, struct processes *list,
                const struct slot *slot, struct sum sums[FDINFO_ENGINES])
@@ -292,9 +304,10 @@ add_to_process(struct clients *clients, struct processes *list,
 }
 
 /*
- * The memory of all clients. A program shares its windows with the compositor,
- * which is the one that holds a card node. If that is in sight, shared memory
- * would count twice, so only the largest share of one process is taken.
+ * Sums the memory of all clients. Programs share their windows with the
+ * compositor, which is known by its holding a card node. If the compositor is
+ * visible, shared memory would count twice, so only the largest amount that one
+ * process shares is counted.
  */
 static double
 sum_memory(const struct clients *clients)
@@ -384,7 +397,7 @@ clients_read(struct clients *clients, struct reading *reading, double ceiling)
 	clients->now_ns = reading->to_ns;
 	if (!reading->has_baseline)
 		common->slept_ns = clients->now_ns;
-	/* Tiny ceilings add up, so that no work is put off for long. */
+	/* Ceilings are summed, so that even slight work is read in the end. */
 	clients->unread_percent += ceiling;
 
 	find_and_read(clients);

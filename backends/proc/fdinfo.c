@@ -113,7 +113,7 @@ parse_statistic(struct fdinfo *info, const struct key *key, const char *start,
 	entry->value[key->index] = value;
 }
 
-/* The row of a line, which comes without its drm-; or NULL. */
+/* The entry of `keys` for a line whose "drm-" has been cut off; or NULL. */
 static const struct key *
 find_key(const char *line, const char *end)
 {
@@ -125,7 +125,7 @@ find_key(const char *line, const char *end)
 	return NULL;
 }
 
-/* amdxdna's total counts buffers twice, but two keys of its own add up. */
+/* amdxdna's total counts buffers twice, so its *ternal-alloc keys are used. */
 static void
 correct_total(struct fdinfo_entry *region, const char *text)
 {
@@ -179,8 +179,7 @@ fdinfo_counter(const struct fdinfo_entry *engine, uint64_t now_ns)
 	if (HAS(engine, TOTAL_CYCLES))
 		return (struct counter){ value[CYCLES], value[TOTAL_CYCLES],
 			                 true };
-	/* The last resort gives a share of the peak speed, and not of the time.
-	 */
+	/* As a last resort, cycles give a share of peak speed, not of time. */
 	ns = (double)value[CYCLES] / (double)value[MAX_HZ] * 1e9;
 	return (struct counter){ (uint64_t)at_most(1e19, ns), now_ns, true };
 }

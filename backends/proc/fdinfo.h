@@ -35,7 +35,7 @@ struct fdinfo {
 
 bool span_is(struct span span, const char *text);
 void fdinfo_parse(struct fdinfo *info, const char *text);
-/* It is not set if the engine's keys tell nothing of load. */
+/* The engine's counter. `is_set` is false if its keys tell nothing of load. */
 struct counter fdinfo_counter(const struct fdinfo_entry *engine,
                               uint64_t now_ns);
 double fdinfo_capacity(const struct fdinfo_entry *engine);

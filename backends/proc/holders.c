@@ -13,7 +13,7 @@
 #define SLOW_READ_NS (2 * MS)
 #define RENAME_NS (10 * SECOND)
 
-/* Within procfs; or for the trace, from the root and by the process alone. */
+/* The path within procfs; or for the trace, from /proc and with no thread. */
 static const char *
 holder_path(char path[PATH_SIZE], const struct holder *holder,
             const char *folder, bool is_traced)
@@ -92,9 +92,9 @@ holder_is_open(struct holders *holders, struct holder *holder)
 }
 
 /*
- * A full cache closes the file whose client worked least recently. But it does
- * not take a file from a working client, or all would be reopened in turn. So a
- * search that finds none is not repeated for each of a tick's clients.
+ * If too many fdinfo files are open, closes the one whose client worked least
+ * recently. A working client never loses its file to `newest`, or all would be
+ * reopened in turn. If all are working, the search pauses for half a second.
  */
 static void
 trim_cache(struct holders *holders, struct holder *newest, uint64_t now_ns)

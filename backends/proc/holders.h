@@ -21,21 +21,21 @@ struct holder {
 	uint64_t cpu_ns, ran_ns; /* that CPU time, and when it last moved */
 	int file;                /* its fdinfo, if that is kept open */
 
-	/* Its client's slot. Another generation there means that it is gone. */
+	/* Its client's slot. If the generations differ, the client is gone. */
 	size_t slot;
 	uint64_t generation;
-	uint64_t visited_ns, worked_ns;
+	uint64_t visited_ns, worked_ns; /* last visit; its client's last work */
 	bool is_user; /* the one that its client is charged to */
 };
 
 struct holders {
 	const struct request *request;
 	int proc;     /* procfs, once it is open */
-	bool is_live; /* it is the kernel's, so an open file stays up to date */
+	bool is_live; /* procfs is real, so an open file stays up to date */
 	struct holder *each; /* in order of pid */
 	size_t count, room;
 	size_t kept_count; /* of open fdinfo files */
-	uint64_t full_ns;  /* when all of those were last found to be working */
+	uint64_t full_ns;  /* when all their clients were last found working */
 };
 
 #define EACH_HOLDER(holder, holders)                                           \
@@ -47,7 +47,7 @@ void holders_drop(struct holders *holders, pid_t pid);
 /* The programs that hold the device. `node` is its /dev/nvidiaN. */
 void holders_list(struct holders *holders, const struct device *dev, dev_t node,
                   struct processes *list, uint64_t now_ns);
-/* Whether that list would have any. */
+/* Whether holders_list would list any program. */
 bool holders_any(struct holders *holders, const struct device *dev, dev_t node);
 
 /* Checks that the fd is still on its node, without reading its fdinfo. */

@@ -24,7 +24,7 @@ static const char *const options_with_value[] = {
 static const char *const options_with_code[] = { "-", "-[ce]", "--eval", NULL };
 static const char *const subcommands[] = { "run", "exec", NULL };
 
-/* A file with such a name goes by its folder. */
+/* A file with such a generic name is named after its folder instead. */
 static const char *const nameless[] = {
 	"app.asar", "__main__.py", "resources", "app", "lib", NULL,
 };
@@ -90,7 +90,10 @@ find_ending(char *title, const char *ending)
 	return NULL;
 }
 
-/* A program that sets its title joins its words, and may add its state. */
+/*
+ * Splits a command line that a program has replaced with a title. A title has
+ * spaces between its words, and may end with the program's state.
+ */
 static void
 split_title(char *title, const char *file)
 {

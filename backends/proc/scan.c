@@ -1,9 +1,9 @@
 /*
- * A pass is made when a GPU has been opened, and every 10 s for fds that come
- * with no event. To read every fd of every process is costly, so a pass leaves
- * out a process that has not run, or has gained no fd that is on a GPU. But one
- * fd may have replaced another. So an open that is still unexplained gets a
- * deep pass, which reads every process that has run.
+ * A pass over /proc is made when a GPU has been opened, and every 10 s for fds
+ * that come with no event. Reading every fd of every process is costly, so a
+ * pass skips a process that has not run, or seems to have gained no GPU fd.
+ * That misses an fd that has replaced another. So an open that is still
+ * unexplained gets a deep pass, which reads every process that has run.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -18,10 +18,10 @@
 
 #define INITIAL_PID_NAMESPACE "pid:[4026531836]"
 #define INITIAL_USER_NAMESPACE "user:[4026531837]"
-#define SWEEP_NS (10 * SECOND - 20 * MS) /* ticks jitter */
+#define SWEEP_NS (10 * SECOND - 20 * MS) /* less a tick's jitter */
 /* Reading many fds is followed by a pause, so that the cost has a bound. */
 #define PAUSE_PER_FD_NS (5 * MS)
-/* Another user's process seldom becomes the user's own. */
+/* A process that refused inspection seldom allows it later, so retries wait. */
 #define REFUSED_PAUSE_NS (60 * SECOND)
 
 /* A process, as it was when its fds were last read. */
@@ -152,7 +152,10 @@ note_own_hidden(struct scan *scan, struct task *task)
 		       scope->own_hidden[0] ? ", " : "", facts.comm);
 }
 
-/* The size of the folder of fds is their count, and a new fd fills a gap. */
+/*
+ * A cheap test for a new GPU fd. The size of /proc/PID/fd is the number of fds,
+ * and a new fd takes the lowest unused number, so only that one is checked.
+ */
 static bool
 may_have_opened(const struct scan *scan, const struct task *task)
 {
@@ -267,7 +270,7 @@ is_nested(const char *proc, const char *name, const char *initial)
 	return fs_link(proc, name, link) == 0 && strcmp(link, initial) != 0;
 }
 
-/* Opens procfs, and learns whose it is. Returns 0 or an errno. */
+/* Opens procfs, and learns which namespaces it shows. Returns 0 or an errno. */
 static int
 survey(struct scan *scan)
 {
@@ -317,7 +320,7 @@ make_pass(struct scan *scan, bool is_deep, uint64_t now_ns)
 		own_refused += is_refusal(task->error) && task->is_own;
 	}
 	scan->is_stale = scope->error;
-	/* hidepid refuses nothing: it leaves init out of the list. */
+	/* With hidepid nothing is refused, but pid 1 is not listed. */
 	scope->is_whole = !scope->is_contained && present &&
 	                  inspected == present && scan->tasks[0].pid == 1;
 	/* A user namespace shows gpubar only what was started inside it. */

@@ -9,26 +9,27 @@ struct scope {
 	int error;                  /* errno, if procfs cannot be listed */
 	bool is_whole;              /* every process could be inspected */
 	bool is_contained;          /* procfs shows only a container's */
-	bool is_shut_out;           /* of the user's other programs */
-	char own_hidden[NOTE_SIZE]; /* the user's, that cannot be inspected */
+	bool is_shut_out;           /* the user's other programs are hidden */
+	char own_hidden[NOTE_SIZE]; /* names of the user's hidden programs */
 };
 
-/* Set the first two and the holders' request, and zero the rest. */
+/* Set `devices`, `watch` and `holders.request`, and zero the other fields. */
 struct scan {
 	const struct devices *devices;
 	struct watch *watch;
 	struct holders holders;
 	struct scope scope;
 	bool is_stale; /* set this when a GPU has been opened */
-	/* The rest is for scan.c alone. */
+	/* The other fields are private to scan.c. */
 	struct task *tasks; /* in order of pid */
 	size_t count, room;
 	bool is_in_user_namespace;
 	pid_t own_pid; /* 0 if procfs is another pid namespace's */
+	/* The last pass, the last deep pass, and the earliest next deep one. */
 	uint64_t passed_ns, deep_ns, deep_due_ns;
 };
 
 /* Makes a pass if one is due. False if procfs cannot be listed. */
 bool scan_update(struct scan *scan, uint64_t now_ns);
-/* Sees to a deep pass from `since_ns` on. False if that has to wait. */
+/* Makes a deep pass unless one came since `since_ns`. False if it must wait. */
 bool scan_deeply(struct scan *scan, uint64_t since_ns, uint64_t now_ns);

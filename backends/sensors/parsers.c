@@ -1,13 +1,13 @@
 #include "parsers.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
-#define CPU_BITS (BIT(21) | BIT(33) | BIT(46)) /* an APU's other half */
+#define CPU_BITS (BIT(21) | BIT(33) | BIT(46)) /* about an APU's CPU */
 #define HOTSPOT_BIT BIT(36) /* RDNA 3 sets it at any temperature */
 #define NEAR_LIMIT 5        /* °C */
 #define NPU_COLUMNS 8
 
 /* clang-format off */
-/* Fields move between minor versions too. An offset of 0 is no such field. */
+/* Offsets in gpu_metrics, which differ by minor version too. 0 is no field. */
 static const struct layout {
 	unsigned char major, minor;
 	size_t size, hotspot, mask, counters, npu_load, gpu_power, video;
@@ -21,7 +21,7 @@ static const struct layout {
 	{ 0 },
 };
 
-/* The reason of each 16 bits of the mask, and that of each counter. */
+/* The throttle reason for each 16 bits of the mask, and for each counter. */
 static const unsigned mask_reasons[] = {
 	THROTTLE_POWER, THROTTLE_CURRENT, THROTTLE_THERMAL, THROTTLE_OTHER,
 };

@@ -1,7 +1,7 @@
 /*
- * The node is open only for the question, so it never stands in the way of an
- * unbind or a suspend. It is opened read-only, which no program that uses a GPU
- * does. That is how watch.c, in every copy of gpubar, knows it for no client.
+ * The render node is open only during the query, so it never stands in the way
+ * of an unbind or a suspend. It is opened read-only, which no program that uses
+ * a GPU does. So watch.c, in any copy of gpubar, can tell it from a client.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -32,8 +32,7 @@ struct xe_query {
 struct region {
 	uint16_t class, instance;
 	uint32_t unused;
-	uint64_t total,
-		part; /* the part is what is used on xe, and free on i915 */
+	uint64_t total, part; /* part: used on xe, free on i915 */
 	uint64_t reserved[8];
 };
 
@@ -84,7 +83,7 @@ ask(const struct device *dev, struct answer *answer)
 	struct call call;
 	int node, error;
 
-	/* To open the other node could make gpubar the displays' master. */
+	/* Opening the card node could make gpubar the DRM master. */
 	if (!dev->is.nodes[1][0])
 		return ENOENT;
 	PRINT(path, "/dev/dri/%s", dev->is.nodes[1]);

@@ -13,10 +13,10 @@
 
 /* clang-format off */
 /*
- * A file may exist and be dead, so a value comes from the first of its rows
- * that gives a possible reading. Of a row's files, the highest counts. The
- * reasons for throttling are gathered from all of theirs. A row that is no file
- * names the folder drm, which every GPU has.
+ * A file may exist and give nonsense, so a value comes from the first of its
+ * rows that gives a possible reading. Of a row's files, the highest counts.
+ * Throttle reasons are gathered from all of their rows. A row that reads no
+ * file has the pattern "drm", a folder that every GPU has.
  */
 const struct sensor_row sensor_rows[] = {
 	{ "amdgpu",    "mem_info_vram_used",        1,                VALUE_MEM,            0, NULL },
@@ -117,7 +117,7 @@ is_for_alarm(const struct sensor_row *row, const struct device *dev)
 	return fs_find(path, dev->dir, pattern, NULL);
 }
 
-/* NVIDIA's are the only ones there that pass for PCI devices. */
+/* Of the GPUs on an SoC, only NVIDIA's appear as PCI devices. */
 static bool
 is_on_soc(const struct device *dev)
 {
@@ -152,7 +152,10 @@ row_is_wanted(const struct sensor_row *row, const struct device *dev,
 	        (wants & WANT_HEAT && is_for_alarm(row, dev)));
 }
 
-/* i915 has a hwmon for each of its parts, and an SoC a zone for each of its. */
+/*
+ * i915 has a hwmon for each of its parts, and an SoC has a thermal zone for
+ * each of its parts. Their names tell which one is wanted.
+ */
 bool
 row_takes(const struct sensor_row *row, const char *path)
 {

@@ -12,12 +12,12 @@ enum sensor_flag {
 	STEADY = 1 << 1,    /* it seldom changes, so it is seldom read */
 	IS_TOTAL = 1 << 2,  /* the value is its growth in a second */
 	ON_IGPU = 1 << 3,   /* only an integrated GPU has it */
-	ADDS = 1 << 4,      /* to the row above */
-	IN_RAM = 1 << 5,    /* so it is bounded by the machine's memory */
+	ADDS = 1 << 4,      /* its reading is added to the row above */
+	IN_RAM = 1 << 5,    /* system memory, so no more than the machine has */
 	IS_ZONE = 1 << 6,   /* an SoC's thermal zone, under /sys/class */
 	IS_REASON = 1 << 7, /* read only if the status above says so */
-	WAKES_GT = 1 << 8,  /* of an integrated GPU before Gen12 */
-	IN_CGROUP = 1 << 9,
+	WAKES_GT = 1 << 8,  /* a read wakes an iGPU's engines before Gen12 */
+	IN_CGROUP = 1 << 9, /* a file under /sys/fs/cgroup */
 	OF_PACKAGE = 1 << 10, /* the processor's, under /sys/class */
 	IS_QUERY = 1 << 11,   /* no file, but an ioctl on an Intel card */
 	IS_EVENT = 1 << 12,   /* no file, but a perf event */

@@ -5,7 +5,7 @@
 
 /* Intel's energy register wraps unless it is read: in 14 minutes at 300 W. */
 #define LONGEST_TOTAL_GAP_NS (600 * SECOND)
-/* To open a node costs the driver more than to read a file. */
+/* A query opens a node, which costs more than a file read, so it is rarer. */
 #define QUERY_NS (1950 * MS)
 #define LONGEST_RETRY_PAUSE_NS (60 * SECOND)
 /* A dead power sensor gives less, and so does one in the wrong unit. */
@@ -167,7 +167,7 @@ make_call(struct sensors *sensors, struct sensor *sensor,
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 	double number;
 
-	/* The question for the use has given the total too. */
+	/* The query for the memory in use has given the total too. */
 	if (row->value == VALUE_MEM_TOTAL)
 		return value_if_possible(row->value, sensors->vram);
 	if (!retry_due(&sensor->retry, now_ns, LONGEST_RETRY_PAUSE_NS))
@@ -215,8 +215,7 @@ read_sensor(struct sensors *sensors, struct sensor *sensor,
 		sensor->read_ns = now_ns;
 	}
 	number = row->scale * read_file(sensor, dev, hot_celsius);
-	/* A failed read of a total gives 0, which must not become a baseline.
-	 */
+	/* A total reads 0 on failure, which must not become a baseline. */
 	if (row->flags & IS_TOTAL)
 		number = number > 0 ? rate(sensor, number) : UNKNOWN;
 	if ((row->value == VALUE_POWER &&
@@ -266,7 +265,8 @@ is_known_zero(const struct sensor_row *row, const struct device *dev,
 
 /*
  * The last close of a node restores the console, which lights a blank screen.
- * So after the first, a query is made only while another has the device open.
+ * So after the first query, one is made only while the device works or another
+ * program has it open.
  */
 static bool
 would_close_last(const struct sensor *sensor, const struct context *ctx,
@@ -357,7 +357,7 @@ hold_clock(struct sensors *sensors, double *freq, double load)
 		                                  : UNKNOWN;
 }
 
-/* An APU's share of the machine's memory is free only as far as that is. */
+/* An APU's unused share of system memory is free only if the system has it. */
 static double
 find_free_memory(const struct sensors *sensors, const double *value)
 {

@@ -22,9 +22,9 @@ enum part { SHADERS, VIDEO, PART_COUNT };
 
 struct state {
 	bool has_video_file, has_metrics;
-	bool has_old_metrics; /* before version 3, the file is better */
-	bool is_trusted;      /* some APUs always say 100 */
-	char rocm_files[32];  /* of the processes that use this device */
+	bool has_old_metrics; /* before version 3; VIDEO_FILE is then better */
+	bool is_trusted;      /* SHADER_FILE works; some APUs always say 100 */
+	char rocm_files[32];  /* pattern of KFD's files for this device */
 	bool has_rocm;
 	struct track {
 		double sum, reads; /* since the last tick */
@@ -89,12 +89,12 @@ init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
 	const struct device *dev = ctx->dev;
 	double model = fs_number(dev->dir, "device");
-	/* A Steam Deck's figure for video holds something else. */
+	/* On a Steam Deck, the figure for video holds something else. */
 	bool has_video = model != 0x163f && model != 0x1435;
 	char path[PATH_SIZE];
 
 	(void)verdict;
-	/* An APU is told from a card by its hwmon. */
+	/* Without a hwmon, an APU would pass for a card. */
 	state->is_trusted = dev->is.kind == KIND_DGPU &&
 	                    fs_find(path, dev->dir, "hwmon/hwmon*", NULL);
 	state->has_video_file =
@@ -143,8 +143,7 @@ list_rocm(const struct state *state, const struct context *ctx,
 		process->memory[MEMORY_RESIDENT] = bytes;
 		process_name(process->name, ctx->request, process->pid);
 	}
-	/* ROCm says who uses the device but not how much, so a lone one gets it
-	 * all. */
+	/* ROCm gives no load per process, so a lone process gets it all. */
 	if (reading->processes.count == 1)
 		reading->processes.each->busy = 100;
 	free(found.path);
@@ -167,8 +166,7 @@ read_metrics(struct state *state, const struct device *dev)
 	return state->has_metrics ? percent : UNKNOWN;
 }
 
-/* Each read asks the firmware, so the worse is made only if the better fails.
- */
+/* Each read asks the firmware, so the worse file is read only as a fallback. */
 static double
 read_video(struct state *state, const struct device *dev)
 {
@@ -279,12 +277,12 @@ read_load(struct state *state, const struct context *ctx,
 			reading_add_engine(reading, engines[part]);
 			reading->doubt = NULL;
 		}
-		/* Idle video engines do not clear the shaders. */
+		/* Idle video engines prove nothing about the shaders. */
 		if (part == SHADERS ||
 		    (finding > CLEARED && finding > reading->finding))
 			reading->finding = finding;
 		reading->wants_another |= gap_is_open(&track->gap);
-		/* A kernel with no counters leaves nothing but the measure. */
+		/* Without fdinfo counters, the firmware is all there is. */
 		if (track->gap.ticks_to_measure ||
 		    (!primary->has_counters &&
 		     sample.measure > ctx->dev->driver->noise))

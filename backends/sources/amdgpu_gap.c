@@ -1,23 +1,25 @@
 /*
- * Published traces of real chips show three things. On many, a single read is
- * either 0 or 100, and only the mean of several tells the load. Others smooth
- * the figure, which then trails a job's end by seconds. And an idle chip gives
- * a stray high read now and then. So a gap between the figure and the visible
- * is a cause to measure, and only a gap that lasts is taken for hidden work.
+ * Published traces of real chips show three things about the firmware's load.
+ * On many chips a single read is either 0 or 100, and only the mean of several
+ * tells the load. Others smooth the figure, which then trails a job's end by
+ * seconds. And an idle chip gives a stray high read now and then.
+ *
+ * The gap is how far that figure stands above the visible load, which is the
+ * one that fdinfo shows. One wide gap is only a cause to measure, with several
+ * reads in each interval. Only a gap that lasts is taken for hidden work.
  */
 #include "amdgpu_gap.h"
 
-/* Gaps, in points of load. */
-#define FAINT 3  /* counts if no client has worked at all */
-#define SMALL 5  /* counts if nothing else is going on */
-#define LIGHT 10 /* counts beside visible work that is no more than this */
-#define CLEAR 20 /* counts beside any visible work */
+/* The least gaps that count as hidden work, in points of load. */
+#define FAINT 3  /* if no client has ever worked */
+#define SMALL 5  /* if the visible load is about 0 */
+#define LIGHT 10 /* if the visible load is no more than this */
+#define CLEAR 20 /* at any visible load */
 #define WIDE 30  /* is more than chance in a mean of ten reads of 0 or 100 */
 
-#define QUIET_TICKS 3 /* with no cause, which end the measuring */
+#define QUIET_TICKS 3 /* this many with no cause end the measuring */
 
-/* The least gap that counts. Between LIGHT and CLEAR it is the visible itself.
- */
+/* The least gap that counts. From LIGHT to CLEAR it equals the visible load. */
 static double
 least_gap(double visible)
 {
@@ -33,7 +35,7 @@ push(double list[GAP_TICKS], double newest)
 	list[0] = newest;
 }
 
-/* The mean of the gaps, less the largest. */
+/* The mean of the gaps, leaving out the largest, which may be a stray. */
 static double
 lasting_gap(const double gaps[GAP_TICKS])
 {
@@ -53,7 +55,10 @@ median_of_three(const double list[3])
 	                 at_most(known_max(list[0], list[1]), list[2]));
 }
 
-/* At the first visible there are only two reads, which stand for a history. */
+/*
+ * When fdinfo first gives a load there are only two reads, too few to show that
+ * a gap lasts. So the history is filled with the lower of the two.
+ */
 static void
 make_up_history(struct gap *gap, double measure)
 {
@@ -79,7 +84,7 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	double seconds = (double)(sample.now_ns - gap->now_ns) / SECOND;
 	bool had_lasted = gap->has_lasted, has_cause;
 
-	/* `lately` halves in a second: slower than the firmware forgets. */
+	/* `lately` halves in a second, more slowly than the firmware's load. */
 	gap->lately = known_max(sample.visible, gap->lately / (1 + seconds));
 	gap->now_ns = sample.now_ns;
 	gap->has_lasted = false;
@@ -93,6 +98,10 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	push(gap->gaps,
 	     isnan(sample.visible) ? UNKNOWN : sample.measure - gap->lately);
 
+	/*
+	 * A gap of CLEAR is a cause to measure. A smaller one must come from a
+	 * mean of several reads, or show at two ticks in a row.
+	 */
 	has_cause = gap->gaps[0] >= CLEAR ||
 	            (gap->gaps[0] >= least &&
 	             (sample.is_mean || gap->gaps[1] >= least));
@@ -111,11 +120,17 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 		gap->has_lasted = true;
 		return GUESSED;
 	}
-	/* One mean may be this much too low by chance. */
+	/*
+	 * Work that had lasted stays suspected if the mean falls by WIDE or
+	 * less, since one mean may be that much too low by chance.
+	 */
 	if (had_lasted && sample.is_mean &&
 	    median_of_three(gap->measures) - sample.measure <= WIDE)
 		return SUSPECTED;
-	/* One's own work explains a single high read, unless it is light. */
+	/*
+	 * Visible work explains a single high read, unless that work is less
+	 * than a quarter of the read.
+	 */
 	return has_cause && (sample.measure > 4 * gap->lately ||
 	                     (sample.is_mean && gap->gaps[0] >= WIDE))
 	               ? SUSPECTED

@@ -39,7 +39,10 @@ touches(const struct context *ctx)
 	       clients_may_exist(ctx->clients);
 }
 
-/* The first client of such a device may come with no event for its open. */
+/*
+ * Where reading fdinfo is a touch, the first client to be found counts as an
+ * open, since it may have come with no event.
+ */
 static void
 add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
@@ -111,7 +114,7 @@ knows_load(struct state *state, const struct context *ctx,
 	return !reading->note[0];
 }
 
-/* The driver calls the one queue "enc", whichever way it works. */
+/* amdgpu calls a queue "enc" even if it also decodes, so it is renamed. */
 static void
 drop_direction(struct engine *engine)
 {

@@ -15,8 +15,10 @@ struct state {
 	struct counter counters[MAX_ENGINES];
 };
 
-/* The PMU named plain i915 is the integrated GPU's; on patched kernels, any
- * GPU's. */
+/*
+ * Finds the device's PMU. One named just i915 belongs to the integrated GPU,
+ * but on patched kernels it can belong to any GPU.
+ */
 static bool
 find_pmu(const struct context *ctx, char dir[PATH_SIZE])
 {

@@ -10,10 +10,10 @@
 #include "backends/system/fs.h"
 #include "intel_residency.h"
 
-#define MAX_DEPTHS 3            /* of sleep, each with a counter of its own */
+#define MAX_DEPTHS 3            /* sleep states, each with its own counter */
 #define LIMITS_NS (30 * SECOND) /* power managers change the lowest clock */
-#define LONGEST_GAP_MS 5400000  /* the register wraps */
-/* Of the way from the resting clock to the highest. */
+#define LONGEST_GAP_MS 5400000  /* the register may wrap after this */
+/* Clock thresholds, as shares of the way from resting to highest. */
 #define RAISED 0.05 /* an idle Arc B580 is this far up, and always awake */
 #define HIGH 0.25
 
@@ -32,7 +32,7 @@ struct gt {
 	char dir[PATH_SIZE];
 	unsigned number;                    /* as the PMU has it */
 	char depths[MAX_DEPTHS][NAME_SIZE]; /* the files; "" past the last */
-	double asleep_ms, stuck_ms;         /* the total; where it got stuck */
+	double asleep_ms, stuck_ms;         /* total; its value when stuck */
 	double requested, resting, highest; /* MHz */
 	double awake; /* in percent of the last span, or UNKNOWN */
 	uint64_t read_ns, limits_ns;
@@ -93,7 +93,7 @@ read_actual(const struct state *state, const struct gt *gt)
 	                      : fs_number(gt->dir, "freq0/act_freq");
 }
 
-/* i915 reads its actual clock only if the device is in use anyway. */
+/* i915 reads the actual clock only if the GPU is in use, so it is no touch. */
 static void
 add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 {
@@ -101,7 +101,7 @@ add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 		hints->activity = read_actual(state, state->gts);
 }
 
-/* In percent of the time since the last read, or UNKNOWN. */
+/* The GT's percentage of time awake since the last read; or UNKNOWN. */
 static double
 read_awake(const struct state *state, struct gt *gt, const struct context *ctx)
 {
@@ -150,7 +150,7 @@ add_guess(struct state *state, const struct gt *gt, double awake,
 {
 	double guess = awake * awake / 100;
 
-	/* A clock that is pinned at the top cannot speak against work. */
+	/* A guess needs a raised clock, unless it is pinned at the top. */
 	if (isnan(guess) || guess <= state->guess ||
 	    !(is_above(gt, known_max(requested_before, gt->requested),
 	               RAISED) ||
@@ -163,9 +163,10 @@ add_guess(struct state *state, const struct gt *gt, double awake,
 }
 
 /*
- * Work that goes on just now may be heavier than the interval has shown, and it
- * keeps the device awake anyway. But a read by another gpubar wakes a GT too,
- * so it takes a raised clock or counted work to tell.
+ * Whether the GT is working now, which makes another read worth while: the work
+ * may be heavier than the interval showed, and keeps the device awake anyway.
+ * Another gpubar's read wakes a GT too, so being awake counts only with a
+ * raised clock or with work in fdinfo.
  */
 static bool
 is_at_work(const struct state *state, struct gt *gt, const struct context *ctx)
@@ -176,7 +177,7 @@ is_at_work(const struct state *state, struct gt *gt, const struct context *ctx)
 	       (actual > 0 && ctx->primary->value[VALUE_BUSY] != 0);
 }
 
-/* Sets the ceilings, and makes the guess. */
+/* Sets the ceiling to the longest time awake of any GT, and makes the guess. */
 static void
 read_ceiling(struct state *state, const struct context *ctx,
              struct reading *reading)
@@ -214,7 +215,10 @@ intel_gts_awake(const struct state *state, double percent)
 	return gts;
 }
 
-/* The guess is rough, so it takes a lot to overrule fdinfo if that shows work.
+/*
+ * Checks the primary reading against the guess. The guess is rough, so if
+ * fdinfo shows any work, it takes a high clock and a wide margin to overrule
+ * it. The numbers are points of load.
  */
 static enum finding
 find(const struct state *state, const struct reading *primary, double ceiling)

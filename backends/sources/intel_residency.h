@@ -7,5 +7,5 @@
 
 extern const struct source intel_residency;
 
-/* A bit for each GT that was awake that much of the time, or is not known. */
+/* A bit for each GT whose time awake is at least `percent`, or is unknown. */
 unsigned intel_gts_awake(const struct state *state, double percent);

@@ -1,4 +1,9 @@
-/* NVIDIA's proprietary driver, through its library. Every call wakes a GPU. */
+/*
+ * NVIDIA's proprietary driver, through its library, NVML. Every call wakes a
+ * GPU. To attach is to start the library and get the GPU's handle. gpubar
+ * detaches during a rest, and also from an unused card that never sleeps, so
+ * that the card can be given to a virtual machine.
+ */
 #include <sys/sysmacros.h>
 
 #include "backends/devices/names.h"
@@ -8,34 +13,36 @@
 #include "backends/system/stall.h"
 #include "nvml_values.h"
 
-#define LISTS_NS (4950 * MS)
+#define LISTS_NS (4950 * MS) /* between two listings of the processes */
 /* The driver's own figure covers its last window, of from 1/6 s to 1 s. */
 #define SHORTEST_WINDOW_NS (200 * MS)
 #define WINDOW_NS (1050 * MS)
 /* For this long after an attach, that window may hold the driver's start. */
 #define STARTING_NS (900 * MS)
 #define LONGEST_ATTACH_NS (5 * SECOND)
-#define CLOSE 5 /* points: a mean this near that figure gives way to it */
+#define CLOSE 5 /* points: a mean this near the driver's figure is not used */
 #define LONGEST_PAUSE_NS (300 * SECOND)
-#define LONGEST_AWAY_NS (60 * SECOND)
+#define LONGEST_AWAY_NS (60 * SECOND) /* detached from an unused card */
 #define GET(name, answer) NVML_GET(&state->nvml, name, answer)
 
 struct state {
 	struct nvml nvml;
 	struct processes list;
 	struct nvml_values values;
-	struct retry retry, restart; /* of an attach; and of a load, by one */
-	int error, load_error; /* of the last tries to attach, and for a load */
+	/* When to retry an attach, and to restart NVML after failed reads. */
+	struct retry retry, restart;
+	int error, load_error; /* of the last attach, and the last load read */
 	bool never_sleeps, has_display, has_compute, has_mig;
-	bool has_unlisted_work; /* at the last listing */
-	uint64_t unlisted_ns; /* when that was last so at two in a row; or 0 */
-	bool is_unused;   /* so it is attached only for a moment now and then */
-	uint64_t away_ns; /* between two such moments */
+	bool has_unlisted_work; /* at the last listing: load, but no process */
+	uint64_t unlisted_ns;   /* when two listings in a row had that; or 0 */
+	bool is_unused;   /* no program uses the card, so gpubar detaches */
+	uint64_t away_ns; /* how long to stay detached from an unused card */
 	uint64_t started_ns, attached_ns, listed_ns, read_ns;
 	uint64_t newest_us, newest_activity_us; /* of the samples seen so far */
-	double users; /* of the kernel module: one for each open file */
+	double users; /* the kernel module's refcount: one per open file */
 };
 
+/* The layouts of NVML's entries for a running process, and for its load. */
 struct running {
 	unsigned pid;
 	uint64_t bytes;
@@ -91,7 +98,7 @@ would_wake_a_gpu(const struct context *ctx)
 	return false;
 }
 
-/* The count of users also shows opens in containers, which inotify misses. */
+/* The module's refcount shows opens in containers, which inotify misses. */
 static bool
 users_grew(struct state *state)
 {
@@ -124,7 +131,10 @@ add_hints(struct state *state, const struct context *ctx, struct hints *hints)
 	state->is_unused &= !hints->was_opened;
 }
 
-/* power/control proves nothing: udev rules set it to auto on desktops too. */
+/*
+ * Asks the driver whether the card can sleep. power/control proves nothing,
+ * since udev rules set it to auto on desktops too.
+ */
 static bool
 never_sleeps(const struct context *ctx)
 {
@@ -167,6 +177,7 @@ attach(struct state *state, const struct context *ctx, struct reading *reading)
 	if (state->error)
 		return state->error;
 	state->attached_ns = clock_ns(CLOCK_MONOTONIC);
+	/* Stay detached 20 times as long as an attach takes, within limits. */
 	state->away_ns = (uint64_t)at_most(
 		LONGEST_AWAY_NS, known_max(STEADY_NS - 50 * MS,
 	                                   20 * (double)(state->attached_ns -
@@ -211,10 +222,11 @@ rewind_if_ahead(uint64_t *newest_us)
 	return *newest_us;
 }
 
-/* The mean of the driver's samples, if they cover the time since the last. */
+/* The mean of the driver's new samples; UNKNOWN unless they cover `span_ns`. */
 static double
 mean_load(struct state *state, uint64_t span_ns, unsigned momentary)
 {
+	/* The 1 selects the samples of the GPU's load. */
 	struct nvml_call call = { "Samples", NVML_WHICH_SINCE_TYPE_COUNT_LIST,
 		                  1, rewind_if_ahead(&state->newest_us) };
 	const struct sample {
@@ -267,7 +279,7 @@ read_shaders(struct state *state, const struct context *ctx,
 		value_if_possible(VALUE_MEM_BUSY, rates[1]);
 	if (interval_ns > SHORTEST_WINDOW_NS)
 		mean = mean_load(state, span_ns, rates[0]);
-	/* After a rest, the samples are of more than this line's interval. */
+	/* After a rest, the samples cover more than this tick's interval. */
 	if (span_ns > interval_ns * 3 / 2 + SHORTEST_WINDOW_NS ||
 	    (span_ns <= WINDOW_NS && fabs(mean - rates[0]) < CLOSE))
 		mean = UNKNOWN;
@@ -311,11 +323,11 @@ read_running(struct processes *list, struct nvml *nvml, const char *function)
 		if (each->bytes != UINT64_MAX)
 			process->memory[MEMORY_RESIDENT] = (double)each->bytes;
 	}
-	/* An old card lists no process, and must be let go all the same. */
+	/* An old card has no lists. It counts as empty, so gpubar detaches. */
 	return error == NVML_NOT_SUPPORTED ? 0 : error;
 }
 
-/* Samples can be of processes that have gone, and of ones that never were. */
+/* Sets each process's load. NVML also has samples of dead and bogus pids. */
 static void
 read_activity(struct state *state)
 {
@@ -347,7 +359,7 @@ read_activity(struct state *state)
 	}
 }
 
-/* Gives the last lists, with no process busier than the device is now. */
+/* Copies the last listing, with no process busier than the device is now. */
 static void
 report_processes(const struct processes *list, struct reading *reading)
 {
@@ -365,7 +377,10 @@ report_processes(const struct processes *list, struct reading *reading)
 		reading->value[VALUE_MEM] = bytes;
 }
 
-/* Each list takes a lock that games need. Returns whether both are empty. */
+/*
+ * Lists the compute processes, and maybe the graphics ones. Each list takes a
+ * lock that games need. True only if both lists were read and are empty.
+ */
 static bool
 list_processes(struct state *state, const struct context *ctx,
                bool with_graphics)
@@ -398,7 +413,7 @@ needs_processes(const struct context *ctx, const struct reading *reading)
 	        isnan(reading->value[VALUE_MEM]));
 }
 
-/* What keeps the card awake, and whether gpubar is all that holds it. */
+/* Finds what keeps the card awake, and whether only gpubar holds it open. */
 static void
 read_users(struct state *state, const struct context *ctx,
            struct reading *reading)
@@ -431,7 +446,10 @@ read_users(struct state *state, const struct context *ctx,
 	          holders_any(&ctx->scan->holders, ctx->dev, reading->node));
 }
 
-/* With ECC, the driver wipes the memory of a card that no program was using. */
+/*
+ * With ECC, the driver wipes the memory of a card that no program was using.
+ * That looks like work just after an attach, so it is shown as 0 with a doubt.
+ */
 static void
 discount_start(struct state *state, const struct context *ctx,
                struct reading *reading)

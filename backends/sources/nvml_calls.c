@@ -12,7 +12,7 @@
 	         ? (__extension__(int(*) types) nvml->function)(__VA_ARGS__)   \
 	         : NVML_NO_FUNCTION)
 
-/* The first name is tried again, so that the error is about the usual one. */
+/* If all names fail, the first is tried again, so the error names that one. */
 const char *
 nvml_load(struct nvml *nvml, const char *id)
 {

@@ -17,7 +17,7 @@ enum {
 	NVML_MISMATCH = 18,
 };
 
-/* What a function takes after the device. */
+/* The parameters that a function takes after the device, named in order. */
 enum nvml_form {
 	NVML_ANSWER,
 	NVML_WHICH_ANSWER,
@@ -29,7 +29,7 @@ enum nvml_form {
 };
 
 struct nvml_call {
-	const char *function; /* less its nvmlDeviceGet */
+	const char *function; /* its name, less the prefix nvmlDeviceGet */
 	enum nvml_form form;
 	int which;
 	uint64_t since_us;

@@ -15,7 +15,10 @@ struct field {
 };
 
 /* clang-format off */
-/* A value comes from the first of its rows that gives a possible number. */
+/*
+ * A value comes from the first of its rows that gives a possible number. In the
+ * clock calls, `which` is 0 for the graphics clock and 2 for the memory's.
+ */
 static const struct number {
 	struct nvml_call call;
 	double scale;
@@ -33,7 +36,7 @@ static const struct number {
 };
 /* clang-format on */
 
-/* Older drivers have only the plainer call. */
+/* Older drivers lack MemoryInfo_v2, and have only MemoryInfo. */
 static void
 read_memory(struct nvml *nvml, double *value)
 {
@@ -129,7 +132,7 @@ read_throttle(struct nvml *nvml)
 	if (NVML_GET(nvml, "CurrentClocksEventReasons", mask) &&
 	    NVML_GET(nvml, "CurrentClocksThrottleReasons", mask))
 		return UNKNOWN;
-	/* 0x8 is any slowdown by the hardware, and comes with 0x40 too. */
+	/* 0x8 is any slowdown by the hardware, so it comes with 0x40 (heat). */
 	return (mask & 0x4 ? THROTTLE_POWER : 0) |
 	       (mask & 0x60 ? THROTTLE_THERMAL : 0) |
 	       (mask & 0x80 || (mask & 0x48) == 0x8 ? THROTTLE_OTHER : 0);

@@ -2,7 +2,7 @@
  * xe's perf counters give the busy ticks of each engine, whoever uses it. But
  * they keep their GT (a group of engines) awake. So this device-wide source
  * goes by intel_residency's guess as a rule. It opens the counters only while
- * that shows work which fdinfo may miss, and only on the GTs that are in use.
+ * the guess shows work that fdinfo may miss, and only on the GTs in use.
  */
 #include <errno.h>
 
@@ -13,10 +13,9 @@
 #define LEAST 10 /* percent: less work than this is not measured */
 /* The PMU closes once fdinfo has matched it for this long. */
 #define EXPLAINED_NS (5 * SECOND - 20 * MS)
-/* It then stays closed this long, since another copy's counters look like work.
- */
+/* It then stays closed this long: another gpubar's open PMU looks like work. */
 #define PAUSE_NS (8 * SECOND)
-#define BETWEEN_NS (2 * SECOND) /* to close in time at a longer interval */
+#define BETWEEN_NS (2 * SECOND) /* longest wait to check that work goes on */
 
 #define CONFIG(gt, class, instance, event)                                     \
 	((gt) << 60 | (class) << 20 | (instance) << 12 | (event))
@@ -26,20 +25,23 @@ enum { NO_EVENT, ACTIVE_TICKS = 2, TOTAL_TICKS };
 static const char *const classes[] = { "rcs", "bcs", "vcs", "vecs", "ccs" };
 
 struct state {
-	void *residency;  /* the state of intel_residency */
-	struct perf perf; /* a pair of counters for each engine */
-	unsigned gts;     /* a bit for each that is open */
-	unsigned absent_gts;
+	void *residency;     /* the state of intel_residency */
+	struct perf perf;    /* a pair of counters for each engine */
+	unsigned gts;        /* a bit for each GT whose counters are open */
+	unsigned absent_gts; /* likewise, for GTs found to have no engine */
 	struct meter {
 		struct engine engine;
 		unsigned gt;
-		struct counter at_tick, at_wake;
+		struct counter at_tick, at_wake; /* last tick; last read */
 	} meters[MAX_ENGINES];
 	uint64_t missed_ns; /* when fdinfo last fell short of the PMU */
 	uint64_t pause_end_ns;
 };
 
-/* The kernel checks the right before the event, so a bad one wakes nothing. */
+/*
+ * Tests permission with an invalid event, which the kernel refuses only after
+ * it has checked the permission. So the test wakes nothing.
+ */
 static bool
 init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
@@ -175,8 +177,7 @@ measure(struct state *state, const struct context *ctx, struct reading *reading)
 		if (meter->engine.busy >= IDLE_PERCENT)
 			working |= 1U << meter->gt;
 	}
-	/* The figure replaces the guess, unless a closed GT may have been
-	 * busier. */
+	/* This load replaces the guess, unless a closed GT may be busier. */
 	if (busy >= 0 &&
 	    !(closed & intel_gts_awake(state->residency, busy + 1))) {
 		reading->finding = MEASURED;
@@ -188,7 +189,7 @@ measure(struct state *state, const struct context *ctx, struct reading *reading)
 	if (ctx->primary->doubt ||
 	    !(ctx->primary->value[VALUE_BUSY] >= busy - 2))
 		state->missed_ns = ctx->now_ns;
-	/* A GT whose time awake is not known could not be opened again. */
+	/* A GT with unknown time awake stays open: nothing would reopen it. */
 	working |= (closed & intel_gts_awake(state->residency, LEAST)) |
 	           (state->gts & intel_gts_awake(state->residency, INFINITY));
 	if (!(lately >= LEAST) ||
@@ -222,11 +223,10 @@ read_load(struct state *state, const struct context *ctx,
 	intel_residency.read(state->residency, ctx, reading);
 	reading->cure =
 		"wait: such work is measured while it lasts, from 10% on";
-	/* If the device has slept, no other copy has its counters open. */
+	/* If the device has slept, no other gpubar has its counters open. */
 	if (!reading->has_baseline)
 		state->pause_end_ns = 0;
-	/* Each virtual machine has a clock of its own, so their loads do not
-	 * add. */
+	/* Each virtual machine has its own clock, so loads do not add up. */
 	if ((state->gts || reading->ceiling != 0) &&
 	    device_is_shared(ctx->dev)) {
 		close_pmu(state);

@@ -199,7 +199,7 @@ by_name(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-/* Not glob: it would take `dir` for a pattern, and umockdev cannot see it. */
+/* glob(3) would take `dir` for a pattern, and umockdev cannot intercept it. */
 struct paths
 fs_list(const char *dir, const char *pattern)
 {

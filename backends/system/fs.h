@@ -1,4 +1,4 @@
-/* Reads, logged for --report and watched for stalls. Errors are -errno. */
+/* File reads, logged for --report and watched for stalls. Errors are -errno. */
 #pragma once
 
 #include <dirent.h>
@@ -19,9 +19,8 @@ double fs_number(const char *dir, const char *name);
 /* Whether the text of such a file matches a shell pattern. */
 bool fs_says(const char *dir, const char *name, const char *pattern);
 /*
- * Reads any bytes, with a NUL after them. With `kept` the file stays
- * open there for the next call. No file of ours is fd 0, so that means a closed
- * one.
+ * Reads any bytes, and puts a NUL after them. If `kept` is given, the fd stays
+ * open in it for the next call. 0 there means closed: no file of ours is fd 0.
  */
 ssize_t fs_read_bytes(int *kept, const char *dir, const char *name, char *bytes,
                       size_t size);
@@ -44,5 +43,5 @@ int fs_open(int at, const char *name, int flags);
 int fs_node(int at, const char *name, dev_t *number);
 /* NULL and errno on failure. */
 DIR *fs_folder(int at, const char *name);
-/* The next entry that is a number; -1 at the end, with errno 0 unless cut. */
+/* The next entry that is a number; or -1, with errno 0 at the folder's end. */
 int fs_next_number(DIR *folder, const char **name);

@@ -79,7 +79,7 @@ open_event(unsigned type, uint64_t config, int cpu, int leader)
 	                    PERF_FLAG_FD_CLOEXEC);
 }
 
-/* A service's filter may kill for the call, and only a try can tell. */
+/* Whether seccomp kills for perf_event_open. Only a try in a child can tell. */
 static bool
 is_fatal(void)
 {

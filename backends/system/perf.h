@@ -16,11 +16,12 @@ struct perf {
 	} group; /* as it was last read */
 };
 
-/* Gives the folder of the PMU that is named for the device, if it has that
- * file. */
+/* Finds the folder of the PMU named for `dev`. False if it lacks `file`. */
 bool perf_find(const struct device *dev, const char *file, char dir[PATH_SIZE]);
-/* `dir` is the PMU's folder, or NULL. False, with a verdict, if no open can
- * work. */
+/*
+ * Prepares to open counters on the PMU whose folder is `dir`, or NULL if there
+ * is none. False, with a verdict, if no open can work.
+ */
 bool perf_start(struct perf *perf, const char *dir, struct verdict *verdict);
 /* These three return 0 or an errno. The first takes an event by its name. */
 int perf_add_event(struct perf *perf, const char *dir, const char *event);

@@ -19,7 +19,10 @@
 #define CHECK_NS (125 * MS)
 #define STACK_SIZE (1 << 20) /* musl's default is too small */
 
-/* How many checks a call may last. Cards often block together. */
+/*
+ * How many checks a call may last before it is a stall. Cards often block
+ * together, so after one stall the other calls of that wake-up get less time.
+ */
 enum { AFTER_ANOTHER = 1, USUAL = 6, PATIENT = 32 };
 
 /* A static variable, since every read would have to carry it otherwise. */
@@ -37,7 +40,7 @@ static struct {
 static void
 run_loop(void)
 {
-	/* Each thread has its own, which stall_begin hands to its calls. */
+	/* Each thread has its own jmp_buf, for stall_end to leave the loop. */
 	static _Thread_local jmp_buf way_out;
 
 	stall.last.way_out = &way_out;

@@ -23,7 +23,7 @@ _Noreturn void stall_run(void (*loop)(void *argument), void *argument);
  * one of them has been left behind, and until then must not be freed.
  */
 void stall_watch(atomic_int *blocked);
-/* No more calls follow until the next wake-up. */
+/* Stops the watching and its timer, once a wake-up's calls are done. */
 void stall_disarm(void);
 /* While this is on, a call may take some seconds. */
 void stall_be_patient(bool is_on);

@@ -68,7 +68,10 @@ find(const char *path)
 	return &trace.known[trace.count++];
 }
 
-/* The bridges above a device tell nothing, and under Hyper-V they are UUIDs. */
+/*
+ * Starts a record. A device's path is written without the bridges above it,
+ * which tell nothing, and under Hyper-V are UUIDs.
+ */
 static void
 start_record(uint64_t at_ns, const char *kind, const char *path)
 {

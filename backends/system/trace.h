@@ -10,7 +10,7 @@
 
 /* `proc` is where procfs is mounted. */
 void trace_start(const char *proc);
-/* Names of processes, and paths that may hold a user's, are then withheld. */
+/* While it is on, withhold process names, and paths that may name the user. */
 bool trace_is_on(void);
 /* What the log calls a folder; NULL if its files may be private. */
 const char *trace_folder(const char *dir);
