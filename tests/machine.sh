@@ -116,3 +116,24 @@ nvidia() {
 	put "$machine/nvml" init=0 0000:01:00.0=0 minor=0 gpu="$1"
 	: >"$machine/nvml/calls"
 }
+
+# metrics MAJOR MINOR SIZE [OFFSET:BYTES:NUMBER]...: writes $dev/gpu_metrics
+metrics() {
+	metrics_size=$3 metrics_head="0:2:$3 2:1:$1 3:1:$2"
+	shift 3
+	# shellcheck disable=SC2059 # octal escapes
+	printf "$(echo "$metrics_head $*" | awk -v size="$metrics_size" '{
+		for (i = 1; i <= NF; i++) {
+			split($i, field, ":")
+			for (j = 0; j < field[2]; j++)
+				byte[field[1] + j] = int(field[3] / 256 ^ j) % 256
+		}
+		for (i = 0; i < size; i++) printf "\\%03o", byte[i] }')" >"$dev/gpu_metrics"
+}
+
+users_radeon() {
+	gpu amdgpu 0000:03:00.0
+	process 100 game
+	holds 100 5
+	rm -r "$machine/proc/1" # as an ordinary user may see it
+}

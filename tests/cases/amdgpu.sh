@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Work on amdgpu that fdinfo misses, and measuring it between two ticks.
+# A Radeon's load, and the work on it that fdinfo misses.
 
 # desktop PERCENT: an ordinary user's own load. `firmware MS` sets the files.
 desktop() {
@@ -16,16 +16,6 @@ desktop() {
 all_or_nothing() {
 	seed=$(((${seed:-1} * 1103515245 + 12345) % 2147483648))
 	put "$dev" gpu_busy_percent=$((seed / 65536 % 100 < $1 ? 100 : 0))
-}
-
-# metrics MAJOR MINOR SIZE OFFSET NUMBER: a gpu_metrics with one 16-bit field
-metrics() {
-	{
-		printf '%b' "$(printf '\\0%o' $(($3 % 256)) $(($3 / 256)) "$1" "$2")"
-		head -c $(($4 - 4)) /dev/zero
-		printf '%b' "$(printf '\\0%o' $(($5 % 256)) $(($5 / 256)))"
-		head -c $(($3 - $4 - 2)) /dev/zero
-	} >"$dev/gpu_metrics"
 }
 
 lines() {
@@ -78,14 +68,14 @@ test_a_services_video_is_read_from_the_best_file() {
 	desktop 2
 	firmware() { :; }
 	shown() { gpubar -n 3 -f '{busy:~} {video:~}' | tail -n 1; }
-	metrics 1 3 120 20 80
+	metrics 1 3 120 20:2:80
 	is '~80% ~80%' "$(shown)"
 	is '["vcn","video",80]' "$(json '.engines[-1] | [.name, .class, .busy]' -1)"
-	metrics 1 3 120 20 65535
+	metrics 1 3 120 20:2:65535
 	is '2% 0%' "$(shown)"
 	for version in '1 120' '2 128'; do
 		# shellcheck disable=SC2086 # two arguments
-		metrics 2 $version 30 7000
+		metrics 2 $version 30:2:7000
 		is '~70% ~70%' "$(shown)"
 	done
 	put "$dev" device=0x163f # a Steam Deck
@@ -94,7 +84,7 @@ test_a_services_video_is_read_from_the_best_file() {
 	is '2% 0%' "$(shown)"
 	put "$dev" device=0x1638
 	is '~60% ~60%' "$(shown)"
-	metrics 3 0 264 44 50
+	metrics 3 0 264 44:2:50
 	is '~50% ~50%' "$(shown)"
 }
 
@@ -146,12 +136,12 @@ test_gpu_metrics_is_read_only_while_its_figure_is_used() {
 	desktop 2
 	firmware() { :; }
 	put "$dev" vcn_busy_percent=60
-	metrics 1 3 120 20 80
+	metrics 1 3 120 20:2:80
 	is '~60%' "$(lines -n 6 | tail -n 1)"
 	is 0 "$(reads gpu_metrics)"
 	put "$dev" vcn_busy_percent=errno=95
 	is '~80%' "$(lines -n 6 | tail -n 1)"
-	metrics 3 0 264 44 50
+	metrics 3 0 264 44:2:50
 	: >"$machine/reads"
 	is '~50% 0' "$(lines -n 6 | tail -n 1) $(reads_in vcn_busy 0)"
 }
@@ -182,4 +172,85 @@ test_an_idle_rocm_program_that_holds_the_firmware_at_100_is_no_work() {
 	memory_level 0
 	rm -r "$machine/sys/class/kfd"
 	is '~100%' "$(lines -1)"
+}
+
+test_an_apu_stuck_at_100_is_not_believed() {
+	users_radeon
+	put "$dev" gpu_busy_percent=100
+	at() { fdinfo 100 5 1 "engine-gfx:$(busy 2 "$1")"; }
+	is '[2,"fdinfo"]|[2,"fdinfo"]' "$(json '[.busy, .source]' -n 2)"
+	# Nor while its only client is new.
+	at() { fdinfo 100 5 $(($1 < 1250 ? 1 : 2)) "engine-gfx:$(busy 2 "$1")"; }
+	is '2|null|2' "$(json .busy -n 3)"
+}
+
+test_rocm_work_counts_though_fdinfo_misses_it() {
+	users_radeon
+	process 1 init
+	at() {
+		case $1 in 0) percent=99 ;; 250) percent=97 ;; *) percent=100 ;; esac
+		put "$dev" gpu_busy_percent="$percent"
+		fdinfo 100 5 1 'engine-gfx:5 ns'
+	}
+	is '[0,"fdinfo"]' "$(json '[.busy, .source]' -1)"
+	mkdir -p "$machine/sys/class/kfd/kfd/proc/100"
+	is '[97,"sysfs"]|[97,"sysfs"]|[100,"sysfs"]' "$(json '[.busy, .source]' -n 3)"
+}
+
+test_video_counts_though_the_firmware_misses_it() {
+	users_radeon
+	put "$dev" gpu_busy_percent=10
+	at() { fdinfo 100 5 1 "engine-dec:$(busy 55 "$1")" "engine-gfx:$(busy 9 "$1")"; }
+	is '55% 55% 9%' "$(gpubar -1 -f '{busy} {video} {render}')"
+	is '[10,"sysfs"]' "$(json '[.busy, .source]' -1 -b sysfs)"
+	put "$dev" gpu_busy_percent=
+	is '[null,"cannot read gpu_busy_percent"]' "$(json '[.busy, .note]' -1 -b sysfs)"
+}
+
+test_amdgpu_from_before_the_fdinfo_format_uses_sysfs() {
+	users_radeon
+	put "$dev" gpu_busy_percent=71
+	printf 'pasid:\t1\nvram mem:\t1 kB\ngfx0:\t70.59%%\n' >"$machine/proc/100/fdinfo/5"
+	is '[71,"sysfs",[],null]' "$(json '[.busy, .source, .processes, .note]' -1)"
+	is 'n/a' "$(gpubar -1 -f '{top}')"
+}
+
+test_an_amdgpu_key_that_appears_started_from_0_and_a_gap_keeps_the_values() {
+	users_radeon
+	at() {
+		case $1 in
+		0 | 250) fdinfo 100 5 1 'memory-vram:0 KiB' ;;
+		2250) fdinfo 100 5 1 ;;
+		*) fdinfo 100 5 1 "engine-gfx:$(busy 25 $(($1 - 250)))" ;;
+		esac
+	}
+	is '0|25|25|25' "$(json .busy -n 4)"
+}
+
+test_encode_and_decode_are_told_apart_only_where_the_hardware_does() {
+	working amdgpu 0000:03:00.0 enc
+	is '[["enc","video","encode",60]]' "$(json '.engines | map(map(.))' -1)"
+	put "$dev" ip_discovery/die/0/UVD/0/major=4
+	is '[["video","video",null,60]]' "$(json '.engines | map(map(.))' -1)"
+}
+
+test_work_that_fdinfo_misses_is_that_of_rocms_process() {
+	working amdgpu 0000:03:00.0 gfx
+	load=2
+	process 200 trainer
+	put "$dev" gpu_busy_percent=98
+	put "$machine/sys/class/kfd/kfd" proc/200/vram_77=1048576 topology/nodes/1/gpu_id=77 \
+		topology/nodes/1/properties="$(printf 'drm_render_minor 128\nmore 1')"
+	is '~98% trainer ~98%' "$(gpubar -n 3 -f '{busy} {top} {compute}' | uniq)"
+	# Between two there is no telling, and the compositor is no answer.
+	process 201 second
+	put "$machine/sys/class/kfd/kfd" proc/201/vram_77=1048576
+	is '~98% n/a' "$(gpubar -n 3 -f '{busy} {top}' | uniq)"
+}
+
+test_a_source_that_takes_over_may_have_no_whole_device_beside_it() {
+	gpu amdgpu 0000:03:00.0
+	put "$dev" gpu_busy_percent=40
+	mkdir "$scratch/unmounted"
+	is '[40,"sysfs",true]' "$(json '[.busy, .source, .estimated]' -n 8 --proc "$scratch/unmounted" 2>/dev/null | sed 's/.*|//')"
 }

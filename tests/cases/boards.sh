@@ -1,109 +1,5 @@
 # shellcheck shell=sh
-# Drivers' own busy figures, and sensors.
-
-radeon() {
-	gpu amdgpu 0000:03:00.0
-	process 100 game
-	holds 100 5
-	rm -r "$machine/proc/1" # as an ordinary user may see it
-}
-
-test_an_apu_stuck_at_100_is_not_believed() {
-	radeon
-	put "$dev" gpu_busy_percent=100
-	at() { fdinfo 100 5 1 "engine-gfx:$(busy 2 "$1")"; }
-	is '[2,"fdinfo"]|[2,"fdinfo"]' "$(json '[.busy, .source]' -n 2)"
-	# Nor while its only client is new.
-	at() { fdinfo 100 5 $(($1 < 1250 ? 1 : 2)) "engine-gfx:$(busy 2 "$1")"; }
-	is '2|null|2' "$(json .busy -n 3)"
-}
-
-test_rocm_work_counts_though_fdinfo_misses_it() {
-	radeon
-	process 1 init
-	at() {
-		case $1 in 0) percent=99 ;; 250) percent=97 ;; *) percent=100 ;; esac
-		put "$dev" gpu_busy_percent="$percent"
-		fdinfo 100 5 1 'engine-gfx:5 ns'
-	}
-	is '[0,"fdinfo"]' "$(json '[.busy, .source]' -1)"
-	mkdir -p "$machine/sys/class/kfd/kfd/proc/100"
-	is '[97,"sysfs"]|[97,"sysfs"]|[100,"sysfs"]' "$(json '[.busy, .source]' -n 3)"
-}
-
-test_video_counts_though_the_firmware_misses_it() {
-	radeon
-	put "$dev" gpu_busy_percent=10
-	at() { fdinfo 100 5 1 "engine-dec:$(busy 55 "$1")" "engine-gfx:$(busy 9 "$1")"; }
-	is '55% 55% 9%' "$(gpubar -1 -f '{busy} {video} {render}')"
-	is '[10,"sysfs"]' "$(json '[.busy, .source]' -1 -b sysfs)"
-	put "$dev" gpu_busy_percent=
-	is '[null,"cannot read gpu_busy_percent"]' "$(json '[.busy, .note]' -1 -b sysfs)"
-}
-
-test_amdgpu_from_before_the_fdinfo_format_uses_sysfs() {
-	radeon
-	put "$dev" gpu_busy_percent=71
-	printf 'pasid:\t1\nvram mem:\t1 kB\ngfx0:\t70.59%%\n' >"$machine/proc/100/fdinfo/5"
-	is '[71,"sysfs",[],null]' "$(json '[.busy, .source, .processes, .note]' -1)"
-	is 'n/a' "$(gpubar -1 -f '{top}')"
-}
-
-test_an_amdgpu_key_that_appears_started_from_0_and_a_gap_keeps_the_values() {
-	radeon
-	at() {
-		case $1 in
-		0 | 250) fdinfo 100 5 1 'memory-vram:0 KiB' ;;
-		2250) fdinfo 100 5 1 ;;
-		*) fdinfo 100 5 1 "engine-gfx:$(busy 25 $(($1 - 250)))" ;;
-		esac
-	}
-	is '0|25|25|25' "$(json .busy -n 4)"
-}
-
-test_an_apus_memory_is_vram_and_gtt_and_a_cards_is_vram() {
-	radeon
-	put "$dev" mem_info_vram_used=100 mem_info_vram_total=500 mem_info_gtt_used=2000 mem_info_gtt_total=8000
-	fdinfo 100 5 1 'memory-vram:5348 KiB' 'memory-gtt:25258000 KiB' 'memory-cpu:0 KiB'
-	memory='[.kind, .memory_used_bytes, .memory_total_bytes, .processes[0].memory_bytes]'
-	is '["dgpu",100,500,5476352]' "$(json "$memory" -1)"
-	put "$dev" hwmon/hwmon3/in1_label=vddnb
-	is '["igpu",2100,8500,25869668352]' "$(json "$memory" -1)"
-}
-
-test_amdgpu_sensors() {
-	radeon
-	put "$dev" mem_info_vram_used=2147483648 mem_info_vram_total=8589934592
-	put "$dev/hwmon/hwmon4" freq1_input=2450000000 temp1_input=61000 power1_input=88000000 fan1_input=1200
-	is '2.0GiB 8.0GiB 25% 2450MHz 61°C 88W 1200rpm' \
-		"$(gpubar -1 -f '{mem} {mem_total} {mem_pct} {freq} {temp} {power} {fan}')"
-}
-
-test_intel_power_is_the_cards_energy_over_time() {
-	gpu i915 0000:03:00.0
-	put "$dev/hwmon" hwmon1/name=i915_gt0 hwmon1/energy1_input=0 hwmon2/name=i915
-	at() { put "$dev" hwmon/hwmon2/energy1_input=$(($1 == 2250 ? 0 : 9000000 + $1 * 35000)); }
-	is '35W|35W|n/a' "$(gpubar -n 3 -f '{power}' | flat)"
-}
-
-test_xe_sensors_that_appear_late_are_found() {
-	gpu xe 0000:03:00.0
-	at() { [ "$1" != 1250 ] || put "$dev/hwmon/hwmon2" temp2_input=52000 temp3_input=70000; }
-	is 'n/a|n/a|52°C' "$(gpubar -n 3 -f '{temp}' | flat)"
-}
-
-test_intels_npu_counts_microseconds() {
-	npu intel_vpu 0000:00:0b.0
-	may_suspend suspended 10
-	put "$dev" npu_busy_time_us=979473 npu_memory_utilization=68714496 npu_current_frequency_mhz=1900
-	at() {
-		[ "$1" != 1250 ] || put "$dev" power/runtime_status=active npu_busy_time_us=1229473
-		[ "$1" != 2250 ] || put "$dev" power/runtime_status=suspended npu_busy_time_us=1629473
-		[ "$1" != 3250 ] || put "$dev" power/runtime_active_time=5000 npu_busy_time_us=1729473
-	}
-	is '["asleep",0,null,68714496]|["active",25,1900,68714496]|["active",40,null,68714496]|["active",10,null,68714496]' \
-		"$(json '[.state, .busy, .frequency_mhz, .memory_used_bytes]' -n 4)"
-}
+# The GPUs of ARM boards.
 
 test_v3d_has_totals_for_each_queue() {
 	gpu v3d fec00000.v3d
@@ -114,54 +10,80 @@ test_v3d_has_totals_for_each_queue() {
 	is '["sysfs",40,["render","compute"]]' "$(json '[.source, .busy, [.engines[].class]]' -1)"
 }
 
-test_a_dead_sensor_gives_way_to_the_next() {
-	gpu xe 0000:03:00.0
-	# Dead at 0, and dead at its last value.
-	for dead in 0 123456; do
-		at() { put "$dev/hwmon/hwmon2" energy1_input="$dead" energy2_input=$((9000000 + $1 * 20000)); }
-		is '20W|20W' "$(gpubar -n 2 -f '{power}' | flat)"
-	done
-	at() { put "$dev/hwmon/hwmon2" energy1_input=$((1 + $1 * 35000)) energy2_input=$((1 + $1 * 20000)); }
-	is '35W|35W' "$(gpubar -n 2 -f '{power}' | flat)"
-	gpu amdgpu 0000:04:00.0
+# devfreq DRIVER ID
+devfreq() {
+	device "$1" "$2"
+	mkdir -p "$dev/devfreq/$2" "$machine/sys/class/devfreq"
+	ln -s ../.. "$dev/devfreq/$2/device"
+	ln -s "../../devices/platform/$2/devfreq/$2" "$machine/sys/class/devfreq/$2"
+}
+
+test_the_vendors_mali_has_its_load_from_devfreq() {
+	devfreq rockchip-dmc dmc
+	put "$dev/devfreq/dmc" load=99@528000000Hz
+	devfreq mali fb000000.gpu
+	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz cur_freq=300000000 max_freq=1000000000
+	put "$machine/sys/class/thermal" thermal_zone0/type=soc-thermal thermal_zone0/temp=70000 \
+		thermal_zone5/type=gpu-thermal thermal_zone5/temp=44000
+	is '["fb000000.gpu",37,300,1000,44]' \
+		"$(json '[.id, .busy, .frequency_mhz, .frequency_max_mhz, .temperature_c]' -1)"
+	may_suspend suspended
+	is 'GPU off' "$(gpubar -1)"
+	at() { put "$dev" power/runtime_active_time=$(($1 / 5)); }
+	is 'GPU ~20%' "$(gpubar -1)"
+}
+
+test_panthor_has_its_load_from_devfreq_unless_fdinfo_has_times() {
+	working panthor fb000000.gpu panthor
+	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz
+	is 60% "$(gpubar -1 -f '{busy:~}')"
+	at() { fdinfo 100 5 1 'resident-memory:8 MiB'; }
+	is '~37% 8MiB|~37% 8MiB' "$(gpubar -n 2 -f '{busy:~} {mem}' | flat)"
+	rm -r "$machine/proc/100"
 	at() { :; }
-	for dead in 0 ''; do
-		put "$dev/hwmon/hwmon3" power1_average=$dead power1_input=9000000
-		is 9W "$(gpubar -1 -d amdgpu -f '{power}')"
-	done
+	is '~37%' "$(gpubar -1 -f '{busy:~}')"
 }
 
-test_a_reading_that_no_hardware_gives_is_unknown() {
-	radeon
-	put "$dev" mem_info_vram_used=1 mem_info_vram_total=0
-	put "$dev/hwmon/hwmon4" freq1_input=65535000000 temp1_input=511000 power1_input=12000 fan1_input=65535
-	is 'n/a n/a n/a n/a n/a' "$(gpubar -1 -f '{mem_pct} {freq} {temp} {power} {fan}')"
-	put "$dev/hwmon/hwmon4" temp1_input=0 power1_input=4294967295
-	is 'n/a n/a' "$(gpubar -1 -f '{temp} {power}')"
+test_jetson_has_its_load_in_tenths() {
+	gpu drm 13e00000.host1x
+	devfreq gk20a 17000000.ga10b
+	put "$dev" of_node/name=ga10b load=655
+	is '["17000000.ga10b","NVIDIA",65.5,true]' "$(json '[.id, .vendor, .busy, .estimated]' -1)"
+	may_suspend suspended 500
+	rm "$machine/reads"
+	is 'GPU off' "$(gpubar -1)"
+	is '' "$(reads '/load$')"
 }
 
-test_a_failed_read_of_energy_is_no_baseline() {
-	gpu xe 0000:03:00.0
-	at() { put "$dev" hwmon/hwmon2/energy1_input=$(($1 == 1250 ? 0 : 90000000 + $1 * 35000)); }
-	is '35W|n/a|35W' "$(gpubar -n 3 -f '{power}' | flat)"
+test_a_board_with_no_zone_for_its_gpu_gives_the_chips_temperature() {
+	working v3d 1002000000.v3d render
+	put "$machine/sys/class/thermal/thermal_zone0" type=cpu-thermal temp=51800
+	put "$machine/sys/class/thermal/thermal_zone1" type=battery temp=70000
+	is '52°C 1' "$(gpubar -1 -f '{temp}') $(tooltip -1 | grep -c package)"
+	put "$machine/sys/class/thermal/thermal_zone2" type=gpu-thermal temp=48000
+	is '48°C 0' "$(gpubar -1 -f '{temp}') $(tooltip -1 | grep -c package)"
 }
 
-test_of_several_fans_or_clocks_the_fastest_counts() {
-	gpu xe 0000:03:00.0
-	put "$dev" tile0/gt0/freq0/act_freq=0 tile0/gt1/freq0/act_freq=1200
-	put "$dev/hwmon/hwmon2" fan1_input=0 fan2_input=418 fan3_input=400
-	is '418rpm 1200MHz' "$(gpubar -1 -f '{fan} {freq}')"
+test_a_report_with_an_apu_an_npu_and_these_replays_to_its_figures() {
+	devfreq mali fb000000.gpu
+	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz cur_freq=300000000
+	put "$machine/sys/class/thermal" thermal_zone5/type=gpu-thermal thermal_zone5/temp=44000
+	devfreq gk20a 17000000.ga10b
+	put "$dev" of_node/name=ga10b load=655
+	npu amdxdna 0000:c2:00.1
+	char_device dxg 10:127
+	put "$machine/nvml" init=0 count=1 gpu=50 clock=2500 clock.2=11201 field.82=76 throttle=4
+	apu
+	put "$dev" mem_info_vram_total=1024 mem_info_gtt_total=9999999
+	put "$machine/proc" meminfo='MemTotal: 2 kB'
+	sensors() { metrics 3 0 264 46:2:10 124:4:12500 232:4:"$1" 263:1:10; }
+	gpubar --report >"$scratch/report"
+	BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/report" >"$scratch/replayed"
+	is 0 $?
+	is '[60,10,65.5,50,37]' "$(tail -n 1 "$scratch/replayed" | jq -c '[.devices[].busy + 0]')"
 }
 
-test_a_fans_duty_stands_in_for_its_speed() {
-	radeon
-	put "$dev/hwmon/hwmon4" pwm1=255 pwm1_max=255 pwm1_enable=2
-	is '100%' "$(gpubar -1 -f '{fan}')"
-	put "$dev/hwmon/hwmon4" pwm1=51 fan1_input=
-	is '[null,20]' "$(json '[.fan_rpm, .fan_percent]' -1)"
-	put "$dev/hwmon/hwmon4" fan1_input=0
-	is '[0,null]' "$(json '[.fan_rpm, .fan_percent]' -1)"
-	gpu nouveau 0000:04:00.0
-	put "$dev" hwmon/hwmon5/pwm1=51
-	is '51%' "$(gpubar -1 -d nouveau -f '{fan}' 2>/dev/null)"
+test_the_example_of_a_test_in_the_manual_passes() {
+	sed -n '/^    test_/,/^    }/s/^    //p' "$tests/../docs/development.md" >"$scratch/example.sh"
+	is 'ok   example: a mali gpu gives its load and clock' "$(run_tests "$scratch/example.sh")"
 }

@@ -276,3 +276,19 @@ test_a_condition_of_tmuxs_may_stand_before_a_group() {
 	is '#{?client_prefix,P,}30% game #game' \
 		"$(gpubar -1 -o tmux -f '#{?client_prefix,P,}{busy}{? {temp}?}{? {top}?} #{?{top}?}' | sed 's/##/#/')"
 }
+
+test_a_format_that_is_not_showing_reads_nothing_until_a_toggle() {
+	steady 40
+	pmu i915 9 40
+	put "$dev" hwmon/hwmon0/temp1_input=50000
+	mkfifo "$scratch/clicks"
+	exec 6<>"$scratch/clicks"
+	input=$scratch/clicks
+	at() {
+		fdinfo 100 5 7 "engine-render:$(busy 40 "$1")"
+		case $1 in 3250 | 6250) echo 1 >&6 ;; esac
+	}
+	is '40%|40% n/a n/a|40% 50°C game|40%' \
+		"$(BLOCK_INTERVAL=persist gpubar -n 12 -o i3blocks -f '{busy}' -F '{busy} {temp} {top}' | jq -r .full_text | uniq | flat)"
+	is '0 0' "$(reads_in 'temp1|/proc/' 0 3249) $(reads_in 'temp1|/proc/' 6251)"
+}

@@ -232,3 +232,13 @@ test_a_new_client_of_a_sleeping_xe_is_unknown_for_one_line_at_most() {
 		is 'n/a 5 5 5 5 5' "$(echo "$lines" | cut -d ' ' -f 1-6)"
 	done
 }
+
+test_a_pmu_alone_needs_two_power_files_a_tick_and_they_stay_open() {
+	gpu i915 0000:00:02.0
+	pmu i915 20 40
+	may_suspend active 10000
+	put "$dev/drm/card0/card0-eDP-1" enabled=enabled dpms=On
+	at() { [ "$1" != 5250 ] || is 3 "$(find "/proc/$(readlink "$machine/proc/self")/fd" -lname '*/power/*' | wc -l)" >&2; }
+	is 'GPU 40%' "$(gpubar -n 12 | uniq)"
+	is '10 runtime_status|10 runtime_suspended_time' "$(awk '$1 > 1250 && /power|eDP/ { sub(/.*\//, ""); print }' "$machine/reads" | sort | in_runs cat)"
+}

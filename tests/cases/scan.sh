@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What is left unread to save time, and that nothing is missed for it.
+# Finding and reading clients: what is skipped, and that nothing is missed for it.
 
 # idler PID: a client whose process has not run since it was first seen
 idler() {
@@ -66,22 +66,6 @@ test_no_fdinfo_is_read_while_xes_engines_sleep() {
 	}
 	is '0%|90%' "$(gpubar -n 21 -f '{busy:~}' | uniq | flat)"
 	is 0 "$(reads_in 100/fdinfo 251 18250)"
-}
-
-test_a_format_that_is_not_showing_reads_nothing_until_a_toggle() {
-	steady 40
-	pmu i915 9 40
-	put "$dev" hwmon/hwmon0/temp1_input=50000
-	mkfifo "$scratch/clicks"
-	exec 6<>"$scratch/clicks"
-	input=$scratch/clicks
-	at() {
-		fdinfo 100 5 7 "engine-render:$(busy 40 "$1")"
-		case $1 in 3250 | 6250) echo 1 >&6 ;; esac
-	}
-	is '40%|40% n/a n/a|40% 50°C game|40%' \
-		"$(BLOCK_INTERVAL=persist gpubar -n 12 -o i3blocks -f '{busy}' -F '{busy} {temp} {top}' | jq -r .full_text | uniq | flat)"
-	is '0 0' "$(reads_in 'temp1|/proc/' 0 3249) $(reads_in 'temp1|/proc/' 6251)"
 }
 
 # The line on which a load of 30 first shows.
@@ -162,14 +146,4 @@ test_a_second_open_that_cannot_be_found_waits_for_its_search_and_is_marked() {
 	}
 	is '3 0%|4 ~0%|2 0%' "$(in_runs gpubar -n 9 -f '{busy:~}')"
 	is '0 2250 7250' "$(reads '100/fd$')"
-}
-
-test_a_pmu_alone_needs_two_power_files_a_tick_and_they_stay_open() {
-	gpu i915 0000:00:02.0
-	pmu i915 20 40
-	may_suspend active 10000
-	put "$dev/drm/card0/card0-eDP-1" enabled=enabled dpms=On
-	at() { [ "$1" != 5250 ] || is 3 "$(find "/proc/$(readlink "$machine/proc/self")/fd" -lname '*/power/*' | wc -l)" >&2; }
-	is 'GPU 40%' "$(gpubar -n 12 | uniq)"
-	is '10 runtime_status|10 runtime_suspended_time' "$(awk '$1 > 1250 && /power|eDP/ { sub(/.*\//, ""); print }' "$machine/reads" | sort | in_runs cat)"
 }

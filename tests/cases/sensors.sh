@@ -1,37 +1,5 @@
 # shellcheck shell=sh
-# Limits, clocks, throttling, and the loads that only firmware knows.
-
-# metrics MAJOR MINOR SIZE [OFFSET:BYTES:NUMBER]...: writes $dev/gpu_metrics
-metrics() {
-	metrics_size=$3 metrics_head="0:2:$3 2:1:$1 3:1:$2"
-	shift 3
-	# shellcheck disable=SC2059 # octal escapes
-	printf "$(echo "$metrics_head $*" | awk -v size="$metrics_size" '{
-		for (i = 1; i <= NF; i++) {
-			split($i, field, ":")
-			for (j = 0; j < field[2]; j++)
-				byte[field[1] + j] = int(field[3] / 256 ^ j) % 256
-		}
-		for (i = 0; i < size; i++) printf "\\%03o", byte[i] }')" >"$dev/gpu_metrics"
-}
-
-# working DRIVER ID ENGINE: pid 100 keeps it at $load percent, and `sensors MS` runs
-working() {
-	gpu "$1" "$2"
-	process 100 game
-	holds 100 5
-	engine=$3 load=60
-	sensors() { :; }
-	at() {
-		fdinfo 100 5 1 "engine-$engine:$(busy "$load" "$1")"
-		sensors "$1"
-	}
-}
-
-apu() {
-	working amdgpu 0000:c1:00.0 gfx
-	put "$dev/hwmon/hwmon0" in1_label=vddnb power1_input=45000000
-}
+# Memory, clocks, heat, power, fans and throttling.
 
 test_amdgpu_gives_its_limits_and_further_sensors() {
 	working amdgpu 0000:03:00.0 gfx
@@ -162,85 +130,6 @@ test_intel_throttles_by_its_reasons_which_are_read_only_if_need_be() {
 	is '["power","thermal"]' "$(json .throttle -1)"
 }
 
-test_encode_and_decode_are_told_apart_only_where_the_hardware_does() {
-	working amdgpu 0000:03:00.0 enc
-	is '[["enc","video","encode",60]]' "$(json '.engines | map(map(.))' -1)"
-	put "$dev" ip_discovery/die/0/UVD/0/major=4
-	is '[["video","video",null,60]]' "$(json '.engines | map(map(.))' -1)"
-}
-
-test_amds_npu_has_its_load_from_the_gpus_firmware() {
-	apu
-	metrics 3 0 264 46:2:10 52:2:73 60:2:65535
-	gpu_dir=$dev
-	npu amdxdna 0000:c2:00.1
-	may_suspend active 5000
-	is '[73,true,"sysfs",null]' "$(json '[.busy, .estimated, .source, .note]' -1 -d npu)"
-	may_suspend suspended
-	is 'NPU off' "$(gpubar -1 -d npu)"
-	# The driver's own counters are better.
-	may_suspend active 5000
-	process 101 llm
-	holds 101 3
-	sensors() { fdinfo 101 3 1 "engine-npu-amdxdna:$(busy 20 "$1")"; }
-	is '[20,false]' "$(json '[.busy, .estimated]' -1 -d npu)"
-	rm -r "$machine/proc/101" "$machine/reads"
-	sensors() { :; }
-	dev=$gpu_dir
-	may_suspend active 5000
-	has 'left to sleep' "$(json .note -1 -d npu)"
-	put "$dev" power/runtime_suspended_time=0
-	has 'left to sleep' "$(json .note -n 3 -d npu)"
-	is '' "$(reads gpu_metrics)"
-	put "$dev" drm/card0/card0-eDP-1/status=connected
-	is '73|73|73' "$(json .busy -n 3 -d npu)"
-}
-
-# devfreq DRIVER ID
-devfreq() {
-	device "$1" "$2"
-	mkdir -p "$dev/devfreq/$2" "$machine/sys/class/devfreq"
-	ln -s ../.. "$dev/devfreq/$2/device"
-	ln -s "../../devices/platform/$2/devfreq/$2" "$machine/sys/class/devfreq/$2"
-}
-
-test_the_vendors_mali_has_its_load_from_devfreq() {
-	devfreq rockchip-dmc dmc
-	put "$dev/devfreq/dmc" load=99@528000000Hz
-	devfreq mali fb000000.gpu
-	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz cur_freq=300000000 max_freq=1000000000
-	put "$machine/sys/class/thermal" thermal_zone0/type=soc-thermal thermal_zone0/temp=70000 \
-		thermal_zone5/type=gpu-thermal thermal_zone5/temp=44000
-	is '["fb000000.gpu",37,300,1000,44]' \
-		"$(json '[.id, .busy, .frequency_mhz, .frequency_max_mhz, .temperature_c]' -1)"
-	may_suspend suspended
-	is 'GPU off' "$(gpubar -1)"
-	at() { put "$dev" power/runtime_active_time=$(($1 / 5)); }
-	is 'GPU ~20%' "$(gpubar -1)"
-}
-
-test_panthor_has_its_load_from_devfreq_unless_fdinfo_has_times() {
-	working panthor fb000000.gpu panthor
-	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz
-	is 60% "$(gpubar -1 -f '{busy:~}')"
-	at() { fdinfo 100 5 1 'resident-memory:8 MiB'; }
-	is '~37% 8MiB|~37% 8MiB' "$(gpubar -n 2 -f '{busy:~} {mem}' | flat)"
-	rm -r "$machine/proc/100"
-	at() { :; }
-	is '~37%' "$(gpubar -1 -f '{busy:~}')"
-}
-
-test_jetson_has_its_load_in_tenths() {
-	gpu drm 13e00000.host1x
-	devfreq gk20a 17000000.ga10b
-	put "$dev" of_node/name=ga10b load=655
-	is '["17000000.ga10b","NVIDIA",65.5,true]' "$(json '[.id, .vendor, .busy, .estimated]' -1)"
-	may_suspend suspended 500
-	rm "$machine/reads"
-	is 'GPU off' "$(gpubar -1)"
-	is '' "$(reads '/load$')"
-}
-
 test_an_apu_has_no_more_memory_than_is_fitted() {
 	apu
 	put "$dev" mem_info_vram_total=$((8 << 30)) mem_info_gtt_total=$((124 << 30))
@@ -281,15 +170,6 @@ test_what_the_compositor_shares_with_its_programs_counts_once() {
 	# On a board, the card is the display controller's.
 	display vc4-drm display && holds 102 6
 	is 450MiB "$(gpubar -1 -f '{mem}')"
-}
-
-test_a_board_with_no_zone_for_its_gpu_gives_the_chips_temperature() {
-	working v3d 1002000000.v3d render
-	put "$machine/sys/class/thermal/thermal_zone0" type=cpu-thermal temp=51800
-	put "$machine/sys/class/thermal/thermal_zone1" type=battery temp=70000
-	is '52°C 1' "$(gpubar -1 -f '{temp}') $(tooltip -1 | grep -c package)"
-	put "$machine/sys/class/thermal/thermal_zone2" type=gpu-thermal temp=48000
-	is '48°C 0' "$(gpubar -1 -f '{temp}') $(tooltip -1 | grep -c package)"
 }
 
 test_a_whole_processor_draws_more_than_half_a_watt() {
@@ -347,20 +227,6 @@ test_an_idle_cards_sensors_stand_between_reads() {
 	is 50°C "$(gpubar -n 12 -i 5 -f '{temp}' --merge | sed '1,2d; s/,$//' | jq -r '.[0].full_text' | uniq)"
 }
 
-test_work_that_fdinfo_misses_is_that_of_rocms_process() {
-	working amdgpu 0000:03:00.0 gfx
-	load=2
-	process 200 trainer
-	put "$dev" gpu_busy_percent=98
-	put "$machine/sys/class/kfd/kfd" proc/200/vram_77=1048576 topology/nodes/1/gpu_id=77 \
-		topology/nodes/1/properties="$(printf 'drm_render_minor 128\nmore 1')"
-	is '~98% trainer ~98%' "$(gpubar -n 3 -f '{busy} {top} {compute}' | uniq)"
-	# Between two there is no telling, and the compositor is no answer.
-	process 201 second
-	put "$machine/sys/class/kfd/kfd" proc/201/vram_77=1048576
-	is '~98% n/a' "$(gpubar -n 3 -f '{busy} {top}' | uniq)"
-}
-
 test_a_process_goes_by_its_program_whose_name_is_read_once() {
 	name=python3
 	steady 50 50 50 50
@@ -369,28 +235,92 @@ test_a_process_goes_by_its_program_whose_name_is_read_once() {
 	is 0 "$(reads cmdline)"
 }
 
-test_a_report_of_any_of_these_replays_to_its_figures() {
-	devfreq mali fb000000.gpu
-	put "$dev/devfreq/fb000000.gpu" load=37@300000000Hz cur_freq=300000000
-	put "$machine/sys/class/thermal" thermal_zone5/type=gpu-thermal thermal_zone5/temp=44000
-	devfreq gk20a 17000000.ga10b
-	put "$dev" of_node/name=ga10b load=655
-	npu amdxdna 0000:c2:00.1
-	char_device dxg 10:127
-	put "$machine/nvml" init=0 count=1 gpu=50 clock=2500 clock.2=11201 field.82=76 throttle=4
-	apu
-	put "$dev" mem_info_vram_total=1024 mem_info_gtt_total=9999999
-	put "$machine/proc" meminfo='MemTotal: 2 kB'
-	sensors() { metrics 3 0 264 46:2:10 124:4:12500 232:4:"$1" 263:1:10; }
-	gpubar --report >"$scratch/report"
-	BUILT=$built GPUBAR=$built/gpubar "$tests/replay" "$scratch/report" >"$scratch/replayed"
-	is 0 $?
-	is '[60,10,65.5,50,37]' "$(tail -n 1 "$scratch/replayed" | jq -c '[.devices[].busy + 0]')"
-}
-
 test_an_arcs_fan_is_not_read_again_after_a_failure() {
 	working i915 0000:03:00.0 render
 	put "$dev/hwmon/hwmon0" fan1_input=errno=11
 	is n/a "$(gpubar -1 -f '{fan}')"
 	is 2 "$(grep -c fan1_input "$machine/reads")"
+}
+
+test_an_apus_memory_is_vram_and_gtt_and_a_cards_is_vram() {
+	users_radeon
+	put "$dev" mem_info_vram_used=100 mem_info_vram_total=500 mem_info_gtt_used=2000 mem_info_gtt_total=8000
+	fdinfo 100 5 1 'memory-vram:5348 KiB' 'memory-gtt:25258000 KiB' 'memory-cpu:0 KiB'
+	memory='[.kind, .memory_used_bytes, .memory_total_bytes, .processes[0].memory_bytes]'
+	is '["dgpu",100,500,5476352]' "$(json "$memory" -1)"
+	put "$dev" hwmon/hwmon3/in1_label=vddnb
+	is '["igpu",2100,8500,25869668352]' "$(json "$memory" -1)"
+}
+
+test_amdgpu_sensors() {
+	users_radeon
+	put "$dev" mem_info_vram_used=2147483648 mem_info_vram_total=8589934592
+	put "$dev/hwmon/hwmon4" freq1_input=2450000000 temp1_input=61000 power1_input=88000000 fan1_input=1200
+	is '2.0GiB 8.0GiB 25% 2450MHz 61°C 88W 1200rpm' \
+		"$(gpubar -1 -f '{mem} {mem_total} {mem_pct} {freq} {temp} {power} {fan}')"
+}
+
+test_intel_power_is_the_cards_energy_over_time() {
+	gpu i915 0000:03:00.0
+	put "$dev/hwmon" hwmon1/name=i915_gt0 hwmon1/energy1_input=0 hwmon2/name=i915
+	at() { put "$dev" hwmon/hwmon2/energy1_input=$(($1 == 2250 ? 0 : 9000000 + $1 * 35000)); }
+	is '35W|35W|n/a' "$(gpubar -n 3 -f '{power}' | flat)"
+}
+
+test_xe_sensors_that_appear_late_are_found() {
+	gpu xe 0000:03:00.0
+	at() { [ "$1" != 1250 ] || put "$dev/hwmon/hwmon2" temp2_input=52000 temp3_input=70000; }
+	is 'n/a|n/a|52°C' "$(gpubar -n 3 -f '{temp}' | flat)"
+}
+
+test_a_dead_sensor_gives_way_to_the_next() {
+	gpu xe 0000:03:00.0
+	# Dead at 0, and dead at its last value.
+	for dead in 0 123456; do
+		at() { put "$dev/hwmon/hwmon2" energy1_input="$dead" energy2_input=$((9000000 + $1 * 20000)); }
+		is '20W|20W' "$(gpubar -n 2 -f '{power}' | flat)"
+	done
+	at() { put "$dev/hwmon/hwmon2" energy1_input=$((1 + $1 * 35000)) energy2_input=$((1 + $1 * 20000)); }
+	is '35W|35W' "$(gpubar -n 2 -f '{power}' | flat)"
+	gpu amdgpu 0000:04:00.0
+	at() { :; }
+	for dead in 0 ''; do
+		put "$dev/hwmon/hwmon3" power1_average=$dead power1_input=9000000
+		is 9W "$(gpubar -1 -d amdgpu -f '{power}')"
+	done
+}
+
+test_a_reading_that_no_hardware_gives_is_unknown() {
+	users_radeon
+	put "$dev" mem_info_vram_used=1 mem_info_vram_total=0
+	put "$dev/hwmon/hwmon4" freq1_input=65535000000 temp1_input=511000 power1_input=12000 fan1_input=65535
+	is 'n/a n/a n/a n/a n/a' "$(gpubar -1 -f '{mem_pct} {freq} {temp} {power} {fan}')"
+	put "$dev/hwmon/hwmon4" temp1_input=0 power1_input=4294967295
+	is 'n/a n/a' "$(gpubar -1 -f '{temp} {power}')"
+}
+
+test_a_failed_read_of_energy_is_no_baseline() {
+	gpu xe 0000:03:00.0
+	at() { put "$dev" hwmon/hwmon2/energy1_input=$(($1 == 1250 ? 0 : 90000000 + $1 * 35000)); }
+	is '35W|n/a|35W' "$(gpubar -n 3 -f '{power}' | flat)"
+}
+
+test_of_several_fans_or_clocks_the_fastest_counts() {
+	gpu xe 0000:03:00.0
+	put "$dev" tile0/gt0/freq0/act_freq=0 tile0/gt1/freq0/act_freq=1200
+	put "$dev/hwmon/hwmon2" fan1_input=0 fan2_input=418 fan3_input=400
+	is '418rpm 1200MHz' "$(gpubar -1 -f '{fan} {freq}')"
+}
+
+test_a_fans_duty_stands_in_for_its_speed() {
+	users_radeon
+	put "$dev/hwmon/hwmon4" pwm1=255 pwm1_max=255 pwm1_enable=2
+	is '100%' "$(gpubar -1 -f '{fan}')"
+	put "$dev/hwmon/hwmon4" pwm1=51 fan1_input=
+	is '[null,20]' "$(json '[.fan_rpm, .fan_percent]' -1)"
+	put "$dev/hwmon/hwmon4" fan1_input=0
+	is '[0,null]' "$(json '[.fan_rpm, .fan_percent]' -1)"
+	gpu nouveau 0000:04:00.0
+	put "$dev" hwmon/hwmon5/pwm1=51
+	is '51%' "$(gpubar -1 -d nouveau -f '{fan}' 2>/dev/null)"
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Several cards, and who holds their memory.
+# Several devices: which has the line, their total, and their alarms.
 
 # radeon BUS GIB_USED CELSIUS WATTS: a card of 24 GiB and 300 W, which pid 100 has open on that fd
 radeon() {

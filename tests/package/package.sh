@@ -76,18 +76,26 @@ test_each_source_and_output_builds_alone() {
 	done
 }
 
-test_lint_refuses_a_circle_a_static_and_a_stray_open() {
+test_lint_refuses_each_breach_of_the_layout() {
 	unpack
 	cat >>backends/reading.c <<-'END'
 		#include <fcntl.h>
 		int stray(void) { static int count; return open("/", 0) + count++; }
 	END
 	sed -i 's/#include "scan.h"/&\n#include "clients.h"/' backends/proc/scan.c
+	echo '#include "loop/waiter.h"' >>outputs/scale.c
+	cat >>backends/publish.c <<-'END'
+		#include "backends/devices/drivers.h"
+		uint64_t xe(void) { return clock_ns(0); }
+	END
+	touch outputs/a.h outputs/b.h outputs/c.h
 	make -s config.h
 	# shellcheck disable=SC2046 # a list
 	said=$(scripts/structure -I. -D_GNU_SOURCE -DVERSION='""' -DOUTPUTS='""' $(pkg-config --cflags json-c libdrm) 2>&1)
 	is 1 $?
-	for words in 'in a circle' 'tsort: backends/proc/scan' 'backends/reading U open' 'backends/reading b count'; do
+	for words in 'in a circle' 'tsort: backends/proc/scan' 'backends/reading U open' 'backends/reading b count' \
+		'outputs/scale loop/waiter' 'backends/publish backends/devices/drivers' 'names a driver' \
+		'backends/publish U clock_ns' 'over a dozen'; do
 		has "$words" "$said"
 	done
 }

@@ -1,199 +1,6 @@
-/* The parsers and the arithmetic, on values worked out by hand. */
-#include <sys/wait.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "backends/proc/fdinfo.h"
-#include "backends/proc/name.h"
-#include "backends/system/fs.h"
-#include "cli/arguments.h"
-#include "check.h"
-
-#include "loop/waiter.h"
+/* Formats, rendered for a made-up GPU. */
 #include "outputs/format/format.h"
-
-static const char *captures;
-
-/* id | engines | memory, as the captures' README lists them */
-static const char *
-summary(const char *text)
-{
-	static char line[512];
-	struct fdinfo info;
-	struct counter now;
-
-	fdinfo_parse(&info, text);
-	if (!info.is_client)
-		return "no client";
-	PRINT(line, "%.0f |", (double)info.client_id);
-	for (size_t i = 0; i < info.engine_count; i++) {
-		const struct fdinfo_entry *engine = &info.engines[i];
-
-		if (!(now = fdinfo_counter(engine, 0)).is_set)
-			continue;
-		APPEND(line, " %.*s=%.0f", (int)engine->name.length,
-		       engine->name.start, (double)now.busy);
-		if (now.clock)
-			APPEND(line, "/%.0f", (double)now.clock);
-		if (fdinfo_capacity(engine) != 1)
-			APPEND(line, "x%.0f", fdinfo_capacity(engine));
-	}
-	APPEND(line, " |");
-	for (size_t i = 0; i < info.region_count; i++) {
-		const struct fdinfo_entry *region = &info.regions[i];
-
-		if (fdinfo_memory(region, MEMORY_RESIDENT) > 0)
-			APPEND(line, " %.*s=%.0f", (int)region->name.length,
-			       region->name.start,
-			       fdinfo_memory(region, MEMORY_RESIDENT));
-	}
-	return line;
-}
-
-static void
-captures_parse_to_their_published_values(void)
-{
-	/* clang-format off */
-	static const char *const rows[][2] = {
-		{ "i915-no-memory.txt", "7 | render=9288864723 copy=2035071108 video=0x2 video-enhance=0 |" },
-		{ "i915-igpu-memory.txt", "39 | render=346249 copy=0 video=0x2 video-enhance=0 | system0=6189056" },
-		{ "xe-memory-only.txt", "67 | | gtt=21102592 vram0=417337344" },
-		{ "xe-cycles.txt", "3 | rcs=28257900/7655183225 bcs=0/7655183225 vcs=0/7655183225x2 vecs=0/7655183225x2 ccs=0/7655183225x4 | gtt=196608 vram0=24567808" },
-		{ "amdgpu-percent.txt", "no client" },
-		{ "amdgpu-legacy-memory.txt", "217 | gfx=107322799 | vram=2117632 gtt=8388608" },
-		{ "amdgpu-both-memory-keys.txt", "4 | compute=46464671 | gtt=2449408 vram=45633536" },
-		{ "amdxdna-idle.txt", "76 | npu-amdxdna=0 |" },
-		{ "panfrost-two-engines.txt", "14 | fragment=1846584880 vertex-tiler=71932239 | memory=37371904" },
-		{ "msm-time-and-cycles.txt", "7 | gpu=1734371319 |" },
-		{ "v3d-no-memory.txt", "44 | bin=1661076898 render=31469427170 tfu=5002964 csd=188038329691 cache_clean=27736024038 |" },
-		{ "dmabuf-not-a-client.txt", "no client" },
-	};
-	/* clang-format on */
-	char text[FDINFO_SIZE];
-
-	if (access(captures, F_OK) < 0) {
-		skip_reason = "the captures are not part of the project";
-		return;
-	}
-	for (size_t i = 0; i < LENGTH(rows); i++) {
-		CHECK_EQ(fs_read(captures, rows[i][0], text, sizeof(text)) > 0,
-		         true);
-		CHECK_TEXT(summary(text), rows[i][1]);
-	}
-}
-
-#define CLIENT "drm-driver:\td\ndrm-client-id:\t1\n"
-
-static void
-longer_keys_win_over_their_prefixes(void)
-{
-	CHECK_TEXT(summary(CLIENT
-	                   "drm-engine-capacity-vcs:\t2\ndrm-cycles-vcs:\t5\n"
-	                   "drm-total-cycles-vcs:\t9\ndrm-total-gtt:\t1 KiB"),
-	           "1 | vcs=5/9x2 | gtt=1024");
-}
-
-static void
-resident_memory_beats_the_old_name_and_the_total(void)
-{
-	CHECK_TEXT(
-		summary(CLIENT
-	                "drm-total-a:\t3 MiB\ndrm-memory-a: \t2 KiB\ndrm-resident-a:\t1\n"
-	                "drm-total-b:\t3 MiB\ndrm-memory-b: \t2 KiB\n"),
-		"1 | | a=1 b=2048");
-}
-
-static void
-amdxdnas_memory_is_the_sum_of_its_own_keys(void)
-{
-	CHECK_TEXT(summary(CLIENT
-	                   "amdxdna_accel_driver-heap-alloc:\t60 MiB\n"
-	                   "amdxdna_accel_driver-internal-alloc:\t64 MiB\n"
-	                   "amdxdna_accel_driver-external-alloc:\t10 MiB\n"
-	                   "drm-total-memory:\t134 MiB\n"),
-	           "1 | | memory=77594624");
-}
-
-static void
-cycles_count_against_peak_speed_only_as_a_last_resort(void)
-{
-	CHECK_TEXT(
-		summary(CLIENT
-	                "drm-cycles-a:\t400\ndrm-maxfreq-a:\t800 MHz\ndrm-cycles-b:\t1\n"
-	                "drm-engine-c:\t7 ns\ndrm-cycles-c:\t400\ndrm-maxfreq-c:\t1 Hz\n"
-	                "drm-engine-capacity-c:\t0\n"),
-		"1 | a=500 c=7 |");
-}
-
-static void
-a_value_that_cannot_be_read_is_left_out(void)
-{
-	CHECK_TEXT(
-		summary(CLIENT
-	                "drm-engine-a:\t-5 ns\ndrm-engine-b:\t5 fortnights\n"
-	                "drm-engine-c:\t18446744073709551616 ns\ndrm-engine-d:\n"
-	                "drm-total-e:\t18446744073709551615 MiB\nno colon\n"
-	                "drm-engine-:\t1 ns\ndrm-engine-f:\t1 ns\r\n"),
-		"1 | f=1 |");
-	CHECK_TEXT(summary("drm-driver:\td\n"), "no client");
-}
-
-static struct counter
-total_at(uint64_t busy, uint64_t clock)
-{
-	return (struct counter){ busy, clock, true };
-}
-
-static void
-counter_that_steps_back_holds_its_maximum(void)
-{
-	struct counter last = total_at(900, 1000);
-
-	CHECK_EQ(counter_advance(&last, total_at(400, 2000)), 0);
-	CHECK_EQ(counter_advance(&last, total_at(1000, 3000)), 10);
-}
-
-static void
-counter_that_is_new_or_timeless_starts_afresh(void)
-{
-	struct counter last = { 0 };
-
-	CHECK_EQ(counter_advance(&last, total_at(100, 2000)), UNKNOWN);
-	CHECK_EQ(counter_advance(&last, total_at(400, 3000)), 30);
-	CHECK_EQ(counter_advance(&last, total_at(500, 3000)), UNKNOWN);
-	CHECK_EQ(counter_advance(&last, total_at(600, 10)), UNKNOWN);
-	CHECK_EQ(counter_advance(&last, total_at(650, 110)), 50);
-}
-
-static double
-interval_ms(const char *text)
-{
-	uint64_t ns;
-
-	return parse_interval(text, &ns) ? (double)ns / 1e6 : UNKNOWN;
-}
-
-static void
-intervals_are_read_as_people_type_them(void)
-{
-	static const char *const halves[] = { "0.5",   "0,5",    ".5",
-		                              "500ms", "500 MS", " 0.5 s",
-		                              "0.5sec" };
-	static const char *const wrong[] = { "",      ".",    "s",   "-1",
-		                             "0",     "49ms", "61",  "61m",
-		                             "1e3",   "0x10", "nan", "inf",
-		                             "1.2.3", "2x" };
-
-	for (size_t i = 0; i < LENGTH(halves); i++)
-		CHECK_EQ(interval_ms(halves[i]), 500);
-	for (size_t i = 0; i < LENGTH(wrong); i++)
-		CHECK_EQ(interval_ms(wrong[i]), UNKNOWN);
-	CHECK_EQ(interval_ms("0.05"), 50);
-	CHECK_EQ(interval_ms("60"), 60000);
-	CHECK_EQ(interval_ms("1m"), 60000);
-	CHECK_EQ(interval_ms("1h"), 3600000);
-}
+#include "check.h"
 
 static const char *
 rendered(const char *source, enum markup markup, const char *name)
@@ -366,68 +173,6 @@ the_format_is_markup_and_values_are_text(void)
 }
 
 static void
-a_program_goes_by_the_name_that_people_know(void)
-{
-	/* The command line, with | for each NUL; the file; the name. */
-	static const char *const cases[][3] = {
-		{ "Z:\\games\\Cyberpunk 2077\\Cyberpunk2077.exe|-skip|", "",
-		  "Cyberpunk2077.exe" },
-		{ "/usr/bin/wine64-preloader|/usr/bin/wine64|C:\\a.exe|", "",
-		  "a.exe" },
-		{ "Z:\\games\\Saga -HD Edition-\\Saga Final.exe|", "",
-		  "Saga Final.exe" },
-		{ "Z:\\node runner\\Act: One\\A -B.EXE -dx11 c.exe|", "",
-		  "A -B.EXE" },
-		{ "/games/Life: Two -HD-/run|", "/games/Life: Two -HD-/run",
-		  "run" },
-		{ "./cs2|-vulkan|", "", "cs2" },
-		{ "/usr/bin/python3.12|-W|ignore|-u|train.py|x|", "",
-		  "train.py" },
-		{ "python3|-m|vllm.entrypoints|--port|1|", "",
-		  "vllm.entrypoints" },
-		{ "python3|-c|import torch|", "", "python3" },
-		{ "python3|", "", "python3" },
-		{ "python3 /opt/comfy/main.py --listen", "", "main.py" },
-		{ "python|/opt/tool/__main__.py|", "", "tool" },
-		{ "java|-Xmx4G|-cp|a.jar:b.jar|-jar|/x/server.jar|", "",
-		  "server.jar" },
-		{ "bun|run|app.ts|", "", "app.ts" },
-		{ "/usr/lib/electron32/electron|/opt/notes/resources/app.asar|",
-		  "", "notes" },
-		{ "/lib64/ld-linux-x86-64.so.2|--library-path|/l|/app/gimp|",
-		  "", "gimp" },
-		{ "box64|wine|game.exe|", "", "game.exe" },
-		{ "/nix/store/x/bin/.Hyprland-wrapped|", "", "Hyprland" },
-		{ "/nix/store/x/bin/.obs-wrapped_|", "", "obs" },
-		{ "/gnu/store/x/bin/.mpv-real|", "", "mpv" },
-		{ "/usr/lib/firefox/firefox-bin|-contentproc|", "", "firefox" },
-		{ "soffice.bin|", "", "soffice" },
-		{ "my-binary|", "", "my-binary" },
-		{ "/opt/google/chrome/chrome --type=gpu-process --dir=/tmp/x|||",
-		  "", "chrome" },
-		{ "/proc/self/exe|--type=gpu-process|",
-		  "/opt/code/code (deleted)", "code" },
-		{ "/tmp/.mount_x/AppRun|", "/tmp/.mount_x/usr/bin/krita",
-		  "krita" },
-		{ "postgres: main/db idle|", "", "postgres" },
-		{ "VLLM::EngineCore|||", "", "VLLM::EngineCore" },
-		{ "/games/Half - Life/hl2 linux|", "", "hl2 linux" },
-		{ "", "/games/cs2", "cs2" },
-		{ "", "", "" },
-	};
-
-	for (size_t i = 0; i < LENGTH(cases); i++) {
-		char words[256], name[PROGRAM_SIZE];
-
-		COPY_STRING(words, cases[i][0]);
-		for (char *at = words; (at = strchr(at, '|'));)
-			*at++ = '\0';
-		program_name(name, words, strlen(cases[i][0]), cases[i][1]);
-		CHECK_TEXT(name, cases[i][2]);
-	}
-}
-
-static void
 a_value_takes_its_own_colour_in_each_markup(void)
 {
 	static const char source[] =
@@ -475,35 +220,6 @@ a_sign_is_markup_only_where_it_starts_a_tag(void)
 	CHECK_TEXT(rendered("a\\nb", POLYBAR, ""), "refused");
 }
 
-/* Every line goes out through this function, that of --poll too. */
-static void
-a_full_pipe_that_does_not_block_loses_nothing(void)
-{
-	int ends[2], saved = dup(STDOUT_FILENO), status;
-	struct text text = { 0 };
-	size_t length = 300000;
-	char bytes[999];
-
-	CHECK_EQ(pipe(ends), 0);
-	if (!fork()) {
-		close(ends[1]);
-		for (ssize_t got;
-		     (got = read(ends[0], bytes, sizeof(bytes))) > 0;)
-			length -= (size_t)got;
-		_exit(length != 0);
-	}
-	text_repeat(&text, "x", length);
-	fflush(stdout);
-	dup2(ends[1], STDOUT_FILENO);
-	fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);
-	waiter_write(&(struct waiter){ 0 }, &text);
-	dup2(saved, STDOUT_FILENO);
-	close(ends[1]);
-	wait(&status);
-	CHECK_EQ(status, 0);
-	free(text.data);
-}
-
 static void
 a_half_is_rounded_up_and_no_zero_is_negative(void)
 {
@@ -515,25 +231,13 @@ a_half_is_rounded_up_and_no_zero_is_negative(void)
 }
 
 int
-main(int argc, char **argv)
+main(void)
 {
-	captures = argc > 1 ? argv[1] : "";
-	RUN(captures_parse_to_their_published_values);
-	RUN(longer_keys_win_over_their_prefixes);
-	RUN(resident_memory_beats_the_old_name_and_the_total);
-	RUN(amdxdnas_memory_is_the_sum_of_its_own_keys);
-	RUN(cycles_count_against_peak_speed_only_as_a_last_resort);
-	RUN(a_value_that_cannot_be_read_is_left_out);
-	RUN(counter_that_steps_back_holds_its_maximum);
-	RUN(counter_that_is_new_or_timeless_starts_afresh);
-	RUN(intervals_are_read_as_people_type_them);
 	RUN(placeholders_take_widths_precisions_and_units);
 	RUN(malformed_formats_are_refused);
 	RUN(the_format_is_markup_and_values_are_text);
-	RUN(a_full_pipe_that_does_not_block_loses_nothing);
-	RUN(a_half_is_rounded_up_and_no_zero_is_negative);
-	RUN(a_program_goes_by_the_name_that_people_know);
 	RUN(a_value_takes_its_own_colour_in_each_markup);
 	RUN(a_sign_is_markup_only_where_it_starts_a_tag);
+	RUN(a_half_is_rounded_up_and_no_zero_is_negative);
 	return 0;
 }
