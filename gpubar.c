@@ -20,7 +20,7 @@
 #include "loop/relay.h"
 
 #define FIRST_LINE_NS (250 * MS) /* from a baseline to the first line */
-#define MOST_WAITS 4             /* extra ticks for a single run */
+#define MOST_DELAYS 4            /* extra ticks for a single run */
 #define FAULT_NS (10 * SECOND)   /* how long a bar shows a usage error */
 
 /* The loop's whole state, so that another thread can go on after a stall. */
@@ -33,8 +33,8 @@ struct loop {
 	uint64_t tick_ns;   /* the next tick; 0 asks for a new baseline */
 	bool is_restarting; /* no line has followed the baseline yet */
 	uint64_t samples;
-	unsigned waits; /* how often a single run has put off its line */
-	int status;     /* to exit with */
+	unsigned delays; /* how often a single run has put off its line */
+	int status;      /* to exit with */
 };
 
 /*
@@ -80,12 +80,12 @@ sample_and_print(struct loop *loop, uint64_t now_ns)
 	const struct snapshot *snapshot = sampler_tick(loop->sampler, now_ns);
 
 	/* A single run prints once, so it waits for a rate's next reading. */
-	if (snapshot->needs_another && loop->waits++ < MOST_WAITS) {
+	if (snapshot->needs_another && loop->delays++ < MOST_DELAYS) {
 		loop->tick_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_LINE_NS;
 		return;
 	}
 	if (!printer_sample(loop->printer, snapshot, loop->tick_ns))
-		loop->status = loop->options.request.once;
+		loop->status = loop->options.request.once ? 1 : 0;
 	peers_tell(loop->options.style.signal, printer_switches(loop->printer));
 	loop->samples++;
 	loop->is_restarting = false;

@@ -245,7 +245,7 @@ flag_name(int code)
 }
 
 static void
-refuse(int code, const char *word)
+explain_wrong_flag(int code, const char *word)
 {
 	if (flag_name(optopt))
 		usage_keep("%s %s", flag_name(optopt),
@@ -276,7 +276,7 @@ read_flags(struct options *options, int argc, char **argv)
 	       -1) {
 		usage_subject(flag_name(code));
 		if (code == '?' || code == ':')
-			refuse(code, argv[optind - 1]);
+			explain_wrong_flag(code, argv[optind - 1]);
 		else if (*usage_error() && (code == 'h' || code == 'v'))
 			break;
 		else

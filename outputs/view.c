@@ -84,7 +84,7 @@ stand_in(struct view *view)
 	view->no_gpu.at_most = UNKNOWN;
 	view->stand_in.gpu = &view->no_gpu;
 	view->stand_in.style = view->style;
-	view->stand_in.room = &view->room;
+	view->stand_in.scratch = &view->scratch;
 	view->stand_in.level = LEVEL_UNKNOWN;
 	return &view->stand_in;
 }
@@ -221,7 +221,7 @@ follow(struct view *view, struct shown *shown, const struct gpu *gpu)
 	shown->gpu = gpu;
 	shown->serial = gpu->is.serial;
 	shown->style = view->style;
-	shown->room = &view->room;
+	shown->scratch = &view->scratch;
 	shown->level = classify(shown);
 	remember(shown);
 }

@@ -11,8 +11,8 @@
 struct shown {
 	const struct gpu *gpu;
 	const struct style *style;
-	struct text *room; /* the view's scratch space */
-	unsigned serial;   /* 0 in the stand-in for no device */
+	struct text *scratch; /* the view's scratch space */
+	unsigned serial;      /* 0 in the stand-in for no device */
 	bool is_pinned;
 	enum level level; /* the device's class */
 	enum level alarm; /* its class by its own heat, memory or power */
@@ -39,7 +39,7 @@ struct view {
 	struct switches switches;
 	struct shown stand_in, total;
 	struct gpu no_gpu, sum; /* what `stand_in` and `total` point to */
-	struct text room;
+	struct text scratch;
 };
 
 void view_update(struct view *view, const struct snapshot *snapshot,

@@ -5,8 +5,8 @@
 #define MAX_FORMAT 2048
 
 struct token {
-	/* LITERAL is the user's markup; TEXT is escaped; TAG passes as is. */
-	enum { LITERAL, TEXT, TAG, FIELD, GROUP, GROUP_END } kind;
+	/* MARKUP is the user's markup; TEXT is escaped; TAG passes as is. */
+	enum { MARKUP, TEXT, TAG, FIELD, GROUP, GROUP_END } kind;
 	char *text;
 	struct field field;
 };
@@ -77,7 +77,7 @@ parse_token(struct format *format, const char **source, size_t *depth,
 	if (!token->text)
 		token->text = must(strndup(at + margin, length - 2 * margin));
 	if (token->kind != FIELD)
-		return token->kind != LITERAL ||
+		return token->kind != MARKUP ||
 		       parse_escapes(token->text, dialect);
 	if (!field_parse(&token->field, token->text, dialect))
 		return false;
@@ -130,7 +130,7 @@ format_quote(struct format *format, const char *text, enum markup markup,
 {
 	start(format, markup, 1);
 	format->tokens[format->count++] =
-		(struct token){ is_markup ? LITERAL : TEXT,
+		(struct token){ is_markup ? MARKUP : TEXT,
 		                .text = must(strdup(text)) };
 }
 
@@ -164,7 +164,7 @@ format_render(struct text *text, const struct format *format,
 		const struct token *token = &format->tokens[i];
 
 		switch (token->kind) {
-		case LITERAL:
+		case MARKUP:
 			escape_literal(text, format->markup, token->text);
 			break;
 		case TEXT:

@@ -190,20 +190,20 @@ show_field(struct text *text, enum markup markup, const struct field *field,
            const struct shown *shown)
 {
 	enum type type = values[field->value].type;
-	struct text *room = shown->room;
+	struct text *scratch = shown->scratch;
 	const char *literal = NULL, *color;
 	size_t before = text->length;
 
-	text_cut(room, 0);
+	text_cut(scratch, 0);
 	if (type == TABLE)
 		field->put_table(text, shown, field->value);
 	else if (type == STRING)
-		put_string(room, field->value, shown);
+		put_string(scratch, field->value, shown);
 	else
-		literal = put_value(room, field, shown);
+		literal = put_value(scratch, field, shown);
 	if (text->length > before)
 		return true;
-	if (!literal && !room->length) {
+	if (!literal && !scratch->length) {
 		if (field->otherwise)
 			put_literal(text, markup, field->otherwise,
 			            field->width);
@@ -216,7 +216,7 @@ show_field(struct text *text, enum markup markup, const struct field *field,
 	if (literal)
 		put_literal(text, markup, literal, field->width);
 	else
-		escape_value(text, markup, room->data, field->width,
+		escape_value(text, markup, scratch->data, field->width,
 		             type == STRING && field->precision >= 0
 		                     ? (size_t)field->precision
 		                     : SIZE_MAX);
@@ -229,12 +229,12 @@ show_value(enum value value, const struct shown *shown)
 {
 	struct field field = { value, .precision = -1 };
 
-	text_cut(shown->room, 0);
+	text_cut(shown->scratch, 0);
 	if (values[value].type == STRING)
-		put_string(shown->room, value, shown);
+		put_string(shown->scratch, value, shown);
 	else
-		put_value(shown->room, &field, shown);
-	return text_string(shown->room);
+		put_value(shown->scratch, &field, shown);
+	return text_string(shown->scratch);
 }
 
 const char *
@@ -242,14 +242,14 @@ show_holders(const struct shown *shown)
 {
 	const struct processes *holders = &shown->gpu->holders;
 
-	text_cut(shown->room, 0);
+	text_cut(shown->scratch, 0);
 	for (size_t i = 0; i < holders->count; i++) {
-		if (shown->room->length > NOTE_SIZE) {
-			text_put(shown->room, ", …");
+		if (shown->scratch->length > NOTE_SIZE) {
+			text_put(shown->scratch, ", …");
 			break;
 		}
-		text_printf(shown->room, "%s%s (%d)", i ? ", " : "",
+		text_printf(shown->scratch, "%s%s (%d)", i ? ", " : "",
 		            holders->each[i].name, holders->each[i].pid);
 	}
-	return text_string(shown->room);
+	return text_string(shown->scratch);
 }
