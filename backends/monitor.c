@@ -16,8 +16,8 @@
 #include "wake.h"
 
 #define LONGEST_SEARCH_PAUSE_NS (300 * SECOND)
-#define LONGEST_FALL_NS                                                        \
-	(3500 * MS) /* a total that stays fallen longer raises a doubt */
+/* A load is marked once a total has been held for this long. */
+#define LONGEST_FALL_NS (3500 * MS)
 
 struct monitor {
 	struct context ctx;
@@ -169,7 +169,7 @@ tell_rest_of_load(struct monitor *monitor, const struct chosen *chosen,
 		percent = 0;
 	rest_saw_load(&monitor->rest, since_ns, ctx->now_ns, percent,
 	              is_momentary);
-	if (chosen->touches && chosen->reading.wants_another)
+	if (chosen->touches && chosen->reading.asks_follow_up)
 		rest_follow_up(&monitor->rest, ctx->now_ns);
 }
 
@@ -287,7 +287,7 @@ touch(struct monitor *monitor)
 	}
 	/* A source that the next tick may not read must let the GPU go. */
 	if (!rest_goes_on(&monitor->rest, ctx->now_ns) &&
-	    !(ctx->primary->wants_another &&
+	    !(ctx->primary->asks_follow_up &&
 	      ctx->primary->to_ns == ctx->now_ns))
 		release(&monitor->choice.primary);
 }
@@ -485,7 +485,7 @@ monitor_needs_another(const struct monitor *monitor)
 	return ctx->request->once &&
 	       monitor->rest.touched_ns == monitor->tick_ns &&
 	       (ctx->device_wide->began_measuring ||
-	        (ctx->primary->wants_another &&
+	        (ctx->primary->asks_follow_up &&
 	         monitor->choice.primary.touches) ||
 	        sensors_need_another(&monitor->sensors));
 }

@@ -36,8 +36,8 @@ struct reading {
 	size_t engine_count;
 	const struct doubt *doubt; /* why the load may be off, or NULL */
 	char note[NOTE_SIZE];      /* why there is no load, or "" */
-	bool wants_another; /* a read at the next tick would complete it */
-	bool has_fallen;    /* a total went down: see counter_advance */
+	bool asks_follow_up; /* a read at the next tick would complete it */
+	bool has_fallen;     /* a total went down: see counter_advance */
 	/* Until then, a stall repeats the last figures, with this doubt. */
 	uint64_t patient_until_ns;
 	const struct doubt *patient_doubt;

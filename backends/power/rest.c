@@ -48,8 +48,8 @@ rest_update(struct rest *rest, uint64_t now_ns, struct rest_facts facts)
 	/* The delay before each suspend is idle, so it is not counted. */
 	rest->awake_ns += (int64_t)(facts.awake_ns -
 	                            facts.suspends * facts.longest_delay_ns);
-	if (rest->loaded_ns > rest->awake_ns)
-		rest->loaded_ns = rest->awake_ns;
+	if (rest->awake_at_load_ns > rest->awake_ns)
+		rest->awake_at_load_ns = rest->awake_ns;
 	if (!facts.has_slept)
 		return;
 	rest->slept_ns = now_ns;
@@ -128,11 +128,12 @@ rest_saw_load(struct rest *rest, uint64_t since_ns, uint64_t now_ns,
 	uint64_t start_ns = later(since_ns, rest->woke_ns),
 		 awake_ns = now_ns - start_ns;
 	/* The time awake since a load was last read. */
-	uint64_t unread_ns = later((uint64_t)(rest->awake_ns - rest->loaded_ns),
-	                           awake_ns),
+	uint64_t unread_ns = later(
+			 (uint64_t)(rest->awake_ns - rest->awake_at_load_ns),
+			 awake_ns),
 		 busy_ns;
 
-	rest->loaded_ns = rest->awake_ns;
+	rest->awake_at_load_ns = rest->awake_ns;
 	if (!(percent > 0)) {
 		/* Work that woke the device and is over already was light. */
 		rest->was_light |= percent >= 0 && !rest->seen_ns &&

@@ -25,8 +25,8 @@ struct rest {
 	uint64_t slept_ns; /* when it was last found to have slept; or 0 */
 	/* A running total of time awake, less the idle wait before suspends. */
 	int64_t awake_ns;
-	int64_t loaded_ns;  /* that total, when a load was last read */
-	uint64_t worked_ns; /* work went on at least until then */
+	int64_t awake_at_load_ns; /* that total, when a load was last read */
+	uint64_t worked_ns;       /* work went on at least until then */
 	uint64_t seen_ns;   /* when a read last showed work; 0 after a sleep */
 	uint64_t earned_ns; /* how long touches may go on after `worked_ns` */
 	uint64_t follow_ns; /* a follow-up touch may come until then */

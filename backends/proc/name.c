@@ -54,7 +54,7 @@ unwrap(char *name)
 		     *rest = at ? at + strlen(*ending) : NULL;
 
 		/* Nix's second wrapper adds _, or -wrapped again. */
-		if (at > name &&
+		if (at && at != name &&
 		    (!rest[strspn(rest, "_")] || !strcmp(rest, *ending)))
 			*at = '\0';
 	}

@@ -281,7 +281,7 @@ read_load(struct state *state, const struct context *ctx,
 		if (part == SHADERS ||
 		    (finding > CLEARED && finding > reading->finding))
 			reading->finding = finding;
-		reading->wants_another |= gap_is_open(&track->gap);
+		reading->asks_follow_up |= gap_is_open(&track->gap);
 		/* Without fdinfo counters, the firmware is all there is. */
 		if (track->gap.ticks_to_measure ||
 		    (!primary->has_counters &&

@@ -11,21 +11,23 @@
 #include "amdgpu_gap.h"
 
 /* The least gaps that count as hidden work, in points of load. */
-#define FAINT 3  /* if no client has ever worked */
-#define SMALL 5  /* if the visible load is about 0 */
-#define LIGHT 10 /* if the visible load is no more than this */
-#define CLEAR 20 /* at any visible load */
-#define WIDE 30  /* is more than chance in a mean of ten reads of 0 or 100 */
+#define FAINT_GAP 3  /* if no client has ever worked */
+#define SMALL_GAP 5  /* if the visible load is about 0 */
+#define LIGHT_GAP 10 /* if the visible load is no more than this */
+#define CLEAR_GAP 20 /* at any visible load */
+#define BEYOND_CHANCE                                                          \
+	30 /* is more than chance in a mean of ten reads of 0 or 100 */
 
 #define QUIET_TICKS 3 /* this many with no cause end the measuring */
 
-/* The least gap that counts. From LIGHT to CLEAR it equals the visible load. */
+/* The least gap that counts. From LIGHT_GAP to CLEAR_GAP it equals the visible
+ * load. */
 static double
 least_gap(double visible)
 {
 	if (visible < IDLE_PERCENT / 2.0)
-		return SMALL;
-	return at_most(CLEAR, known_max(LIGHT, visible));
+		return SMALL_GAP;
+	return at_most(CLEAR_GAP, known_max(LIGHT_GAP, visible));
 }
 
 static void
@@ -99,10 +101,10 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 	     isnan(sample.visible) ? UNKNOWN : sample.measure - gap->lately);
 
 	/*
-	 * A gap of CLEAR is a cause to measure. A smaller one must come from a
-	 * mean of several reads, or show at two ticks in a row.
+	 * A gap of CLEAR_GAP is a cause to measure. A smaller one must come
+	 * from a mean of several reads, or show at two ticks in a row.
 	 */
-	has_cause = gap->gaps[0] >= CLEAR ||
+	has_cause = gap->gaps[0] >= CLEAR_GAP ||
 	            (gap->gaps[0] >= least &&
 	             (sample.is_mean || gap->gaps[1] >= least));
 	gap->ticks_to_measure =
@@ -113,26 +115,27 @@ gap_weigh(struct gap *gap, struct gap_sample sample, double *load)
 		return GUESSED;
 	}
 	if (sample.has_no_client)
-		least = FAINT;
-	if (gap->gaps[0] >= at_most(least, SMALL) &&
+		least = FAINT_GAP;
+	if (gap->gaps[0] >= at_most(least, SMALL_GAP) &&
 	    lasting_gap(gap->gaps) >= least) {
 		*load = median_of_three(gap->measures);
 		gap->has_lasted = true;
 		return GUESSED;
 	}
 	/*
-	 * Work that had lasted stays suspected if the mean falls by WIDE or
-	 * less, since one mean may be that much too low by chance.
+	 * Work that had lasted stays suspected if the mean falls by
+	 * BEYOND_CHANCE or less, since one mean may be that much too low by
+	 * chance.
 	 */
 	if (had_lasted && sample.is_mean &&
-	    median_of_three(gap->measures) - sample.measure <= WIDE)
+	    median_of_three(gap->measures) - sample.measure <= BEYOND_CHANCE)
 		return SUSPECTED;
 	/*
 	 * Visible work explains a single high read, unless that work is less
 	 * than a quarter of the read.
 	 */
 	return has_cause && (sample.measure > 4 * gap->lately ||
-	                     (sample.is_mean && gap->gaps[0] >= WIDE))
+	                     (sample.is_mean && gap->gaps[0] >= BEYOND_CHANCE))
 	               ? SUSPECTED
 	               : CLEARED;
 }

@@ -213,7 +213,7 @@ read_clients(struct state *state, const struct context *ctx,
 		!scope->is_whole || tally.error || device_is_shared(ctx->dev);
 	reading->has_counters = knows_load(state, ctx, scope, &tally, reading);
 	/* A new client's first read is only a baseline. */
-	reading->wants_another =
+	reading->asks_follow_up =
 		reading->has_counters && tally.found && tally.has_uncounted;
 	if (state->has_read && reading->has_counters &&
 	    (tally.has_measured || !tally.has_uncounted))

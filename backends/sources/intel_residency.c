@@ -198,7 +198,7 @@ read_ceiling(struct state *state, const struct context *ctx,
 			continue;
 		read_limits(state->layout, gt, ctx->now_ns);
 		if (ctx->can_suspend && (!reading->has_baseline || awake > 0))
-			reading->wants_another |= is_at_work(state, gt, ctx);
+			reading->asks_follow_up |= is_at_work(state, gt, ctx);
 		gt->requested = fs_number(gt->dir, state->layout->requested);
 		add_guess(state, gt, awake, before);
 	}

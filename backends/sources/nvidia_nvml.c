@@ -75,7 +75,7 @@ static const struct doubt unused_doubt = {
 static bool
 init(struct state *state, const struct context *ctx, struct verdict *verdict)
 {
-	const char *fault = nvml_load(&state->nvml, ctx->dev->is.id);
+	const char *fault = nvml_open_library(&state->nvml, ctx->dev->is.id);
 
 	if (fault)
 		PRINT(verdict->why, "cannot load NVIDIA's library: %s", fault);
@@ -466,7 +466,7 @@ discount_start(struct state *state, const struct context *ctx,
 	reading_clear(reading);
 	add_engine(reading, "gpu", 0);
 	reading->doubt = &start_doubt;
-	reading->wants_another = true;
+	reading->asks_follow_up = true;
 }
 
 static void

@@ -14,7 +14,7 @@
 
 /* If all names fail, the first is tried again, so the error names that one. */
 const char *
-nvml_load(struct nvml *nvml, const char *id)
+nvml_open_library(struct nvml *nvml, const char *id)
 {
 	static const char *const names[] = { NVML_LIBRARIES };
 
@@ -63,7 +63,7 @@ nvml_count(void)
 	unsigned count = 0;
 	int error;
 
-	if (nvml_load(nvml, "") || start(nvml))
+	if (nvml_open_library(nvml, "") || start(nvml))
 		return 0;
 	error = CALL("nvmlDeviceGetCount_v2", (unsigned *), &count);
 	trace_numbers("nvml/nvmlDeviceGetCount_v2", error, &count,

@@ -44,7 +44,7 @@ struct nvml {
 };
 
 /* NULL, or why the library cannot be loaded. */
-const char *nvml_load(struct nvml *nvml, const char *id);
+const char *nvml_open_library(struct nvml *nvml, const char *id);
 /* How many GPUs the library knows of. */
 unsigned nvml_count(void) OPTIONAL;
 int nvml_attach(struct nvml *nvml);
