@@ -12,7 +12,7 @@ SOURCE_nvml = sources/nvidia_nvml sources/nvml_calls sources/nvml_values
 SOURCE_xdna = sources/amdxdna_firmware
 SOURCE_devfreq = sources/jetson_devfreq sources/mali_devfreq
 # The same for OUTPUTS. The other words are only rows in outputs/table.c.
-OUTPUT_waybar = bars/waybar bars/tooltip encode
+OUTPUT_waybar = bars/waybar encode
 OUTPUT_i3bar = bars/i3bar bars/block encode
 OUTPUT_i3blocks = bars/i3blocks bars/block encode
 OUTPUT_i3status-rs = bars/i3status-rs bars/block encode

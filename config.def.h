@@ -23,12 +23,14 @@
 /* between the devices of -a (--separator) */
 #define SEPARATOR "  "
 
-/* waybar's tooltip (-t); NULL is the built-in one, with so many processes */
+/* the tooltip (-t); NULL is {details} in waybar, which has so many processes */
 #define TOOLTIP NULL
 #define TOOLTIP_PROCESSES 5
 
-/* load at which the class changes, in percent (-w, -c) */
+/* load at which the class is "warning", in percent (-w) */
 #define WARNING_PERCENT 70
+
+/* load at which the color filter takes the critical colour, in percent (-c) */
 #define CRITICAL_PERCENT 90
 
 /* how far a value must fall below a threshold to leave its class, in points */

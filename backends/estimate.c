@@ -21,7 +21,7 @@ static const char by_root[] =
 
 static const struct doubt resting_doubt = {
 	"the device was not read, so that it can sleep",
-	"set its power/control to on, which keeps it awake",
+	NULL, /* to keep it awake would be worse than an estimate */
 };
 static const struct doubt unseen_doubt = {
 	"the device did more work than the visible processes", by_root

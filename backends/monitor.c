@@ -528,6 +528,7 @@ monitor_destroy(struct monitor *monitor)
 	free(monitor->clients.slots);
 	free(monitor->gpu.processes.each);
 	free(monitor->gpu.holders.each);
+	free(monitor->wake.holders.each);
 	free(monitor->wake.before.each);
 	free(monitor);
 }

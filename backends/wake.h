@@ -11,7 +11,8 @@ struct wake {
 	uint64_t first_ns, last_ns; /* of the calls to wake_read */
 	uint64_t displays_ns;       /* when the connectors were last read */
 	bool was_awake;
-	struct processes before; /* the holders at the last tick */
+	/* In order of pid, at this tick and at the last. */
+	struct processes holders, before;
 };
 
 /*

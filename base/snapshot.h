@@ -58,6 +58,8 @@ struct process {
 	char name[PROGRAM_SIZE];
 	double busy;
 	double memory[MEMORY_COUNT]; /* in bytes */
+	/* Of a holder: it has opened the device since that last slept. */
+	bool is_newcomer;
 };
 
 /* A growing list. Zeroed is empty. */
@@ -76,7 +78,7 @@ struct verdict {
 
 /* Why a load is an estimate, and how to get an exact one. */
 struct doubt {
-	const char *why, *cure;
+	const char *why, *cure; /* the cure may be NULL */
 };
 
 struct identity {
@@ -105,7 +107,7 @@ struct gpu {
 	struct processes processes; /* busiest first */
 	enum keeper keeper;
 	bool can_sleep;
-	struct processes holders; /* who has it open; only pids and names */
+	struct processes holders; /* who has it open, newcomers first */
 	/* The last process to open it since it woke; pid is 0 if none. */
 	struct process opener;
 	char note[NOTE_SIZE]; /* why the load is unknown or incomplete; or "" */

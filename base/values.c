@@ -14,7 +14,7 @@ const struct value_row values[ROW_COUNT] = {
 	[VALUE_MEM]            = { .name = "mem",           BYTES,   0,   0x1p50, "memory_used_bytes",      NULL,       VALUE_MEM_TOTAL },
 	[VALUE_MEM_TOTAL]      = { .name = "mem_total",     BYTES,   1,   0x1p50, "memory_total_bytes",     NULL,       VALUE_MEM_TOTAL },
 	[VALUE_MEM_PERCENT]    = { .name = "mem_pct",       PERCENT, 0,   100,    NULL,                     NULL,       0,                    100,  { 80, 95 } },
-	[VALUE_MEM_FREE]       = { .name = "mem_free",      BYTES,   0,   0x1p50, NULL,                     NULL,       VALUE_MEM_TOTAL },
+	[VALUE_MEM_FREE]       = { .name = "mem_free",      BYTES,   0,   0x1p50, "memory_free_bytes",      NULL,       VALUE_MEM_TOTAL },
 	[VALUE_MEM_BUSY]       = { .name = "mem_busy",      PERCENT, 0,   100,    "memory_busy",            NULL,       0,                    100 },
 	[VALUE_FREQ]           = { .name = "freq",          CLOCK,   0,   10000,  "frequency_mhz",          "Clock",    VALUE_FREQ_MAX },
 	[VALUE_FREQ_MAX]       = { .name = "freq_max",      CLOCK,   1,   10000,  "frequency_max_mhz",      NULL,       VALUE_FREQ_MAX },
@@ -49,6 +49,7 @@ const struct value_row values[ROW_COUNT] = {
 	[SHOW_DRIVER]          = { .name = "driver",        STRING },
 	[SHOW_ENGINES]         = { .name = "engines",       TABLE },
 	[SHOW_PROCESSES]       = { .name = "processes",     TABLE },
+	[SHOW_DETAILS]         = { .name = "details",       TABLE },
 };
 /* clang-format on */
 
@@ -70,6 +71,12 @@ value_wants(enum value value)
 	if (value == SHOW_TOP || value == SHOW_TOP_BUSY ||
 	    value == SHOW_MEM_TOP)
 		return WANT_PROCESSES;
+	/* The details have no room for the rest. */
+	if (value == SHOW_DETAILS)
+		return WANT_EVERYTHING &
+		       ~(WANT(VALUE_MEM_BUSY) | WANT(VALUE_FREQ_MAX) |
+		         WANT(VALUE_MEM_FREQ) | WANT(VALUE_PSTATE) |
+		         WANT(VALUE_MEM_FREE) | WANT_NPUS);
 	/* The loads and most of a device's names are read without a want. */
 	return values[value].most > 0 ||
 	                       WANT(value) & (WANT_NAME | WANT_PROCESSES |

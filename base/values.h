@@ -51,6 +51,7 @@ enum value {
 	SHOW_DRIVER,
 	SHOW_ENGINES,
 	SHOW_PROCESSES,
+	SHOW_DETAILS,
 	ROW_COUNT,
 };
 
@@ -107,6 +108,11 @@ extern const struct value_row values[ROW_COUNT];
 #define WANT_MEMORY                                                            \
 	(WANT(VALUE_MEM) | WANT(VALUE_MEM_TOTAL) | WANT(VALUE_MEM_PERCENT) |   \
 	 WANT(VALUE_MEM_FREE))
+/* Every want of a value, except two maximums that only a gauge needs. */
+#define WANT_EVERYTHING                                                        \
+	((WANT(VALUE_COUNT) - 1 - WANT(VALUE_MEM_FREQ_MAX) -                   \
+	  WANT(VALUE_FAN_MAX)) |                                               \
+	 WANT_PROCESSES | WANT_HOLDERS | WANT_NAME | WANT_NPUS)
 
 /* The placeholder of that name; ROW_COUNT if there is none. */
 enum value value_find(const char *name, size_t length);

@@ -41,13 +41,13 @@ static const struct flag {
 	{ TOTAL,      "--total",         NULL,     "show the cards as one" },
 	{ 'f',        "--format",        "FORMAT", "such as '{label} {busy}{? {temp}?}'" },
 	{ 'F',        "--alt-format",    "FORMAT", "the format after a click or SIGUSR1" },
-	{ 't',        "--tooltip",       "FORMAT", "waybar's tooltip, for each device" },
+	{ 't',        "--tooltip",       "FORMAT", "the tooltip of waybar or json, for each device" },
 	{ ON_IDLE,    "--format-idle",   "FORMAT", "the format under 1% load; '' hides" },
 	{ ON_SLEEP,   "--format-asleep", "FORMAT", "the format while asleep; '' hides" },
 	{ 'w',        "--warning",       "LIMITS", "70, or busy=70,temp=80,mem=90" },
 	{ 'c',        "--critical",      "LIMITS", "likewise" },
 	{ COLOR,      "--color",         "C=#RGB", "a class's colour: warning=#ffaa00" },
-	{ PERCENTAGE, "--percentage",    "VALUE",  "what waybar's percentage follows: mem_pct" },
+	{ PERCENTAGE, "--percentage",    "VALUE",  "what the percentage follows: mem_pct" },
 	{ SIGNAL,     "--signal",        "N",      "SIGRTMIN+N toggles; N+1 and N+2 change device" },
 	{ EVERY,      "--every",         NULL,     "print every sample, changed or not" },
 	{ 'b',        "--backend",       "NAME",   "the one source of load to use: see below" },
@@ -205,6 +205,9 @@ apply(struct options *options, int code, const char *argument)
 {
 	struct style *style = &options->style;
 
+	style->names_colors |= code == 'w' || code == 'c' || code == COLOR;
+	style->names_separator |= code == SEPARATE;
+	style->names_percentage |= code == PERCENTAGE;
 	switch (code) {
 	/* clang-format off */
 	case 'f':    style->formats[MAIN_FORMAT] = argument; break;
@@ -310,8 +313,6 @@ default_limits(struct style *style)
 		if (!isnan(known_max(style->limits[i].warning,
 		                     style->limits[i].critical)))
 			return;
-	if (isnan(busy->critical) && !(busy->warning >= CRITICAL_PERCENT))
-		busy->critical = CRITICAL_PERCENT;
 	if (isnan(busy->warning))
 		busy->warning = WARNING_PERCENT;
 }
@@ -335,9 +336,12 @@ settle_output(struct options *options)
 	if (!style->bar)
 		find_bar(style, name);
 	usage_subject(NULL);
-	style->has_classes = style->bar && style->bar->flags & IS_BAR;
 	if (!style->output)
 		style->output = style->bar;
+	style->has_classes =
+		style->output && style->output->flags & (IS_BAR | HAS_CLASSES);
+	if (style->output && !style->formats[TOOLTIP_FORMAT])
+		style->formats[TOOLTIP_FORMAT] = style->output->tooltip;
 	if (style->output && style->output->samples)
 		options->count = style->output->samples;
 }

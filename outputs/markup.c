@@ -39,6 +39,30 @@ color_end(struct text *text, enum markup markup, const char *color)
 		text_put(text, markups[markup].end);
 }
 
+void
+color_resume(struct text *text, enum markup markup, const char *color,
+             size_t start)
+{
+	const char *end = markups[markup].end, *found;
+
+	while (*color && tag_sign(markup) &&
+	       (found = strstr(text->data + start, end))) {
+		char *rest = must(strdup(found + strlen(end)));
+
+		text_cut(text, text->length - strlen(rest));
+		color_start(text, markup, color);
+		start = text->length;
+		text_put(text, rest);
+		free(rest);
+	}
+}
+
+const char *
+newline(enum markup markup)
+{
+	return markup == BARE_PANGO ? "&#10;" : "\n";
+}
+
 static bool
 is_control(uint32_t code)
 {
@@ -185,7 +209,7 @@ pango_literal(const struct text *text, enum markup markup, const char *at)
 	if (*at == '"')
 		return ends_inside_tag(text) ? "'" : "&quot;";
 	if (*at == '\n')
-		return "&#10;";
+		return newline(markup);
 	return *at == '\t' ? "&#9;" : NULL;
 }
 

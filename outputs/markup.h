@@ -32,8 +32,14 @@ void escape_literal(struct text *text, enum markup markup, const char *literal);
  * tags from `start` on into text.
  */
 void escape_broken_tags(struct text *text, enum markup markup, size_t start);
+/* What ends a row, where the markup can have several. */
+const char *newline(enum markup markup);
 /* What starts a tag when a brace follows it; 0 if the markup has none. */
 char tag_sign(enum markup markup);
 /* These go around text. A colour is #rrggbb, #rrggbbaa, or "" for none. */
 void color_start(struct text *text, enum markup markup, const char *color);
 void color_end(struct text *text, enum markup markup, const char *color);
+/* Where tags do not nest, sets the colour again after each end from `start` on.
+ */
+void color_resume(struct text *text, enum markup markup, const char *color,
+                  size_t start);

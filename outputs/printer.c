@@ -7,10 +7,6 @@
 #include "scale.h"
 
 #define FAULT_BYTES 100 /* the most of an error that the line shows */
-/* The built-in tooltip shows all but these values, for lack of room. */
-#define TOOLTIP_WANTS                                                          \
-	(WANT_EVERYTHING & ~(WANT(VALUE_MEM_BUSY) | WANT(VALUE_FREQ_MAX) |     \
-	                     WANT(VALUE_MEM_FREQ) | WANT(VALUE_PSTATE)))
 
 struct printer {
 	const struct output *output;
@@ -44,7 +40,7 @@ find_wants(const struct printer *printer, bool toggled)
 {
 	const struct format *formats = printer->layout.formats;
 	const struct style *style = printer->layout.view.style;
-	uint64_t wants = (style->all ? WANT_NPUS : 0) |
+	uint64_t wants = printer->output->wants | (style->all ? WANT_NPUS : 0) |
 	                 (style->has_classes ? WANT_HEAT : 0);
 
 	/* The idle and asleep formats count, as any tick may need them. */
@@ -61,8 +57,6 @@ find_wants(const struct printer *printer, bool toggled)
 		return wants;
 	wants |=
 		value_wants(style->percentage) | scale_wants(style->percentage);
-	if (!formats[TOOLTIP_FORMAT].tokens)
-		return wants | TOOLTIP_WANTS;
 	return formats[TOOLTIP_FORMAT].count
 	               ? wants | formats[TOOLTIP_FORMAT].wants | WANT_NPUS
 	               : wants;
@@ -74,11 +68,11 @@ find_dialect(const struct output *bar, enum format_role role)
 	bool is_bar = bar->flags & IS_BAR;
 
 	if (role == TOOLTIP_FORMAT)
-		return (struct dialect){ PANGO, true, true, bar->put_table };
+		return (struct dialect){ bar->markup, true, true };
 	return (struct dialect){ bar->markup,
 		                 !is_bar || bar->markup == PANGO ||
 		                         bar->markup == BARE_PANGO,
-		                 !is_bar, NULL };
+		                 !is_bar };
 }
 
 static void
@@ -107,9 +101,9 @@ printer_create(const struct style *style)
 
 	parse_formats(&printer->layout, style);
 	for (size_t i = 0; i < LENGTH(printer->wants); i++)
-		printer->wants[i] = style->output->wants
-		                            ? style->output->wants
-		                            : find_wants(printer, i);
+		printer->wants[i] = style->output == style->bar
+		                            ? find_wants(printer, i)
+		                            : style->output->wants;
 	return printer;
 }
 
@@ -129,6 +123,8 @@ lay_out_fault(const struct style *style, const char *fault)
 	             false);
 	format_quote(&layout->formats[NARROW_FORMAT], "gpubar: error",
 	             style->bar->markup, false);
+	format_parse(&layout->formats[TOOLTIP_FORMAT], "{details}",
+	             (struct dialect){ PANGO, true, true });
 	layout->view.style = style;
 	view_update(&layout->view, snapshot, 0);
 	layout->view.lead->level = LEVEL_CRITICAL;
@@ -171,9 +167,11 @@ render_layout(struct printer *printer, const struct layout *layout)
 	text_cut(&printer->line, 0);
 	if (output->render)
 		output->render(printer->state, &printer->line, layout);
+	else if (output->flags & COLORS_IN_LINE ||
+	         layout->view.style->names_colors)
+		line_render(&printer->line, layout, COLORED);
 	else
-		line_render(&printer->line, layout,
-		            output->flags & COLORS_IN_LINE ? COLORED : 0);
+		line_render(&printer->line, layout, FILTER_COLORED);
 	text_put(&printer->line, "\n");
 }
 

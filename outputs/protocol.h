@@ -7,11 +7,6 @@
 #include "outputs/format/line.h"
 
 #define LONGEST_INPUT ((size_t)1 << 20)
-/* Every want of a value, except two maximums that only a gauge needs. */
-#define WANT_EVERYTHING                                                        \
-	((WANT(VALUE_COUNT) - 1 - WANT(VALUE_MEM_FREQ_MAX) -                   \
-	  WANT(VALUE_FAN_MAX)) |                                               \
-	 WANT_PROCESSES | WANT_HOLDERS | WANT_NAME | WANT_NPUS)
 
 enum output_flag {
 	IS_BAR = 1 << 0,        /* gets only changes; errors go in the line */
@@ -19,6 +14,7 @@ enum output_flag {
 	ENDS_WITH_INPUT = 1 << 2,
 	HAS_TOOLTIP = 1 << 3,
 	COLORS_IN_LINE = 1 << 4, /* colour tags in the line show the class */
+	HAS_CLASSES = 1 << 5,    /* though it is no bar */
 };
 
 /* What the input on stdin, such as a click, asks for. */
@@ -38,13 +34,12 @@ struct output {
 	size_t longest;   /* the bar's longest line, in bytes; 0 for any */
 	uint64_t draws_every_ns; /* the bar's own redraw period, if any */
 	uint64_t least_gap_ns; /* between two lines, unless --every is given */
-	uint64_t wants;        /* unless 0, these replace the formats' wants */
+	uint64_t wants;        /* besides those of the formats */
+	const char *tooltip;   /* the format to use if -t gives none; or NULL */
 	/* `render` adds an update, less its newline; `header` goes first. */
 	void (*render)(void *state, struct text *line,
 	               const struct layout *layout);
 	void (*header)(void *state, struct text *line);
-	/* Writes {engines} and {processes} in its tooltip. */
-	table_writer *put_table;
 	bool (*takes_input)(void);
 	/* Takes bytes from stdin. A length of 0 is the end of the input. */
 	struct response (*feed)(void *state, const char *bytes, size_t length);

@@ -77,7 +77,7 @@ scale_own_level(const struct style *style, const struct gpu *gpu,
 	limits = style->limits[value];
 	if (isnan(limits.warning))
 		limits.warning = usual.warning;
-	if (isnan(limits.critical) && usual.critical > limits.warning)
+	if (isnan(limits.critical) && usual.critical >= limits.warning)
 		limits.critical = usual.critical;
 	return scale_level(limits, number, before);
 }

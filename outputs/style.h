@@ -48,10 +48,12 @@ struct style {
 	struct limits limits[VALUE_COUNT]; /* they decide the line's class */
 	char colors[LEVEL_NONE + 1][COLOR_SIZE];
 	const char *separator;
-	enum value percentage; /* what waybar's percentage follows */
+	enum value percentage; /* what the key `percentage` follows */
 	int signal;            /* the first of --signal's three; 0 for none */
 	uint64_t interval_ns;
 	bool all, total, every;
-	bool has_classes;   /* the output shows classes, by name or colour */
-	bool names_devices; /* -d was given */
+	bool has_classes; /* the output shows classes, by name or colour */
+	/* Whether these were given: -d; -w, -c or --color; and their namesakes.
+	 */
+	bool names_devices, names_colors, names_separator, names_percentage;
 };

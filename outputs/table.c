@@ -8,7 +8,7 @@
 /* These outputs are a line of text, so they need no file of their own. */
 static const struct output
 	plain    = { "plain",    .markup = PLAIN },
-	pango    = { "pango",    .markup = PANGO },
+	pango    = { "pango",    .markup = PANGO,    HAS_CLASSES },
 	polybar  = { "polybar",  .markup = POLYBAR,  LINE_BAR },
 	lemonbar = { "lemonbar", .markup = LEMONBAR, LINE_BAR, .longest = 4000 },
 	tmux     = { "tmux",     .markup = TMUX,     LINE_BAR, .draws_every_ns = SECOND },

@@ -76,6 +76,15 @@ find_number(const struct gpu *gpu, enum value *value)
 	return gpu->value[*value];
 }
 
+double
+find_percentage(const struct shown *shown)
+{
+	enum value value = shown->style->percentage;
+	double number = find_number(shown->gpu, &value);
+
+	return scale_percent(shown->gpu, value, number);
+}
+
 static struct shown *
 stand_in(struct view *view)
 {
@@ -132,18 +141,19 @@ remember(struct shown *shown)
 	}
 }
 
-/* Heat near the hardware's limit is an alarm, unless -w or -c names it. */
+/* Heat near the hardware's limit is critical, unless -c or a higher -w says
+ * not. */
 static struct limits
 find_limits(const struct shown *shown, enum value value)
 {
 	struct limits limits = shown->style->limits[value];
 	const struct value_row *row = &values[value];
+	double usual = shown->gpu->value[row->top] + row->levels.critical;
 
 	if (shown->style->has_classes && row->type == DEGREES &&
-	    row->levels.critical < 0 && isnan(limits.warning) &&
-	    isnan(limits.critical) && !(shown->gpu->with_cpu & WANT(value)))
-		limits.critical =
-			shown->gpu->value[row->top] + row->levels.critical;
+	    row->levels.critical < 0 && isnan(limits.critical) &&
+	    !(limits.warning > usual) && !(shown->gpu->with_cpu & WANT(value)))
+		limits.critical = usual;
 	return limits;
 }
 

@@ -61,5 +61,7 @@ const char *next_holder(const struct gpu *gpu, size_t *at);
  * that has its unit: VALUE_FAN_PERCENT, say, for a fan that gives no rpm.
  */
 double find_number(const struct gpu *gpu, enum value *value);
+/* Where the value of --percentage lies in its range, or UNKNOWN. */
+double find_percentage(const struct shown *shown);
 /* What find_number gave `age` samples ago, or UNKNOWN. */
 double find_earlier(const struct shown *shown, enum value value, size_t age);

@@ -11,8 +11,7 @@ block_render(struct block *block, const struct layout *layout)
 	text_cut(&block->narrow, 0);
 	line_render(&block->narrow, layout, NARROW);
 	level = line_render(&block->full, layout, 0);
-	return line_colors_values(layout, layout->view.lead) ? LEVEL_NONE
-	                                                     : level;
+	return line_takes_color(layout) ? level : LEVEL_NONE;
 }
 
 struct json_object *

@@ -2,11 +2,10 @@
 #include <ctype.h>
 
 #include "outputs/encode.h"
+#include "outputs/format/details.h"
 #include "outputs/protocol.h"
-#include "outputs/scale.h"
-#include "tooltip.h"
 
-#define MAX_CLASSES 7
+#define MAX_CLASSES 8
 #define OLDEST_TOOLTIP_NS (10 * SECOND)
 
 /* All of an update but its text and its tooltip. */
@@ -48,7 +47,7 @@ can_wait(const struct state *state, const struct layout *layout)
 		if (view->devices[i]->gpu->value[VALUE_BUSY] >= QUIET_PERCENT)
 			return false;
 	return !state->is_due && state->wakes == hash_wakes(view) &&
-	       !layout->formats[TOOLTIP_FORMAT].tokens &&
+	       line_has_built_in_tooltip(layout) &&
 	       (double)(view->tick_ns - state->built_ns) +
 	                       view->snapshot->interval * SECOND <
 	               OLDEST_TOOLTIP_NS;
@@ -66,11 +65,25 @@ update_tooltip(struct state *state, const struct layout *layout)
 	state->wakes = hash_wakes(&layout->view);
 	state->built_ns = layout->view.tick_ns;
 	text_cut(&state->fresh, 0);
-	tooltip_render(&state->fresh, layout);
+	line_tooltip(&state->fresh, layout);
 	if (!text_update(&state->tooltip, &state->fresh))
 		return false;
 	state->changed_ns = layout->view.tick_ns;
 	return true;
+}
+
+/* Whether some card is awake that could be asleep if no program used it. */
+static bool
+has_awake_card(const struct view *view)
+{
+	for (size_t i = 0; i < view->count; i++) {
+		const struct gpu *gpu = view->devices[i]->gpu;
+
+		if (gpu->is.kind == KIND_DGPU && gpu->value[VALUE_AWAKE] >= 0 &&
+		    gpu->keeper < BY_DISPLAY)
+			return true;
+	}
+	return false;
 }
 
 static struct facts
@@ -78,8 +91,6 @@ find_facts(const struct layout *layout, enum level level)
 {
 	const struct shown *lead = layout->view.lead;
 	const struct gpu *gpu = lead->gpu;
-	enum value value = lead->style->percentage;
-	double number = find_number(gpu, &value);
 
 	return (struct facts){
 		{
@@ -87,11 +98,12 @@ find_facts(const struct layout *layout, enum level level)
 			gpu->is.serial ? kind_names[gpu->is.kind] : NULL,
 			gpu->partial ? "partial" : NULL,
 			gpu->doubt.why ? "estimated" : NULL,
-			line_colors_values(layout, lead) ? "colored" : NULL,
+			line_takes_color(layout) ? NULL : "colored",
 			gpu->is.vendor,
 			lead->is_pinned ? "pinned" : NULL,
+			has_awake_card(&layout->view) ? "dgpu-awake" : NULL,
 		},
-		(int)known_max(-1, scale_percent(gpu, value, number) + 0.5),
+		(int)known_max(-1, find_percentage(lead) + 0.5),
 		lead->serial,
 	};
 }
@@ -148,8 +160,9 @@ const struct output waybar_output = {
 	.markup = PANGO,
 	.flags = IS_BAR | HAS_TOOLTIP,
 	.size = sizeof(struct state),
+	.wants = WANT(VALUE_AWAKE),
+	.tooltip = "{details}",
 	/* Any tooltip opens after half a second, which each line restarts. */
 	.least_gap_ns = 750 * MS,
 	.render = render,
-	.put_table = tooltip_table,
 };

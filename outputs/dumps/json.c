@@ -81,6 +81,8 @@ add_device(struct json_object *list, const struct shown *shown)
 
 	encode_text(device, "id", gpu->is.id);
 	encode_string(device, "kind", kind_names[gpu->is.kind]);
+	encode_string(device, "label", gpu->is.label);
+	encode_string(device, "class", level_names[shown->level]);
 	encode_text(device, "driver", gpu->is.driver);
 	encode_string(device, "vendor", gpu->is.vendor);
 	encode_text(device, "name", gpu->is.name);
@@ -122,6 +124,8 @@ render(void *state, struct text *line, const struct layout *layout)
 	const struct view *view = &layout->view;
 	const struct snapshot *snapshot = view->snapshot;
 	struct json_object *root = encode_object(), *list;
+	struct text text = { 0 };
+	enum level level;
 
 	(void)state;
 	encode_number(root, "time", snapshot->time, 3);
@@ -132,11 +136,25 @@ render(void *state, struct text *line, const struct layout *layout)
 	for (size_t i = 0; i < view->count; i++)
 		add_device(list, view->devices[i]);
 	encode_text(root, "note", snapshot->note);
+
+	/* For a shell that shows JSON: what a bar would get, as plain text. */
+	level = line_render(&text, layout, 0);
+	encode_string(root, "text", text_string(&text));
+	encode_string(root, "class", level_names[level]);
+	text_cut(&text, 0);
+	line_tooltip(&text, layout);
+	if (layout->formats[TOOLTIP_FORMAT].tokens)
+		encode_string(root, "tooltip", text.data);
+	free(text.data);
+	if (view->style->names_percentage)
+		encode_number(root, "percentage", find_percentage(view->lead),
+		              0);
 	encode_finish(line, root);
 }
 
 const struct output json_output = {
 	.name = "json",
+	.flags = HAS_CLASSES | HAS_TOOLTIP,
 	.wants = WANT_EVERYTHING,
 	.render = render,
 };

@@ -67,10 +67,10 @@ put_device(struct text *text, const struct shown *shown)
 		put_row(text, "held by", show_holders(shown));
 	if (gpu->note[0])
 		put_row(text, "note", gpu->note);
-	if (gpu->doubt.why) {
+	if (gpu->doubt.why)
 		put_row(text, "estimate", gpu->doubt.why);
+	if (gpu->doubt.why && gpu->doubt.cure)
 		put_row(text, "exact", gpu->doubt.cure);
-	}
 	for (const struct verdict *each = gpu->verdicts;
 	     each < gpu->verdicts + MAX_VERDICTS; each++) {
 		if (each->source)

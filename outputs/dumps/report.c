@@ -64,6 +64,7 @@ render(void *opaque, struct text *line, const struct layout *layout)
 
 const struct output report_output = {
 	.name = "--report",
+	.flags = HAS_CLASSES,
 	.size = sizeof(struct state),
 	.samples = SAMPLES,
 	.wants = WANT_EVERYTHING | WANT_ADVICE | WANT_TRACE,

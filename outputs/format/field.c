@@ -289,7 +289,7 @@ refuse_name(const char *name, struct dialect dialect)
 
 	for (const struct value_row *row = values; row < values + ROW_COUNT;
 	     row++)
-		if (row->name && (row->type != TABLE || dialect.put_table))
+		if (row->name && (row->type != TABLE || dialect.takes_newlines))
 			APPEND(known, " {%s}", row->name);
 	return REFUSE("unknown placeholder {%.*s}; there are%s", QUOTED, name,
 	              known);
@@ -310,10 +310,9 @@ field_parse(struct field *field, char *text, struct dialect dialect)
 	if (field->value == ROW_COUNT)
 		return refuse_name(name, dialect);
 	type = values[field->value].type;
-	if (type == TABLE && !(field->put_table = dialect.put_table))
-		return REFUSE(
-			"{%s} is a table, so it fits only in waybar's tooltip (-t)",
-			name);
+	if (type == TABLE && !dialect.takes_newlines)
+		return REFUSE("{%s} has several lines, and this bar shows one",
+		              name);
 	if (modifiers && !parse_modifiers(field, modifiers))
 		return REFUSE(
 			"cannot use {%s:%.*s}; after the colon come a width up to %d, "

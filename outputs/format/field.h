@@ -19,14 +19,10 @@ struct unit {
 /* The unit that suits this number of the value. */
 struct unit find_unit(enum value value, double number);
 
-typedef void table_writer(struct text *text, const struct shown *shown,
-                          enum value table);
-
 /* What a format may hold, which depends on the output that it is for. */
 struct dialect {
 	enum markup markup;
 	bool takes_newlines, takes_raw_newlines; /* as \n, and as themselves */
-	table_writer *put_table; /* NULL where there is no room for one */
 };
 
 struct field {
@@ -39,7 +35,6 @@ struct field {
 	size_t size;       /* of the shape: its cells, or its texts */
 	const char *texts; /* of a ramp or steps, each after the other's NUL */
 	const char *otherwise; /* the text of or:TEXT, or NULL */
-	table_writer *put_table;
 };
 
 /* The length of the text up to one of `stops` that is not within braces. */

@@ -1,4 +1,5 @@
 #include "outputs/scale.h"
+#include "details.h"
 #include "format.h"
 #include "show.h"
 
@@ -36,7 +37,8 @@ note_field(struct format *format, const struct field *field)
 {
 	format->wants |= value_wants(field->value);
 	format->placeholders |= WANT(field->value);
-	format->has_color |= field->colored;
+	format->colored |= field->colored ? WANT(field->value) : 0;
+	format->has_rows |= values[field->value].type == TABLE;
 	if (field->colored || field->shape)
 		format->wants |= scale_wants(field->value);
 }
@@ -76,9 +78,11 @@ parse_token(struct format *format, const char **source, size_t *depth,
 	*source += length;
 	if (!token->text)
 		token->text = must(strndup(at + margin, length - 2 * margin));
+	if (token->kind == MARKUP && !parse_escapes(token->text, dialect))
+		return false;
+	format->has_rows |= token->kind == MARKUP && strchr(token->text, '\n');
 	if (token->kind != FIELD)
-		return token->kind != MARKUP ||
-		       parse_escapes(token->text, dialect);
+		return true;
 	if (!field_parse(&token->field, token->text, dialect))
 		return false;
 	note_field(format, &token->field);
@@ -151,6 +155,17 @@ format_finish(struct format *format)
 	free(format->tokens);
 }
 
+/* False if the field is unknown. */
+static bool
+render_field(struct text *text, const struct format *format, struct field field,
+             const struct shown *shown)
+{
+	field.colored &= format->colored != 0;
+	return (values[field.value].type == TABLE &&
+	        details_put(text, format->markup, field.value, shown)) ||
+	       show_field(text, format->markup, &field, shown);
+}
+
 void
 format_render(struct text *text, const struct format *format,
               const struct shown *shown)
@@ -174,8 +189,7 @@ format_render(struct text *text, const struct format *format,
 			text_put(text, token->text);
 			break;
 		case FIELD:
-			if (!show_field(text, format->markup, &token->field,
-			                shown) &&
+			if (!render_field(text, format, token->field, shown) &&
 			    !unknown)
 				unknown = depth;
 			break;

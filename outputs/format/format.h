@@ -10,7 +10,8 @@ struct format {
 	enum markup markup;
 	uint64_t wants;
 	uint64_t placeholders; /* a WANT bit for each one that it uses */
-	bool has_color;
+	uint64_t colored;      /* the same, for those with the color filter */
+	bool has_rows;         /* it may give several lines */
 };
 
 /* False after a usage error. */

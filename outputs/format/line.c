@@ -1,3 +1,4 @@
+#include "details.h"
 #include "line.h"
 
 static const struct format *
@@ -17,17 +18,46 @@ format_for(const struct layout *layout, const struct shown *shown)
 	return format;
 }
 
+bool
+line_colors_values(const struct layout *layout, const struct shown *shown)
+{
+	uint64_t colored = format_for(layout, shown)->colored;
+
+	/* The memory in use and the free memory take the colour of its share.
+	 */
+	if (colored & (WANT(VALUE_MEM) | WANT(VALUE_MEM_FREE)))
+		colored |= WANT(VALUE_MEM_PERCENT);
+	for (enum value each = VALUE_BUSY + 1; each < VALUE_COUNT; each++)
+		if (shown->reached[each] > LEVEL_NORMAL &&
+		    shown->level != LEVEL_ASLEEP && !(colored & WANT(each)))
+			return false;
+	return colored;
+}
+
 void
 line_segment(struct text *text, const struct layout *layout,
              const struct shown *shown)
 {
-	format_render(text, format_for(layout, shown), shown);
+	struct format format = *format_for(layout, shown);
+
+	/* A value's own colour might be lost on that of the whole line. */
+	if (format.colored && !line_colors_values(layout, shown))
+		format.colored = 0;
+	format_render(text, &format, shown);
 }
 
 bool
-line_colors_values(const struct layout *layout, const struct shown *shown)
+line_takes_color(const struct layout *layout)
 {
-	return format_for(layout, shown)->has_color;
+	const struct view *view = &layout->view;
+	bool takes_color = !line_colors_values(layout, view->lead);
+
+	/* With -a, an alarm may be on another device than the one that leads.
+	 */
+	for (size_t i = 0; i < view->segment_count; i++)
+		takes_color |= view->segments[i]->alarm > LEVEL_NORMAL &&
+		               !line_colors_values(layout, view->segments[i]);
+	return takes_color;
 }
 
 const char *
@@ -38,22 +68,43 @@ line_color(const struct layout *layout, const struct shown *shown)
 	               : layout->view.style->colors[shown->level];
 }
 
+/* Unless --separator is given, a device of several rows begins a new one. */
+static void
+separate(struct text *text, const struct layout *layout,
+         const struct shown *shown, const struct format *last)
+{
+	const struct format *next = format_for(layout, shown);
+	bool has_details =
+		(last->placeholders | next->placeholders) & WANT(SHOW_DETAILS);
+
+	if ((last->has_rows || next->has_rows) &&
+	    !layout->view.style->names_separator)
+		text_repeat(text, newline(next->markup), has_details ? 2 : 1);
+	else
+		format_render(text, &layout->separator, shown);
+}
+
 enum level
 line_render(struct text *text, const struct layout *layout, unsigned flags)
 {
 	const struct view *view = &layout->view;
 	enum markup markup = layout->formats[MAIN_FORMAT].markup;
 	enum level gravest = view->lead->level;
-	size_t start = text->length;
+	const struct format *last =
+		NULL; /* of the last segment that was not empty */
 
 	for (size_t i = 0; i < view->segment_count; i++) {
 		const struct shown *shown = view->segments[i];
+		const struct format *format = format_for(layout, shown);
 		const char *color =
-			flags & COLORED ? line_color(layout, shown) : "";
+			flags & COLORED || (flags & FILTER_COLORED &&
+		                            format->colored)
+				? line_color(layout, shown)
+				: "";
 		size_t before = text->length, content;
 
-		if (before > start)
-			format_render(text, &layout->separator, shown);
+		if (last)
+			separate(text, layout, shown, last);
 		color_start(text, markup, color);
 		content = text->length;
 		line_segment(text, layout, shown);
@@ -66,9 +117,46 @@ line_render(struct text *text, const struct layout *layout, unsigned flags)
 			format_render(text, &layout->formats[NARROW_FORMAT],
 			              shown);
 		}
+		color_resume(text, markup, color, content);
 		color_end(text, markup, color);
-		if (before == start || shown->level > gravest)
+		if (!last || shown->level > gravest)
 			gravest = shown->level;
+		last = format;
 	}
 	return gravest;
+}
+
+bool
+line_has_built_in_tooltip(const struct layout *layout)
+{
+	const struct format *format = &layout->formats[TOOLTIP_FORMAT];
+
+	return format->count == 1 && format->placeholders == WANT(SHOW_DETAILS);
+}
+
+void
+line_tooltip(struct text *text, const struct layout *layout)
+{
+	const struct format *format = &layout->formats[TOOLTIP_FORMAT];
+	const struct view *view = &layout->view;
+	bool is_plain = format->markup == PLAIN;
+
+	if (line_has_built_in_tooltip(layout)) {
+		details_put_all(text, format->markup, view);
+		return;
+	}
+	for (size_t i = 0; i < view->count; i++) {
+		size_t before = text->length;
+
+		text_put(text, before ? "\n" : "");
+		format_render(text, format, view->devices[i]);
+		if (text->length == before + (before > 0))
+			text_cut(text, before);
+	}
+	if (!format->count || !view->snapshot->note[0])
+		return;
+	text_printf(text, "%s%s", text->length ? "\n" : "",
+	            is_plain ? "" : "<i>");
+	escape_text(text, format->markup, view->snapshot->note);
+	text_put(text, is_plain ? "" : "</i>");
 }

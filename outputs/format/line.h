@@ -9,16 +9,29 @@ struct layout {
 	struct format separator;
 };
 
-/* NARROW uses SHORT_FORMAT; COLORED puts each segment in its class's colour. */
-enum line_flag { NARROW = 1 << 0, COLORED = 1 << 1 };
+enum line_flag {
+	NARROW = 1 << 0,  /* it uses SHORT_FORMAT */
+	COLORED = 1 << 1, /* each segment is in its class's colour */
+	FILTER_COLORED =
+		1 << 2, /* only one whose format has the color filter is */
+};
 
 /* The device's part of the line; it may be empty. */
 void line_segment(struct text *text, const struct layout *layout,
                   const struct shown *shown);
-/* Whether a segment colours its values, and so takes no colour as a whole. */
+/*
+ * Whether a segment colours its values, and so takes no colour as a whole. It
+ * does not while there is an alarm on a value that its format does not colour.
+ */
 bool line_colors_values(const struct layout *layout, const struct shown *shown);
+/* Whether a bar that colours the whole line at once is to do so. */
+bool line_takes_color(const struct layout *layout);
 /* The colour of a segment as a whole; "" for none. */
 const char *line_color(const struct layout *layout, const struct shown *shown);
 /* Returns the line's gravest class. */
 enum level line_render(struct text *text, const struct layout *layout,
                        unsigned flags);
+/* Whether the tooltip's format is just {details}. */
+bool line_has_built_in_tooltip(const struct layout *layout);
+/* Adds the tooltip's format for each device, to an empty text. */
+void line_tooltip(struct text *text, const struct layout *layout);

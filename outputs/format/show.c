@@ -192,17 +192,12 @@ show_field(struct text *text, enum markup markup, const struct field *field,
 	enum type type = values[field->value].type;
 	struct text *scratch = shown->scratch;
 	const char *literal = NULL, *color;
-	size_t before = text->length;
 
 	text_cut(scratch, 0);
-	if (type == TABLE)
-		field->put_table(text, shown, field->value);
-	else if (type == STRING)
+	if (type == STRING)
 		put_string(scratch, field->value, shown);
-	else
+	else if (type != TABLE)
 		literal = put_value(scratch, field, shown);
-	if (text->length > before)
-		return true;
 	if (!literal && !scratch->length) {
 		if (field->otherwise)
 			put_literal(text, markup, field->otherwise,

@@ -3,7 +3,7 @@
 
 #include "field.h"
 
-/* Adds the field. False if it is unknown. */
+/* Adds the field; for a table, only its or:TEXT. False if it is unknown. */
 bool show_field(struct text *text, enum markup markup,
                 const struct field *field, const struct shown *shown);
 /* Adds a graph of the last `width` samples of a number. */

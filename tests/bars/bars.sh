@@ -54,7 +54,7 @@ hover() {
 
 test_waybar() {
 	start_waybar
-	warns_of_heat waybar '#F1C40F' '#EB4D4B'
+	warns_of_heat waybar '#F1C40F'
 	toggles click 50
 	steps 50
 
@@ -68,6 +68,36 @@ test_waybar() {
 	leaves_none_behind kill_bar waybar USR2
 	shows 42%
 	leaves_none_behind kill_bar waybar
+}
+
+test_waybar_is_red_for_heat_and_not_for_load() {
+	start_waybar
+	area=300x34+0+0
+	alarms waybar '#5B2C8F' '#5B2C8F #EB4D4B'
+}
+
+test_waybar_marks_an_awake_card_and_names_the_culprit_first() {
+	# shellcheck source=tests/machine.sh
+	. "$top/tests/machine.sh"
+	machine=$scratch/laptop node=/dev/dri/renderD128
+	card=$machine/sys/devices/pci/0000:03:00.0
+	put "$card" mem_info_vram_used=$((30 << 20))
+	put "$card/hwmon/hwmon0" power1_average=14000000 temp1_input=41000 temp2_input=43000 freq1_input=500000000 fan1_input=0
+	process 700 sway && holds 700 5 && fdinfo 700 5 8 'engine-gfx:5 ns'
+	echo firefox >laptop/proc/812/comm
+	start_waybar '' '* { font-size: 14px; text-shadow: none; } tooltip label { padding: 4px; } tooltip { background: #1e1e2e; }'
+	area=420x34+0+0
+	shows '42% +51'
+	is '' "$(colors)"
+	process 903 discord && holds 903 5 && fdinfo 903 5 9 'engine-gfx:5 ns' && opened
+	put "$card" power/runtime_status=active
+	eventually has_colors '#5B2C8F'
+	shows '42% +51'
+	is '#5B2C8F' "$(colors)"
+	area=420x560+0+0
+	hover
+	shows 'Held open by discord .903., sway'
+	keep gallery-stripe
 }
 
 # The width of what has the tile's colour, in pixels.
@@ -343,10 +373,15 @@ test_i3status_merged() {
 
 test_i3blocks() {
 	start_i3 "status_command exec i3blocks -c $top/contrib/i3blocks.conf"
-	warns_of_heat i3blocks '#C77700' '#E5484D'
+	warns_of_heat i3blocks '#C77700'
 	# Debian's 1.4 gives a persistent block no clicks.
 	toggles signal_gpubar
 	leaves_none_behind kill_bar i3blocks
+}
+
+test_i3blocks_is_red_for_heat_and_not_for_load() {
+	start_i3 "status_command exec i3blocks -c $top/contrib/i3blocks.conf"
+	alarms i3blocks '' '#E5484D'
 }
 
 # The block is that of 0.2.0, which warns of the load.
@@ -390,20 +425,24 @@ test_i3status_rust() {
 	keep i3status-rust
 	toggles click 900
 	steps 900
-	echo 97000 >laptop/sys/class/hwmon/hwmon0/temp1_input
-	eventually has_colors '#DC322F'
-	is '#DC322F' "$(colors)"
+	alarms i3status-rust '' '#DC322F'
 	leaves_none_behind kill_bar i3status-rs
 }
 
 test_polybar() {
 	start_polybar "$(cat "$top/contrib/polybar.ini")"
-	warns_of_heat polybar '#C77700' '#E5484D'
+	warns_of_heat polybar '#C77700'
 	toggles click 50
 	steps 50
 	leaves_none_behind kill_bar polybar USR1
 	shows 'GPU +42%'
 	leaves_none_behind kill_bar polybar
+}
+
+test_polybar_is_red_for_heat_and_not_for_load() {
+	start_polybar "$(cat "$top/contrib/polybar.ini")"
+	area=300x34+0+0
+	alarms polybar '' '#E5484D'
 }
 
 test_lemonbar() {
@@ -414,12 +453,12 @@ test_lemonbar() {
 	leaves_none_behind kill -KILL "$(pgrep -P $script -x lemonbar)"
 }
 
-# start_tmux COLUMNS SNIPPET
+# start_tmux COLUMNS SNIPPET [ROWS]
 start_tmux() {
 	{ printf 'set -g %s\n' 'mouse on' 'status-position top' 'status-left ""' 'window-status-current-format ""' \
 		'status-style bg=black' 'terminal-features *:RGB' 'destroy-unattached on' &&
 		printf '%s\n' "$2"; } >tmux.conf
-	spawn xterm -fa "${font% *}" -fs 15 -bg black -fg white -geometry "$1x3+0+0" \
+	spawn xterm -fa "${font% *}" -fs "${font##* }" -bg black -fg white -geometry "$1x${3:-3}+0+0" \
 		-e tmux -u -S "$scratch/tmux" -f tmux.conf new cat
 }
 
@@ -436,7 +475,22 @@ test_tmux() {
 	follows_the_load tmux
 	toggles click 440
 	steps 440
+	alarms tmux '#C77700' '#E5484D'
 	leaves_none_behind tmux -S "$scratch/tmux" kill-server
+}
+
+test_tmux_has_a_popup_with_every_device() {
+	: >laptop/models
+	eventually test -e laptop/proc/1500/fdinfo/5
+	font='DejaVu Sans Mono 10'
+	start_tmux 60 "$(cat "$top/contrib/tmux.conf")" 44
+	area=540x28+0+0
+	shows '92%'
+	xdotool mousemove 200 300 key ctrl+b g
+	area=540x768+0+0
+	shows '<b>&%.F#.*Power.*281.*ama-server +92% +21.6.*comfyui +0% +14.0'
+	keep tmux-popup
+	tmux -S "$scratch/tmux" kill-server
 }
 
 test_xmobar() {
@@ -500,7 +554,7 @@ test_tint2() {
 	spawn i3 -c i3.conf
 	area=1024x34+0+0
 	spawn tint2 -c tint2rc
-	follows_the_load tint2
+	follows_the_load tint2 '#E5484D'
 	toggles click 50
 	steps 50
 	leaves_none_behind kill_bar tint2
@@ -523,7 +577,7 @@ test_genmon() {
 		</property></property></channel>
 	END
 	spawn dbus-run-session xfce4-panel --disable-wm-check --sm-client-disable
-	follows_the_load genmon
+	follows_the_load genmon '#E5484D'
 	shows '42% <b>&'
 }
 
@@ -544,5 +598,18 @@ test_quickshell() {
 	follows_the_load quickshell
 	toggles click 50
 	steps 50
+
+	echo '<b>x&y' >laptop/proc/812/comm
+	area=480x320+0+0
+	hover
+	shows '42%.*<b>x&y +42%.*mpv +12%.*asleep'
+	keep gallery-quickshell
+	xdotool mousemove 500 700
+
+	area=960x40+0+0
+	kill "$(tail -n 1 pids)"
+	echo 60 >laptop/load
+	shows 'GPU +60%'
+	alarms quickshell '#C77700' '#E5484D'
 	leaves_none_behind kill_bar quickshell
 }

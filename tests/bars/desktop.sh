@@ -81,11 +81,12 @@ shows() {
 
 # The colours of the last look that a class, or the awkward name, could bring.
 colors() {
-	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000|F1C40F|EB4D4B|DC322F)' | sort -u | xargs
+	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000|F1C40F|EB4D4B|DC322F|5B2C8F)' | sort -u | xargs
 }
 
+# follows_the_load NAME [COLOUR_AT_95]: only the color filter turns red for load
 follows_the_load() {
-	for step in 42: '75:#C77700' '95:#E5484D' 42:; do
+	for step in 42: '75:#C77700' "95:${2:-#C77700}" 42:; do
 		echo "${step%:*}" >laptop/load
 		shows "GPU +${step%:*}%"
 		is "${step#*:}" "$(colors)"
@@ -93,9 +94,9 @@ follows_the_load() {
 	done
 }
 
-# warns_of_heat NAME AMBER RED: and of no load
+# warns_of_heat NAME AMBER: and of no load
 warns_of_heat() {
-	for step in 42:51: 95:51: "95:88:$2" "42:97:$3" 42:51:; do
+	for step in 42:51: 95:51: "95:88:$2" 42:51:; do
 		echo "${step%%:*}" >laptop/load
 		celsius=${step#*:}
 		echo "${celsius%:*}000" >laptop/sys/class/hwmon/hwmon0/temp1_input
@@ -104,6 +105,18 @@ warns_of_heat() {
 		is "${step##*:}" "$(colors)"
 		[ "$step" != 95:51: ] || keep "$1"
 	done
+}
+
+# alarms NAME BUSY RED: the colours of a game, and of its hot spot at the limit
+alarms() {
+	echo 99 >laptop/game
+	shows 'dGPU +99%|99% +67'
+	is "$2" "$(colors)"
+	keep "$1-busy"
+	echo 110000 >laptop/sys/devices/pci/0000:03:00.0/hwmon/hwmon0/temp2_input
+	eventually has_colors "$3"
+	is "$3" "$(colors)"
+	keep "$1-hot"
 }
 
 has_colors() {

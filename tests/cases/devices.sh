@@ -39,7 +39,7 @@ test_card0_is_not_assumed_and_a_connector_is_no_device() {
 test_with_no_gpu_it_says_so_once_and_keeps_running() {
 	is 'GPU n/a|gpubar: no GPU found|GPU n/a|GPU n/a' "$(gpubar -n 3 2>&1 | flat)"
 	is 'gpubar: no GPU found|exit 1' "$(gpubar -l 2>&1 | flat)"
-	has '"busy":null,"device":null,"devices":[],"note":"no GPU found"}|exit 1' "$(gpubar -1 -o json 2>/dev/null | flat)"
+	has '"busy":null,"device":null,"devices":[],"note":"no GPU found","text":"GPU n/a","class":"unknown"}|exit 1' "$(gpubar -1 -o json 2>/dev/null | flat)"
 	is '{"text":"GPU n/a","alt":"unknown","tooltip":"<tt><b>gpubar</b>\n<span alpha='"'62%'"'>no GPU found</span></tt>","class":["unknown"]}' \
 		"$(gpubar -1 -o waybar 2>&1)"
 }

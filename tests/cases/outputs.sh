@@ -8,38 +8,38 @@ classes() {
 test_each_bar_gets_its_own_protocol() {
 	steady 95
 	is 'GPU 95%' "$(gpubar -1)"
-	is '{"text":"GPU 95%","alt":"critical","tooltip":"i915","class":["critical","igpu","intel"],"percentage":95}' \
+	is '{"text":"GPU 95%","alt":"warning","tooltip":"i915","class":["warning","igpu","intel"],"percentage":95}' \
 		"$(gpubar -1 -o waybar -t '{driver}')"
-	block='"full_text":"GPU 95%","short_text":"95%","color":"#e5484d","markup":"pango"'
+	block='"full_text":"GPU 95%","short_text":"95%","color":"#c77700","markup":"pango"'
 	is "{\"version\":1,\"click_events\":true,\"stop_signal\":20}|[|[{$block,\"name\":\"gpubar\",\"min_width\":\"GPU ~100%\",\"align\":\"center\"}]," \
 		"$(gpubar -1 -o i3bar | flat)"
 	is "{$block}" "$(gpubar -1 -o i3blocks)"
-	is '{"icon":"gpu","text":"95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs -f '{busy}')"
-	is '{"icon":"","text":"GPU 95%","short_text":"95%","state":"Critical"}' "$(gpubar -1 -o i3status-rs)"
-	is '%{F#e5484d}GPU 95%%{F-}' "$(gpubar -1 -o polybar)"
-	is '%{F#e5484d}GPU 95%%%{F-}' "$(gpubar -1 -o lemonbar)"
-	is '#[fg=#e5484d]GPU 95%#[default]' "$(gpubar -1 -o tmux)"
+	is '{"icon":"gpu","text":"95%","short_text":"95%","state":"Warning"}' "$(gpubar -1 -o i3status-rs -f '{busy}')"
+	is '{"icon":"","text":"GPU 95%","short_text":"95%","state":"Warning"}' "$(gpubar -1 -o i3status-rs)"
+	is '%{F#c77700}GPU 95%%{F-}' "$(gpubar -1 -o polybar)"
+	is '%{F#c77700}GPU 95%%%{F-}' "$(gpubar -1 -o lemonbar)"
+	is '#[fg=#c77700]GPU 95%#[default]' "$(gpubar -1 -o tmux)"
 	is "GPU 95%|a &amp; <b>95%</b>" "$({ gpubar -1 -o pango && gpubar -1 -o pango -f 'a & <b>{busy}</b>'; } | flat)"
-	is '<fc=#e5484d>GPU 95%</fc>' "$(gpubar -1 -o xmobar)"
-	is 'text|string|95% n/a 512MiB/class|string|critical/estimated|bool|false/pid|int|N/busy|range:0-100|95/mem|int|512/temp|int|0//' \
+	is '<fc=#c77700>GPU 95%</fc>' "$(gpubar -1 -o xmobar)"
+	is 'text|string|95% n/a 512MiB/class|string|warning/estimated|bool|false/pid|int|N/busy|range:0-100|95/mem|int|512/temp|int|0//' \
 		"$(gpubar -1 -o yambar -f '{busy} {temp} {mem}' | sed 's/^\(pid|int|\)[0-9][0-9]*$/\1N/' | tr '\n' /)"
 }
 
 test_json_has_every_key() {
 	steady 40
-	is '{"interval":0.25,"busy":40,"device":"0000:00:02.0","devices":[{"id":"0000:00:02.0","kind":"igpu","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"memory_busy":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"awake_s":null,"power_includes_cpu":false,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"holders":null,"note":null}],"note":null}' \
+	is '{"interval":0.25,"busy":40,"device":"0000:00:02.0","devices":[{"id":"0000:00:02.0","kind":"igpu","label":"GPU","class":"normal","driver":"i915","vendor":"Intel","nodes":["card0","renderD128"],"state":"active","source":"fdinfo","scope":"all","busy":40,"busy_at_most":null,"estimated":false,"estimate_reason":null,"engines":[{"name":"render","class":"render","direction":null,"busy":40}],"memory_used_bytes":536870912,"memory_total_bytes":null,"memory_free_bytes":null,"memory_busy":null,"frequency_mhz":null,"frequency_max_mhz":null,"memory_frequency_mhz":null,"temperature_c":null,"temperature_limit_c":null,"temperature_junction_c":null,"temperature_memory_c":null,"power_w":null,"power_limit_w":null,"fan_rpm":null,"fan_percent":null,"awake_s":null,"power_includes_cpu":false,"throttle":null,"performance_state":null,"processes":[{"pid":100,"name":"game","busy":40,"memory_bytes":536870912,"memory_allocated_bytes":null,"memory_shared_bytes":null,"memory_active_bytes":null}],"holders":null,"note":null}],"note":null,"text":"GPU 40%","class":"normal"}' \
 		"$(gpubar -1 -o json | jq -c 'select(.time > 1e9 and .devices[0].name) | del(.time, .devices[0].name) | walk(if type == "number" then . + 0 else . end)')"
 }
 
 test_i3status_rust_gets_only_states_that_it_knows() {
 	steady 0 30 75 95
-	is 'Idle Idle Warning Critical' "$(gpubar -n 4 -o i3status-rs | jq -r .state | xargs)"
+	is 'Idle Idle Warning Critical' "$(gpubar -n 4 -o i3status-rs -c 90 | jq -r .state | xargs)"
 	is '{"icon":"","text":"GPU n/a","short_text":"n/a","state":"Idle"}' "$(gpubar -1 -o i3status-rs -d none)"
 }
 
 test_classes_do_not_flicker_at_a_threshold() {
 	steady 0 69 70 69 71 66 90 89 86 1
-	is 'idle normal warning warning warning normal critical critical warning normal' "$(classes -n 10)"
+	is 'idle normal warning warning warning normal critical critical warning normal' "$(classes -n 10 -c 90)"
 }
 
 test_load_counts_only_where_named_once_another_value_is() {
@@ -134,7 +134,7 @@ test_a_line_that_colours_its_values_has_no_colour_as_a_whole() {
 	is '%{F#e5484d}95%%{F-} %{F#c77700}62°C%{F-}' "$(gpubar "$@" -o polybar -w temp=60)"
 	is null "$(gpubar "$@" -o i3blocks | jq .color)"
 	is '"Idle"' "$(gpubar "$@" -o i3status-rs | jq .state)"
-	is 'critical dgpu colored intel' "$(gpubar "$@" -o waybar | jq -r '.class[]' | xargs)"
+	is 'warning dgpu colored intel' "$(gpubar "$@" -o waybar | jq -r '.class[]' | xargs)"
 	put "$dev" hwmon/hwmon0/temp1_crit=65000
 	is '%{F#e5484d}95%%{F-} %{F#e5484d}62°C%{F-}' "$(gpubar "$@" -o polybar)"
 }
@@ -150,11 +150,6 @@ test_waybars_percentage_follows_any_value() {
 test_a_low_limit_is_left_again() {
 	steady 0 30 0 0
 	is 'idle warning idle idle' "$(classes -n 4 -w 2)"
-}
-
-test_a_high_warning_puts_the_default_critical_aside() {
-	steady 92 96
-	is 'normal warning' "$(classes -n 2 -w 95)"
 }
 
 # wheel TURN... -- OPTION...: a turn every two seconds; 5 is down and 4 is up

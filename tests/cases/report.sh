@@ -220,6 +220,20 @@ test_a_hostile_report_is_refused_and_changes_nothing_outside_its_folder() {
 	is '' "$(ls "$scratch/tmp")"
 }
 
+test_a_key_that_is_newer_than_the_report_is_told_by_its_path() {
+	steady 95
+	gpubar --report -f other -c 50 >"$scratch/report"
+	has '"text":"other","class":"critical"' "$(cat "$scratch/report")"
+	replay "$scratch/report" >/dev/null
+	is 0 $?
+	# As if only processes and engines had a busy, in an older release.
+	sed -i 's/"all","busy":95.0/"all"/' "$scratch/report"
+	replay "$scratch/report" >/dev/null
+	is 0 $?
+	sed -i 's/"class":"render"/"class":"video"/' "$scratch/report"
+	has '"class": "video"' "$(replay "$scratch/report" 2>&1)"
+}
+
 test_each_stored_report_replays_to_its_figures() {
 	for report in "$tests"/reports/*.txt; do
 		is '' "$({ replay "$report" >/dev/null; } 2>&1 || echo "$report differs")"

@@ -39,7 +39,7 @@ test_bad_usage_is_one_line_that_names_the_cause() {
 	refused 'cannot go with -n, -l' --poll -n 2
 	refused 'give only one' -a --total
 	refused '--separator: this bar shows one line' -1 -o polybar --separator '\n'
-	refused 'only in waybar' -f '{processes}'
+	refused 'has several lines' -1 -o polybar -f '{processes}'
 	refused "'hot' is not one of" --color hot=#f00
 	refused 'is not CLASS=#rrggbb' --color '#f00'
 	refused '--format: unknown placeholder {load}; there are {busy}' -f '{load}'

@@ -137,7 +137,8 @@ test_heat_near_the_hardwares_limit_is_critical_unless_it_is_named() {
 	is 'idle|critical|idle' "$(class -n 4 --every)"
 	at() { put "$dev/hwmon/hwmon0" temp2_input=110000; }
 	is 'critical critical' "$(class -1) $(class -1 -c temp=95)"
-	is 'warning idle' "$(class -1 -w temp_junction=90) $(class -1 -c temp_junction=120)"
+	is 'critical critical' "$(class -1 -w temp_junction=100) $(class -1 -w temp_junction=105)"
+	is 'warning idle' "$(class -1 -w temp_junction=106) $(class -1 -c temp_junction=120)"
 	is '%{F#e5484d}GPU 0%%{F-}' "$(gpubar -1 -o polybar)"
 	: >"$machine/reads"
 	gpubar -1 >/dev/null

@@ -28,14 +28,56 @@ test_the_opener_is_named_after_it_has_gone_until_the_card_sleeps() {
 	has 'Power 14 W|Awake for 4s|Last opened by discord (903), which has gone' "$(tooltip -n 7 -w power=1 -f '{awake}')"
 }
 
-test_the_opener_is_told_from_a_compositor_that_always_holds_the_card() {
+test_the_opener_comes_before_a_compositor_that_always_holds_the_card() {
 	hybrid suspended
 	process 100 sway
 	holds 100 5
 	fdinfo 100 5 1 "engine-gfx:5 ns"
 	at() { visit "$1"; }
-	is 'sway|sway, discord|sway' "$(gpubar -n 7 -d dgpu -f '{holders}' | uniq | flat)"
-	has 'Last opened by discord (903)|Held open by sway (100), discord (903)' "$(tooltip -n 4 -d dgpu -f '{awake}')"
+	is 'sway|discord, sway|sway' "$(gpubar -n 7 -d dgpu -f '{holders}' | uniq | flat)"
+	has 'Last opened by discord (903)|Held open by discord (903), sway (100)' "$(tooltip -n 4 -d dgpu -f '{awake}')"
+}
+
+test_a_program_comes_first_only_until_the_card_has_slept() {
+	hybrid suspended
+	process 100 sway && holds 100 5
+	at() {
+		[ "$1" = 5250 ] || visit "$1"
+		[ "$1" != 10250 ] || { process 950 steam && holds 950 5 && opened; }
+	}
+	is '["sway"]|["discord","sway"]|["sway","discord"]|["steam","sway","discord"]' \
+		"$(json .holders -n 13 -d dgpu | tr '|' '\n' | uniq | flat)"
+}
+
+# awake_class OPTION...: on each line, whether waybar gets the class
+awake_class() {
+	gpubar -o waybar --every "$@" | jq '.class | index("dgpu-awake") != null' | in_runs cat
+}
+
+test_the_tile_says_that_the_card_is_awake_though_it_shows_the_other_gpu() {
+	hybrid suspended
+	at() { visit "$1"; }
+	is '2 false|6 true|2 false|1 true' "$(awake_class -n 11)"
+	is '2 false|6 true|2 false|1 true' "$(awake_class -n 11 -t '' --total)"
+	is '11 false' "$(awake_class -n 11 -d igpu)"
+	# The card rests by then, and that is not to be cured by keeping it up.
+	at() { [ "$1" != 0 ] || { may_suspend active 5000 && rm -rf "$machine/proc/1" && process 100 sway; }; }
+	has 'An estimate: the device was not read' "$(tooltip -n 5 -d dgpu)"
+	is 0 "$(tooltip -n 5 -d dgpu | grep -c 'exact figure')"
+}
+
+test_a_card_that_cannot_sleep_is_not_marked_as_awake() {
+	hybrid active
+	is '1 true' "$(awake_class -1)"
+	put "$dev/drm/card1/card1-HDMI-A-1" status=connected
+	is '1 false' "$(awake_class -1)"
+	put "$dev" drm/card1/card1-HDMI-A-1/status=disconnected power/control=on
+	is '1 false' "$(awake_class -1)"
+	nvidia 0
+	may_suspend active
+	is '1 true' "$(awake_class -1 -t '')"
+	put "$machine/proc/driver/nvidia/gpus/0000:01:00.0" power='Runtime D3 status: Disabled by default'
+	is '1 false' "$(awake_class -1 -t '')"
 }
 
 test_the_time_counts_from_the_start_in_the_largest_unit() {

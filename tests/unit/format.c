@@ -143,7 +143,6 @@ malformed_formats_are_refused(void)
 		                             "{busy|color:red}",
 		                             "{busy|bar|graph}",
 		                             "{bar|graph}",
-		                             "{engines}",
 		                             "\\u0000",
 		                             "\\u001b",
 		                             "\\ud83d",

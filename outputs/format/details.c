@@ -1,15 +1,18 @@
-/* The built-in tooltip: a grid of text, with the same rows for each device. */
+/*
+ * There is one layout, with the same rows for each device, less those that its
+ * driver lacks. Plain text is the same as Pango without the tags.
+ */
 #include <ctype.h>
 
-#include "outputs/format/show.h"
 #include "outputs/scale.h"
 #include "outputs/total.h"
-#include "tooltip.h"
+#include "details.h"
+#include "show.h"
 
 #define DIM "<span alpha='62%'>"
 #define FAINT "<span alpha='18%'>"
 #define END "</span>"
-#define NEW_SECTION "\n<span size='4096'> " END "\n"
+#define GAP_ROW "<span size='4096'> " END /* between two sections */
 
 #define COLUMNS 45
 #define LABEL_COLUMNS 9
@@ -24,26 +27,52 @@
 
 struct page {
 	struct text *text;
+	enum markup markup;
 	const struct shown *shown;
-	const char *row_start; /* what goes before the next row */
+	bool has_rows, starts_section;
 };
 
 static void
-start_row(struct page *page, const char *markup)
+put_tags(struct page *page, const char *tags)
 {
-	text_put(page->text, page->row_start);
-	text_put(page->text, markup);
-	page->row_start = "\n";
+	if (page->markup != PLAIN)
+		text_put(page->text, tags);
+}
+
+/* In plain text, cuts the blanks off the end of the last row. */
+static void
+end_row(struct page *page)
+{
+	struct text *text = page->text;
+
+	while (page->markup == PLAIN && page->has_rows &&
+	       text->data[text->length - 1] == ' ')
+		text_cut(text, text->length - 1);
+}
+
+static void
+start_row(struct page *page, const char *tags)
+{
+	end_row(page);
+	if (page->has_rows)
+		text_put(page->text, newline(page->markup));
+	if (page->starts_section) {
+		put_tags(page, GAP_ROW);
+		put_tags(page, newline(page->markup));
+	}
+	put_tags(page, tags);
+	page->has_rows = true;
+	page->starts_section = false;
 }
 
 /* Adds words, after the tag `start` and before END. Width is as in printf. */
 static void
 put_cell(struct page *page, const char *start, const char *words, int width)
 {
-	text_put(page->text, start);
-	escape_value(page->text, PANGO, words, width,
+	put_tags(page, start);
+	escape_value(page->text, page->markup, words, width,
 	             width < 0 ? (size_t)-width - 1 : SIZE_MAX);
-	text_put(page->text, *start ? END : "");
+	put_tags(page, *start ? END : "");
 }
 
 /* Adds a figure in its value's colour, aligned right if there is room. */
@@ -55,9 +84,9 @@ put_colored(struct page *page, enum value value, const char *figure, int width)
 
 	text_repeat(page->text, " ",
 	            (size_t)known_max(0, width - (double)utf8_columns(figure)));
-	color_start(page->text, PANGO, color);
+	color_start(page->text, page->markup, color);
 	text_put(page->text, figure);
-	color_end(page->text, PANGO, color);
+	color_end(page->text, page->markup, color);
 }
 
 /* Prints the number and its unit into `figure`. Returns "" if it is unknown. */
@@ -83,16 +112,20 @@ start_gauge_row(struct page *page, const char *label, double percent)
 {
 	size_t full =
 		(size_t)(known_max(0, percent) * GAUGE_COLUMNS / 100 + 0.5);
+	bool is_plain = page->markup == PLAIN;
 
 	start_row(page, "");
 	put_cell(page, DIM, label, -LABEL_COLUMNS);
 	full += !full && percent >= VISIBLE_PERCENT;
-	text_put(page->text, "<span color='" ACCENT_COLOR "'>");
-	text_repeat(page->text, "━", full);
-	text_put(page->text, END FAINT);
-	text_repeat(page->text, isnan(percent) ? " " : "━",
+	put_tags(page, "<span color='" ACCENT_COLOR "'>");
+	text_repeat(page->text, is_plain ? BAR_FULL : "━", full);
+	put_tags(page, END FAINT);
+	text_repeat(page->text,
+	            isnan(percent) ? " "
+	            : is_plain     ? BAR_EMPTY
+	                           : "━",
 	            GAUGE_COLUMNS - full);
-	text_put(page->text, END);
+	put_tags(page, END);
 }
 
 static void
@@ -207,10 +240,11 @@ put_processes(struct page *page)
 
 	if (!list->count || !(found + spare))
 		return;
-	start_row(page, "");
-	text_printf(page->text, "%s%-*s%*s%*s" END, DIM, NAME_COLUMNS,
-	            "Process", LOAD_COLUMNS, "Load", BYTES_COLUMNS,
+	start_row(page, DIM);
+	text_printf(page->text, "%-*s%*s%*s", NAME_COLUMNS, "Process",
+	            LOAD_COLUMNS, "Load", BYTES_COLUMNS,
 	            memory_label(page->shown->gpu));
+	put_tags(page, END);
 	for (size_t i = 0; i < list->count; i++) {
 		size_t at = 0;
 
@@ -223,16 +257,6 @@ put_processes(struct page *page)
 	}
 }
 
-void
-tooltip_table(struct text *text, const struct shown *shown, enum value table)
-{
-	struct page page = { text, shown, "<tt>" };
-	size_t before = text->length;
-
-	(table == SHOW_ENGINES ? put_engines : put_processes)(&page);
-	text_put(text, text->length > before ? "</tt>" : "");
-}
-
 /* A long line would make the whole tooltip wide, so it is broken at blanks. */
 static void
 put_remark(struct page *page, const char *lead, const char *remark)
@@ -240,7 +264,7 @@ put_remark(struct page *page, const char *lead, const char *remark)
 	char words[5 * NOTE_SIZE], *rest = words;
 	size_t used = 0;
 
-	if (!*remark)
+	if (!remark || !*remark)
 		return;
 	PRINT(words, "%s%s", lead, remark);
 	start_row(page, DIM);
@@ -249,13 +273,14 @@ put_remark(struct page *page, const char *lead, const char *remark)
 		size_t columns = utf8_columns(word);
 
 		if (used)
-			text_put(page->text,
-			         used + columns < COLUMNS ? " " : "\n");
+			text_put(page->text, used + columns < COLUMNS
+			                             ? " "
+			                             : newline(page->markup));
 		used = used && used + columns < COLUMNS ? used + 1 + columns
 		                                        : columns;
-		escape_text(page->text, PANGO, word);
+		escape_text(page->text, page->markup, word);
 	}
-	text_put(page->text, END);
+	put_tags(page, END);
 }
 
 static void
@@ -273,13 +298,17 @@ put_heading(struct page *page)
 	load = *load ? load : "n/a";
 	room = COLUMNS - strlen(label) - strlen(load) - 2;
 	start_row(page, is_asleep ? DIM : "<b>");
-	used = escape_value(page->text, PANGO, is->name, 0, room);
-	text_printf(page->text, "%s%s %*s%s%s%s", is_asleep ? " " : "</b> " DIM,
-	            label, (int)(room - used), "", is_asleep ? "" : END "<b>",
-	            load, is_asleep ? END : "</b>");
+	used = escape_value(page->text, page->markup, is->name, 0, room);
+	put_tags(page, is_asleep ? "" : "</b>");
+	text_put(page->text, " ");
+	put_tags(page, is_asleep ? "" : DIM);
+	text_printf(page->text, "%s %*s", label, (int)(room - used), "");
+	put_tags(page, is_asleep ? "" : END "<b>");
+	text_put(page->text, load);
+	put_tags(page, is_asleep ? END : "</b>");
 }
 
-/* The part of the graph before the first sample is a faint line. */
+/* The part of the graph before the first sample is a faint line, or blank. */
 static void
 put_history(struct page *page)
 {
@@ -290,10 +319,11 @@ put_history(struct page *page)
 	if (!known)
 		return;
 	start_row(page, FAINT);
-	text_repeat(page->text, "▁", COLUMNS - known);
-	text_put(page->text, END "<span color='" ACCENT_COLOR "' alpha='75%'>");
+	text_repeat(page->text, page->markup == PLAIN ? " " : "▁",
+	            COLUMNS - known);
+	put_tags(page, END "<span color='" ACCENT_COLOR "' alpha='75%'>");
 	show_graph(page->text, page->shown, VALUE_BUSY, known);
-	text_put(page->text, END);
+	put_tags(page, END);
 }
 
 /* Says why a card is awake. Holders and keeper matter only at a low load. */
@@ -353,73 +383,71 @@ put_gauges(struct page *page)
 	                                                         : "Power");
 }
 
+/* With `is_brief`, it has only its graph and gauges. */
 static void
-put_device(struct page *page, const struct shown *shown)
+put_device(struct page *page, const struct shown *shown, bool is_brief)
 {
 	static void (*const sections[])(struct page *) = {
 		put_history, put_gauges, put_sensors, put_processes, put_remarks
 	};
-	size_t count = LENGTH(sections);
+	size_t count = is_brief ? 2 : LENGTH(sections);
 
-	if (page->shown) {
+	if (page->has_rows) {
 		start_row(page, "<span alpha='20%'>");
 		text_repeat(page->text, "─", COLUMNS);
-		text_put(page->text, END);
+		put_tags(page, END);
 	}
 	page->shown = shown;
 	put_heading(page);
-	/* A total gets only its graph and gauges; its devices follow it. */
-	if (shown->serial == TOTAL_SERIAL)
-		count = 2;
 	for (size_t i = 0; shown->gpu->state != STATE_ASLEEP && i < count;
 	     i++) {
-		page->row_start = NEW_SECTION;
+		page->starts_section = true;
 		sections[i](page);
 	}
-	page->row_start = "\n";
+	page->starts_section = false;
 }
 
-static void
-put_built_in(struct text *text, const struct view *view)
+bool
+details_put(struct text *text, enum markup markup, enum value table,
+            const struct shown *shown)
+{
+	struct page page = { text, markup, .shown = shown };
+	size_t before = text->length;
+
+	put_tags(&page, "<tt>");
+	if (table != SHOW_DETAILS)
+		(table == SHOW_ENGINES ? put_engines : put_processes)(&page);
+	else if (shown->serial)
+		put_device(&page, shown, false);
+	end_row(&page);
+	put_tags(&page, "</tt>");
+	if (!page.has_rows)
+		text_cut(text, before);
+	return page.has_rows;
+}
+
+void
+details_put_all(struct text *text, enum markup markup, const struct view *view)
 {
 	static const enum kind order[] = { KIND_DGPU, KIND_IGPU, KIND_NPU };
-	struct page page = { text, NULL, "" };
+	struct page page = { text, .markup = markup };
 
-	text_put(text, "<tt>");
-	if (view->lead->serial)
-		put_device(&page, view->lead);
-	else if (!view->count)
-		start_row(&page, "<b>gpubar</b>");
+	put_tags(&page, "<tt>");
+	/* A total is brief, since its devices follow it. */
+	if (view->lead->serial) {
+		put_device(&page, view->lead,
+		           view->lead->serial == TOTAL_SERIAL);
+	} else if (!view->count) {
+		start_row(&page, "<b>");
+		text_put(text, "gpubar");
+		put_tags(&page, "</b>");
+	}
 	for (size_t k = 0; k < LENGTH(order); k++)
 		for (size_t i = 0; i < view->count; i++)
 			if (view->devices[i] != view->lead &&
 			    view->devices[i]->gpu->is.kind == order[k])
-				put_device(&page, view->devices[i]);
+				put_device(&page, view->devices[i], false);
 	put_remark(&page, "", view->snapshot->note);
-	text_put(text, "</tt>");
-}
-
-void
-tooltip_render(struct text *text, const struct layout *layout)
-{
-	const struct format *format = &layout->formats[TOOLTIP_FORMAT];
-	const struct view *view = &layout->view;
-
-	if (!format->tokens) {
-		put_built_in(text, view);
-		return;
-	}
-	for (size_t i = 0; i < view->count; i++) {
-		size_t before = text->length;
-
-		text_put(text, before ? "\n" : "");
-		format_render(text, format, view->devices[i]);
-		if (text->length == before + (before > 0))
-			text_cut(text, before);
-	}
-	if (!format->count || !view->snapshot->note[0])
-		return;
-	text_put(text, text->length ? "\n<i>" : "<i>");
-	escape_text(text, PANGO, view->snapshot->note);
-	text_put(text, "</i>");
+	end_row(&page);
+	put_tags(&page, "</tt>");
 }
