@@ -36,8 +36,11 @@ PACKAGES = libdrm $(if $(filter outputs/encode.c,$(CHOSEN)),json-c)
 HEADERS = config.h $(wildcard $(FOLDERS:=/*.h) $(FOLDERS:=/*/*.h))
 COMPILE = $(CC) $(GPUBAR_CPPFLAGS) $(CPPFLAGS) $(GPUBAR_CFLAGS)
 DIST = gpubar-$(VERSION)
+TARBALL = $(DIST).tar.gz
+# What makepkg leaves beside PKGBUILD.
+LEFT_BY_MAKEPKG = $(wildcard contrib/src contrib/pkg contrib/gpubar-*)
 DOCS = README CHANGELOG $(wildcard docs/*.md docs/pictures/*) \
-	$(filter-out %/PKGBUILD %.nix %/completions %/debian,$(wildcard contrib/*))
+	$(filter-out %/PKGBUILD %.nix %/completions %/debian $(LEFT_BY_MAKEPKG),$(wildcard contrib/*))
 
 all: gpubar
 
@@ -72,8 +75,8 @@ uninstall:
 		rmdir "$(DESTDIR)$(DOCDIR)/$$dir" 2>/dev/null || :; done
 
 dist:
-	tar -czf $(DIST).tar.gz --transform 's,^,$(DIST)/,' --sort=name \
-		--owner=0 --group=0 --numeric-owner --exclude=config.h \
+	tar -czf "$(TARBALL)" --transform 's,^,$(DIST)/,' --sort=name \
+		--owner=0 --group=0 --numeric-owner --exclude=config.h $(LEFT_BY_MAKEPKG:%=--exclude=%) \
 		.ci .clang-format .clang-tidy CHANGELOG LICENSE Makefile README config.mk \
 		gpubar.1 gpubar.c config.def.h $(FOLDERS) contrib docs scripts tests
 
@@ -81,12 +84,12 @@ dist:
 deb: dist
 	@scripts/need build deb
 	rm -rf build/deb && mkdir -p build/deb
-	tar -xzf $(DIST).tar.gz -C build/deb
+	tar -xzf "$(TARBALL)" -C build/deb
 	cd build/deb/$(DIST) && cp -r contrib/debian . && MAKEFLAGS= dpkg-buildpackage -b -us -uc
 	mv build/deb/gpubar_*.deb .
 
 clean:
-	rm -rf build gpubar $(DIST).tar.gz gpubar_*.deb
+	rm -rf build gpubar $(DIST).tar.gz gpubar_*.deb $(LEFT_BY_MAKEPKG)
 
 run:
 	@scripts/need build

@@ -1,4 +1,4 @@
-VERSION = 0.4.0
+VERSION = 0.5.0
 
 # What is built. The smallest gpubar for i915 has "pmu fdinfo intel" and "plain".
 # intel and amdgpu estimate what fdinfo misses. sysfs is for intel_vpu and v3d,

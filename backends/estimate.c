@@ -5,11 +5,16 @@
  * was missed. The first rule that fits gives the load, and ~ marks an estimate:
  *
  *   1  The device slept throughout.       0
- *   2  It was not read, so it can sleep.  ~ the last rate, for the time awake
+ *   2  A rest has left a source unread.   ~ the last rate, for the time awake
  *   3  The finding is MEASURED.           the device-wide load
  *   4  The finding is GUESSED.            ~ the device-wide load
  *   5  More work was counted than fits.   ~ the guess, or that work spread out
  *   6  Otherwise.                         the primary load, with ~ in any doubt
+ *
+ * A primary source that touches nothing is read in a rest too. Its load then
+ * stands unless that rate is higher, with a ~ if others' work may be hidden. So
+ * the code works out rules 3 to 6 first, and then lets rule 2 change the
+ * result.
  */
 #include "estimate.h"
 

@@ -1,7 +1,7 @@
 /*
  * One device's tick has four phases, which monitor_tick calls in turn:
  *
- *   1  read_load     reads the power state, and then the sources.
+ *   1  read_device   reads the power state, and then the sources.
  *   2  decide        turns the readings into one load. It does no I/O.
  *   3  read_details  reads what depends on the load: sensors and holders.
  *   4  write_gpu     fills in the snapshot. It does no I/O.
@@ -293,7 +293,7 @@ touch(struct monitor *monitor)
 }
 
 static void
-read_load(struct monitor *monitor, struct uses uses)
+read_device(struct monitor *monitor, struct uses uses)
 {
 	uses_add(&monitor->clients.uses, uses);
 	find_what_to_read(monitor);
@@ -401,7 +401,7 @@ monitor_tick(struct monitor *monitor, struct uses uses, uint64_t now_ns)
 	struct load load;
 
 	monitor->ctx.now_ns = now_ns;
-	read_load(monitor, uses);
+	read_device(monitor, uses);
 	load = decide(monitor, &obstacle);
 	read_details(monitor, load);
 	write_gpu(monitor, load, obstacle);

@@ -17,6 +17,7 @@ enum finding {
 	MEASURED,  /* the device-wide load is exact */
 };
 
+/* NOLINTNEXTLINE(*.Padding): the fields are grouped by who sets them */
 struct reading {
 	/* The span of the reading, and the share of it spent awake. */
 	uint64_t from_ns, to_ns;

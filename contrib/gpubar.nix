@@ -13,7 +13,7 @@
 
 stdenv.mkDerivation {
   pname = "gpubar";
-  version = "0.4.0";
+  version = "0.5.0";
   src = lib.cleanSource ./..;
 
   nativeBuildInputs = [ pkg-config ];

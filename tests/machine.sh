@@ -1,7 +1,8 @@
 # shellcheck shell=sh
 # Builds a simulated machine in the folder $machine: /sys and /dev as umockdev
 # lays them out, and a procfs for --proc. Functions that add a device leave its
-# sysfs folder in $dev and the node that its clients open in $node.
+# sysfs folder in $dev and the node that its clients open in $node. Every process
+# is visible, as to root; `rm -r "$machine/proc/1"` gives an ordinary user's view.
 
 machine_new() {
 	machine=$1 cards=0 npus=0
@@ -59,6 +60,7 @@ display() {
 	cards=$((cards + 1))
 }
 
+# gpu DRIVER ID [VENDOR:DEVICE]: it cannot suspend, unless may_suspend follows
 gpu() {
 	display "$@"
 	add_node drm dri "renderD$((127 + cards))" "226:$((127 + cards))"
@@ -136,4 +138,45 @@ users_radeon() {
 	process 100 game
 	holds 100 5
 	rm -r "$machine/proc/1" # as an ordinary user may see it
+}
+
+# busy PERCENT MS: the nanoseconds of work done by then
+busy() {
+	echo "$(($1 * $2 * 10000)) ns"
+}
+
+# An i915 laptop on which pid 100 renders at each percentage in turn, one a line.
+steady() {
+	gpu i915 0000:00:02.0 8086:9a49
+	process 100 "${name:-game}"
+	holds 100 5
+	loads=$*
+	# shellcheck disable=SC2317 # gpubar calls it
+	at() {
+		[ "$1" != 0 ] || total=0 before=0 left="$loads"
+		total=$((total + ($1 - before) * ${left%% *} * 10000)) before=$1
+		[ "$1" = 0 ] || left=${left#* }
+		fdinfo 100 5 7 "engine-render:$total ns" 'resident-system0:512 MiB'
+	}
+}
+
+# working DRIVER ID ENGINE: pid 100 keeps it at $load percent, and `sensors MS` runs
+working() {
+	gpu "$1" "$2"
+	process 100 game
+	holds 100 5
+	engine=$3 load=60
+	# shellcheck disable=SC2317 # gpubar calls these
+	sensors() { :; }
+	# shellcheck disable=SC2317
+	at() {
+		fdinfo 100 5 1 "engine-$engine:$(busy "$load" "$1")"
+		sensors "$1"
+	}
+}
+
+# A Ryzen whose integrated GPU is at work.
+apu() {
+	working amdgpu 0000:c1:00.0 gfx
+	put "$dev/hwmon/hwmon0" in1_label=vddnb power1_input=45000000
 }

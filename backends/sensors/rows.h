@@ -26,7 +26,7 @@ enum sensor_flag {
 struct sensor_row {
 	const char *driver;  /* or a vendor */
 	const char *pattern; /* under the device */
-	double scale;
+	double scale;        /* to bytes, MHz, °C, W, rpm or percent */
 	enum value value;
 	unsigned flags;
 	double (*parse)(const struct contents *file); /* NULL for one number */

@@ -34,6 +34,7 @@ static const struct doubt shut_out_doubt = {
 static bool
 touches(const struct context *ctx)
 {
+	/* This searches /proc if that is due, so that new clients count. */
 	scan_update(ctx->scan, ctx->now_ns);
 	return ctx->dev->driver->traits & FDINFO_WAKES &&
 	       clients_may_exist(ctx->clients);

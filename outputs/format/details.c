@@ -237,6 +237,7 @@ put_processes(struct page *page)
 	const struct process *largest[TOOLTIP_PROCESSES + 1];
 	size_t found = find_largest(list, largest, (TOOLTIP_PROCESSES + 1) / 2);
 	size_t spare = TOOLTIP_PROCESSES - found;
+	const struct process *opener = NULL;
 
 	if (!list->count || !(found + spare))
 		return;
@@ -245,12 +246,17 @@ put_processes(struct page *page)
 	            LOAD_COLUMNS, "Load", BYTES_COLUMNS,
 	            memory_label(page->shown->gpu));
 	put_tags(page, END);
+	/* Where none is at work, the one that woke the device comes first. */
+	if (!(list->each->busy > 0) &&
+	    (opener = processes_find(list, page->shown->gpu->opener.pid)))
+		put_process(page, opener);
+	spare -= opener && spare;
 	for (size_t i = 0; i < list->count; i++) {
 		size_t at = 0;
 
 		while (at < found && largest[at] != &list->each[i])
 			at++;
-		if (at < found || spare) {
+		if (&list->each[i] != opener && (at < found || spare)) {
 			put_process(page, &list->each[i]);
 			spare -= at == found;
 		}

@@ -73,7 +73,7 @@ test_waybar() {
 test_waybar_is_red_for_heat_and_not_for_load() {
 	start_waybar
 	area=300x34+0+0
-	alarms waybar '#5B2C8F' '#5B2C8F #EB4D4B'
+	alarms waybar '#D7AEFB' '#D7AEFB #EB4D4B'
 }
 
 test_waybar_marks_an_awake_card_and_names_the_culprit_first() {
@@ -91,9 +91,9 @@ test_waybar_marks_an_awake_card_and_names_the_culprit_first() {
 	is '' "$(colors)"
 	process 903 discord && holds 903 5 && fdinfo 903 5 9 'engine-gfx:5 ns' && opened
 	put "$card" power/runtime_status=active
-	eventually has_colors '#5B2C8F'
+	eventually has_colors '#D7AEFB'
 	shows '42% +51'
-	is '#5B2C8F' "$(colors)"
+	is '#D7AEFB' "$(colors)"
 	area=420x560+0+0
 	hover
 	shows 'Held open by discord .903., sway'

@@ -81,7 +81,7 @@ shows() {
 
 # The colours of the last look that a class, or the awkward name, could bring.
 colors() {
-	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000|F1C40F|EB4D4B|DC322F|5B2C8F)' | sort -u | xargs
+	convert shot.png -depth 8 -unique-colors txt: | grep -oE '#(C77700|E5484D|FF0000|F1C40F|EB4D4B|DC322F|D7AEFB)' | sort -u | xargs
 }
 
 # follows_the_load NAME [COLOUR_AT_95]: only the color filter turns red for load

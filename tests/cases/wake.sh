@@ -36,6 +36,8 @@ test_the_opener_comes_before_a_compositor_that_always_holds_the_card() {
 	at() { visit "$1"; }
 	is 'sway|discord, sway|sway' "$(gpubar -n 7 -d dgpu -f '{holders}' | uniq | flat)"
 	has 'Last opened by discord (903)|Held open by discord (903), sway (100)' "$(tooltip -n 4 -d dgpu -f '{awake}')"
+	at() { visit "$1" && { [ "$1" -lt 2250 ] || fdinfo 903 5 2 engine-gfx:5; }; }
+	has '|discord 0% |sway 0% |' "$(tooltip -n 5 -d dgpu -f '{awake}')"
 }
 
 test_a_program_comes_first_only_until_the_card_has_slept() {

@@ -113,7 +113,15 @@ needs() {
 test_only_missing_packages_are_installed_and_the_command_is_shown() {
 	is '' "$(needs apt-get build)"
 	is 'Missing: jq|sudo apt-get update|sudo apt-get install --no-install-recommends -y jq' "$(needs apt-get test)"
-	is 'Please install what Debian calls: jq' "$(needs dnf test)"
+	is 'Please install what Debian calls: jq' "$(needs zypper test)"
+}
+
+test_missing_packages_are_named_as_the_distribution_names_them() {
+	for row in 'pacman:sudo pacman -S --needed json-c libdrm' 'dnf:sudo dnf install json-c-devel libdrm-devel' \
+		'nix-shell:nix-shell -p json_c libdrm'; do
+		is "Some packages are missing. Run this, and try again: ${row#*:}" "$(PKG_CONFIG=false needs "${row%%:*}" build)"
+	done
+	has 'Please install what Debian calls: clang' "$(needs pacman fuzz)"
 }
 
 test_the_debian_package_passes_lintian_and_runs_once_installed() {
@@ -132,11 +140,17 @@ test_the_debian_package_passes_lintian_and_runs_once_installed() {
 	dpkg -P gpubar >log
 }
 
-test_the_pkgbuild_builds() {
-	make -s -C "$top" dist && mv "$top"/gpubar-*.tar.gz . && cp "$top/contrib/PKGBUILD" . || exit
+test_makepkg_builds_the_tree_that_it_is_run_in() {
+	unpack
+	cd contrib || exit
+	echo '#error this is not the default' >../config.h
 	# makepkg does not run as root, and there is no pacman to ask.
-	[ "$(id -u)" != 0 ] || { chown -R 65534 . && set -- setpriv --reuid=65534 --regid=65534 --clear-groups; }
-	CASES=nvml HOME=$scratch PACMAN=true PKGEXT=.pkg.tar "$@" makepkg --nodeps >made 2>&1 || cat made
+	[ "$(id -u)" != 0 ] || { chown -R 65534 "$scratch" && set -- setpriv --reuid=65534 --regid=65534 --clear-groups; }
+	CASES=nvml HOME=$scratch PACMAN=true PKGEXT=.pkg.tar "$@" makepkg -sf >"$scratch/made" 2>&1 || cat "$scratch/made"
+	# What it leaves behind goes into no installation and no tarball.
+	is '' "$(make -n -C .. install | grep -E 'contrib/(src|pkg|gpubar-)')"
+	is '' "$(make -s -C .. dist && tar -tzf ../gpubar-*.tar.gz | grep -E 'contrib/(src|pkg|gpubar-)')"
+	mv gpubar-*.pkg.tar "$scratch" && cd "$scratch" || exit
 	has ' passed, 0 failed' "$(cat made)"
 	has 'was given CAP_PERFMON' "$(cat made)"
 	has 'xattr.security.capability' "$(grep -ao 'xattr[.a-z]*' gpubar-*.pkg.tar)"
