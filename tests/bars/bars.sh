@@ -94,15 +94,15 @@ test_waybar_marks_an_awake_card_and_names_the_culprit_first() {
 	eventually has_colors '#D7AEFB'
 	shows '42% +51'
 	is '#D7AEFB' "$(colors)"
-	area=420x560+0+0
+	area=420x574+0+0
 	hover
 	shows 'Held open by discord .903., sway'
 	keep gallery-stripe
 }
 
-# The width of what has the tile's colour, in pixels.
+# The width of what has the colour of the tile or of its stripe, in pixels.
 tile_width() {
-	convert shot.png -crop "x1+0+2" +repage -depth 8 txt: | grep -c '#16A085'
+	convert shot.png -crop "x1+0+2" +repage -depth 8 txt: | grep -cE '#16A085|#D7AEFB'
 }
 
 test_gallery_tile_is_steady_in_waybars_stock_style() {
@@ -311,23 +311,22 @@ test_gallery_icon() {
 	exhibit 3 icon '67.C 2.3/2.4GHz 88/100W'
 }
 
-test_gallery_colors() {
+test_polybar_gives_each_value_its_own_colour() {
 	echo 95 >laptop/game
 	area=480x34+0+0
-	start_polybar "$(example 4)"
+	start_polybar "$(sed "s/ -w .*/ -f '{busy|color} {temp|color} {temp_junction|color}'/" "$top/contrib/polybar.ini")"
 	shows '95% 67.C 96.C'
 	is '#C77700 #E5484D' "$(colors)"
-	keep gallery-colors
 }
 
 test_gallery_memory() {
 	echo 62 >laptop/game
-	exhibit 5 memory 'VRAM.*6.2/8.?GiB'
+	exhibit 4 memory 'VRAM.*6.2/8.?GiB'
 }
 
 test_gallery_awake() {
 	area=480x34+0+0 tile=/dev/null
-	start_waybar "$(example 6),
+	start_waybar "$(example 5),
 \"custom/end\": { \"format\": \"end\" }" '#custom-gpu { padding: 0 10px; }'
 	shows '^end$'
 	echo 62 >laptop/game
@@ -339,7 +338,7 @@ test_gallery_awake() {
 
 test_gallery_format_icons() {
 	echo 62 >laptop/game
-	exhibit 7 icons '62% high'
+	exhibit 6 icons '62% high'
 }
 
 test_swaybar() {
@@ -489,8 +488,25 @@ test_tmux_has_a_popup_with_every_device() {
 	xdotool mousemove 200 300 key ctrl+b g
 	area=540x768+0+0
 	shows '<b>&%.F#.*Power.*281.*ama-server +92% +21.6.*comfyui +0% +14.0'
-	keep tmux-popup
+	echo firefox >laptop/proc/812/comm
+	xdotool key Escape sleep 1 key ctrl+b g
+	shows 'firefox.*comfyui'
+	keep gallery-popup 480x600+30+0
 	tmux -S "$scratch/tmux" kill-server
+}
+
+test_the_notification_of_an_alarm_keeps_a_name_as_text() {
+	mkdir dunst
+	printf '%s\n' '[global]' "font = $font" 'origin = top-left' 'offset = 0x0' 'width = 900' \
+		'frame_width = 0' 'markup = full' '[urgency_critical]' 'background = "#000000"' >dunst/dunstrc
+	echo 110000 >laptop/sys/devices/pci/0000:03:00.0/hwmon/hwmon0/temp2_input
+	echo 99 >laptop/game
+	eventually test -e laptop/proc/1200/fdinfo/5
+	rm laptop/proc/1200/cmdline && echo '<b>x&y' >laptop/proc/1200/comm
+	# The bus starts dunst.
+	spawn dbus-run-session "$top/contrib/notify.sh" -i 1
+	shows 'alarm: 67.C, hot spot 110.C, <b>x&y'
+	keep notification
 }
 
 test_xmobar() {
