@@ -86,6 +86,7 @@ test_the_manuals_table_has_memory_and_power() {
 
 test_each_shells_command_in_the_manual_works_and_keeps_names_as_text() {
 	workstation
+	# shellcheck disable=SC2016 # Markdown's backquotes
 	sed -n '/^## Desktop shells/,/^## My/s/^| \([^|]*\) | `\(gpubar[^`]*\)`.*/\1|\2/p' "$tests/../docs/bars.md" >"$scratch/rows"
 	is 9 "$(wc -l <"$scratch/rows")"
 	while IFS='|' read -r shell command; do
