@@ -2,6 +2,12 @@
 # The harness of every shell test, on the host and in the VM. A test is a
 # function named test_*; it runs in a subshell, between set_up and tear_down.
 
+# has_failed knows a missing command by the shell's words. They are different in
+# another language, and if PATH has a folder that this user may not search.
+export LANGUAGE=C
+PATH=$(IFS=: && for folder in $PATH; do [ ! -x "$folder" ] || printf %s: "$folder"; done)
+PATH=${PATH%:}
+
 fail() {
 	printf '%s\n' "$@"
 	: >"$scratch/failed"

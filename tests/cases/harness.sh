@@ -31,6 +31,11 @@ test_a_check_that_checks_nothing_fails() {
 	done
 }
 
+test_a_mistyped_check_fails_whatever_is_in_the_path() {
+	ln -s loop "$scratch/loop" && mkdir -m 0 "$scratch/closed"
+	is 'FAIL sample: a|0 passed, 1 failed' "$(PATH=$scratch/closed:$PATH:$scratch/loop results '@a() { is 1 1; iss 1 2; }')"
+}
+
 test_a_pattern_picks_tests_by_file_or_by_name() {
 	set -- '@one_thing() { is 1 1; }' '@other() { is 1 1; }'
 	has '2 passed' "$(pattern=sample results "$@")"
