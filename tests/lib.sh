@@ -4,7 +4,8 @@
 
 # has_failed knows a missing command by the shell's words. They are different in
 # another language, and if PATH has a folder that this user may not search.
-export LANGUAGE=C
+unset LC_ALL
+export LC_MESSAGES=C
 PATH=$(IFS=: && for folder in $PATH; do [ ! -x "$folder" ] || printf %s: "$folder"; done)
 PATH=${PATH%:}
 
@@ -106,11 +107,11 @@ run_tests() {
 	twice=$(list_tests "$1" | sort | uniq -d | xargs)
 	[ -z "$twice" ] || { echo "FAIL ${1##*/} has two tests named $twice" && return; }
 	[ -n "$(list_tests "$1")" ] || { echo "FAIL ${1##*/} has no test" && return; }
-	# A syntax error or an exit ends the shell that reads the file.
+	# An exit in the file ends the shell that reads it, and so may a syntax error.
 	unfinished=$(mktemp)
 	(
 		# shellcheck source=/dev/null
-		. "$1"
+		. "$1" || exit
 		for test_name in $(picked_tests "$1" "${2:-}"); do
 			run_test "$1" "$test_name"
 		done

@@ -4,13 +4,16 @@
 # results LINE...: runs a file of those lines, in which @ starts a test's name
 results() {
 	printf '%s\n' "$@" | sed 's/@/test_/g' >"$scratch/sample.sh"
-	sh -c '. "$1/lib.sh"; set_up() { :; }; tear_down() { :; }; run_tests "$2" "$3" | tally' \
+	"${shell:-sh}" -c '. "$1/lib.sh"; set_up() { :; }; tear_down() { :; }; run_tests "$2" "$3" | tally' \
 		- "$tests" "$scratch/sample.sh" "${pattern:-}" 2>&1 | grep -v '^  ' | tr -s ' ' | flat
 }
 
 test_a_file_that_does_not_load_fails_by_its_name() {
 	for mistake in 'if true; then' 'exit 0' "echo '"; do
-		has 'FAIL sample.sh does not load|0 passed, 1 failed' "$(results '@a() { is 1 1; }' "$mistake")"
+		# Arch's sh is bash, which goes on after a syntax error.
+		for shell in sh bash; do
+			has 'FAIL sample.sh does not load|0 passed, 1 failed' "$(results '@a() { is 1 1; }' "$mistake")"
+		done
 	done
 	is 'FAIL sample.sh has no test|0 passed, 1 failed' "$(results 'tset_a() { is 1 1; }')"
 	is 'ok sample: a|FAIL sample: b|1 passed, 1 failed' "$(results '@a() { is 1 1; }' return '@b() { is 1 1; }')"
