@@ -39,7 +39,6 @@ char tag_sign(enum markup markup);
 /* These go around text. A colour is #rrggbb, #rrggbbaa, or "" for none. */
 void color_start(struct text *text, enum markup markup, const char *color);
 void color_end(struct text *text, enum markup markup, const char *color);
-/* Where tags do not nest, sets the colour again after each end from `start` on.
- */
+/* Where tags do not nest, sets the colour again after each end past `start`. */
 void color_resume(struct text *text, enum markup markup, const char *color,
                   size_t start);

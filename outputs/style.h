@@ -53,7 +53,7 @@ struct style {
 	uint64_t interval_ns;
 	bool all, total, every;
 	bool has_classes; /* the output shows classes, by name or colour */
-	/* Whether these were given: -d; -w, -c or --color; and their namesakes.
-	 */
-	bool names_devices, names_colors, names_separator, names_percentage;
+	/* Whether the command line has these options. */
+	bool names_devices, names_separator, names_percentage;
+	bool names_colors; /* by -w, -c or --color */
 };

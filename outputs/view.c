@@ -141,8 +141,7 @@ remember(struct shown *shown)
 	}
 }
 
-/* Heat near the hardware's limit is critical, unless -c or a higher -w says
- * not. */
+/* Heat near the hardware's limit is critical; -c or a higher -w overrides. */
 static struct limits
 find_limits(const struct shown *shown, enum value value)
 {

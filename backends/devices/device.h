@@ -27,8 +27,7 @@ enum trait {
 	WORKS_ON_PM_ERROR = 1 << 9,
 };
 
-/* A row of the table in drivers.c. Most drivers need only the first three
- * columns and `classes`. */
+/* A row of drivers.c. Most need only the first three columns and `classes`. */
 struct driver {
 	const char *pattern; /* of its name in sysfs, as in a shell */
 	const char *vendor;

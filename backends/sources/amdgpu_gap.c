@@ -20,8 +20,7 @@
 
 #define QUIET_TICKS 3 /* this many with no cause end the measuring */
 
-/* The least gap that counts. From LIGHT_GAP to CLEAR_GAP it equals the visible
- * load. */
+/* The least gap that counts: the visible load, from LIGHT_GAP to CLEAR_GAP. */
 static double
 least_gap(double visible)
 {

@@ -23,8 +23,7 @@ line_colors_values(const struct layout *layout, const struct shown *shown)
 {
 	uint64_t colored = format_for(layout, shown)->colored;
 
-	/* The memory in use and the free memory take the colour of its share.
-	 */
+	/* Used and free memory take the colour of the share in use. */
 	if (colored & (WANT(VALUE_MEM) | WANT(VALUE_MEM_FREE)))
 		colored |= WANT(VALUE_MEM_PERCENT);
 	for (enum value each = VALUE_BUSY + 1; each < VALUE_COUNT; each++)
@@ -52,8 +51,7 @@ line_takes_color(const struct layout *layout)
 	const struct view *view = &layout->view;
 	bool takes_color = !line_colors_values(layout, view->lead);
 
-	/* With -a, an alarm may be on another device than the one that leads.
-	 */
+	/* With -a, an alarm may be on a device that does not lead. */
 	for (size_t i = 0; i < view->segment_count; i++)
 		takes_color |= view->segments[i]->alarm > LEVEL_NORMAL &&
 		               !line_colors_values(layout, view->segments[i]);

@@ -12,8 +12,8 @@ struct layout {
 enum line_flag {
 	NARROW = 1 << 0,  /* it uses SHORT_FORMAT */
 	COLORED = 1 << 1, /* each segment is in its class's colour */
-	FILTER_COLORED =
-		1 << 2, /* only one whose format has the color filter is */
+	/* A segment is so only if its format has the color filter. */
+	FILTER_COLORED = 1 << 2,
 };
 
 /* The device's part of the line; it may be empty. */
