@@ -4,6 +4,7 @@
 # results LINE...: runs a file of those lines, in which @ starts a test's name
 results() {
 	printf '%s\n' "$@" | sed 's/@/test_/g' >"$scratch/sample.sh"
+	# shellcheck disable=SC2016 # for the inner shell
 	"${shell:-sh}" -c '. "$1/lib.sh"; set_up() { :; }; tear_down() { :; }; run_tests "$2" "$3" | tally' \
 		- "$tests" "$scratch/sample.sh" "${pattern:-}" 2>&1 | grep -v '^  ' | tr -s ' ' | flat
 }
