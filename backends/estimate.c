@@ -139,10 +139,7 @@ struct load
 estimate(struct history *history, const struct evidence *evidence)
 {
 	const struct reading *primary = evidence->primary;
-	/* The reading that is not renewed during a rest. */
-	const struct reading *resting = evidence->only_device_wide_rests
-	                                        ? evidence->device_wide
-	                                        : primary;
+	const struct reading *resting = resting_reading(evidence);
 	double ceiling = reading_ceiling(evidence->device_wide, primary);
 	struct load load = NO_LOAD;
 	double assumed;

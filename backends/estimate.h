@@ -14,6 +14,14 @@ struct evidence {
 	bool only_device_wide_rests;
 };
 
+/* The reading that is not renewed during a rest. */
+static inline const struct reading *
+resting_reading(const struct evidence *evidence)
+{
+	return evidence->only_device_wide_rests ? evidence->device_wide
+	                                        : evidence->primary;
+}
+
 struct load {
 	double busy;               /* in percent, or UNKNOWN */
 	const struct doubt *doubt; /* NULL if the load is exact */

@@ -310,8 +310,7 @@ find_obstacle(const struct monitor *monitor, const struct evidence *evidence)
 	enum pm_status status = monitor->pm.status;
 
 	if (evidence->was_asleep ||
-	    (evidence->only_device_wide_rests ? evidence->device_wide : primary)
-	                    ->to_ns > monitor->tick_ns)
+	    resting_reading(evidence)->to_ns > monitor->tick_ns)
 		return NULL;
 	if (!monitor->choice.primary.source)
 		return primary->note;

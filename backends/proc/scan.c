@@ -342,6 +342,14 @@ scan_update(struct scan *scan, uint64_t now_ns)
 }
 
 bool
+scan_finds_holder(struct scan *scan, const struct device *dev, dev_t node,
+                  uint64_t now_ns)
+{
+	return scan_update(scan, now_ns) &&
+	       holders_any(&scan->holders, dev, node);
+}
+
+bool
 scan_deeply(struct scan *scan, uint64_t since_ns, uint64_t now_ns)
 {
 	if (scan->deep_ns < since_ns && now_ns >= scan->deep_due_ns) {

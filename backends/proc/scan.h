@@ -31,5 +31,8 @@ struct scan {
 
 /* Makes a pass if one is due. False if procfs cannot be listed. */
 bool scan_update(struct scan *scan, uint64_t now_ns);
+/* Makes that pass, and says whether a visible program has the device open. */
+bool scan_finds_holder(struct scan *scan, const struct device *dev, dev_t node,
+                       uint64_t now_ns);
 /* Makes a deep pass unless one came since `since_ns`. False if it must wait. */
 bool scan_deeply(struct scan *scan, uint64_t since_ns, uint64_t now_ns);

@@ -274,8 +274,7 @@ would_close_last(const struct sensor *sensor, const struct context *ctx,
 {
 	return sensor->row->flags & IS_QUERY && sensor->was_called &&
 	       !(load >= IDLE_PERCENT) &&
-	       !(scan_update(ctx->scan, ctx->now_ns) &&
-	         holders_any(&ctx->scan->holders, ctx->dev, 0));
+	       !scan_finds_holder(ctx->scan, ctx->dev, 0, ctx->now_ns);
 }
 
 void

@@ -15,8 +15,8 @@
 #define SMALL_GAP 5  /* if the visible load is about 0 */
 #define LIGHT_GAP 10 /* if the visible load is no more than this */
 #define CLEAR_GAP 20 /* at any visible load */
-#define BEYOND_CHANCE                                                          \
-	30 /* is more than chance in a mean of ten reads of 0 or 100 */
+/* A mean of ten reads of 0 or 100 is seldom this far off by chance. */
+#define BEYOND_CHANCE 30
 
 #define QUIET_TICKS 3 /* this many with no cause end the measuring */
 

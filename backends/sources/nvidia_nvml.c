@@ -442,8 +442,8 @@ read_users(struct state *state, const struct context *ctx,
 	         ctx->now_ns >= state->unlisted_ns + LONGEST_AWAY_NS) &&
 		(state->is_unused ||
 	         ctx->now_ns >= state->attached_ns + LISTS_NS) &&
-		!(scan_update(ctx->scan, ctx->now_ns) &&
-	          holders_any(&ctx->scan->holders, ctx->dev, reading->node));
+		!scan_finds_holder(ctx->scan, ctx->dev, reading->node,
+	                           ctx->now_ns);
 }
 
 /*

@@ -88,8 +88,8 @@ line_render(struct text *text, const struct layout *layout, unsigned flags)
 	const struct view *view = &layout->view;
 	enum markup markup = layout->formats[MAIN_FORMAT].markup;
 	enum level gravest = view->lead->level;
-	const struct format *last =
-		NULL; /* of the last segment that was not empty */
+	/* The format of the last segment that was not empty. */
+	const struct format *last = NULL;
 
 	for (size_t i = 0; i < view->segment_count; i++) {
 		const struct shown *shown = view->segments[i];
