@@ -229,6 +229,16 @@ put_process(struct page *page, const struct process *process)
 	         BYTES_COLUMNS);
 }
 
+static bool
+is_among(const struct process *process, const struct process **list,
+         size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (list[i] == process)
+			return true;
+	return false;
+}
+
 /* Half the rows, rounded up, go to the processes with the most memory. */
 static void
 put_processes(struct page *page)
@@ -250,15 +260,14 @@ put_processes(struct page *page)
 	if (!(list->each->busy > 0) &&
 	    (opener = processes_find(list, page->shown->gpu->opener.pid)))
 		put_process(page, opener);
-	spare -= opener && spare;
+	spare -= opener && spare && !is_among(opener, largest, found);
 	for (size_t i = 0; i < list->count; i++) {
-		size_t at = 0;
+		const struct process *each = &list->each[i];
+		bool is_large = is_among(each, largest, found);
 
-		while (at < found && largest[at] != &list->each[i])
-			at++;
-		if (&list->each[i] != opener && (at < found || spare)) {
-			put_process(page, &list->each[i]);
-			spare -= at == found;
+		if (each != opener && (is_large || spare)) {
+			put_process(page, each);
+			spare -= !is_large;
 		}
 	}
 }

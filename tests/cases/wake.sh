@@ -40,6 +40,20 @@ test_the_opener_comes_before_a_compositor_that_always_holds_the_card() {
 	has '|discord 0% |sway 0% |' "$(tooltip -n 5 -d dgpu -f '{awake}')"
 }
 
+test_the_opener_takes_one_row_whether_or_not_it_holds_the_most_memory() {
+	hybrid suspended
+	for pid in 1 2 3 4 5 6; do process 20$pid p$pid && holds 20$pid 3; done
+	at() {
+		visit "$1"
+		for pid in 1 2 3 4 5 6; do fdinfo "20$pid" 3 "$pid" engine-gfx:5 "resident-vram:$((8 - pid)) MiB"; done
+		[ "$1" -lt 2250 ] || fdinfo 903 5 9 engine-gfx:5 "resident-vram:$mib MiB"
+	}
+	for mib in 1 100; do
+		is 'discord p1 p2 p3 p4' "$(gpubar -n 5 -d dgpu -o json -f '{processes}' | tail -n 1 |
+			jq -r .text | awk '/MiB/ { print $1 }' | xargs)"
+	done
+}
+
 test_a_program_comes_first_only_until_the_card_has_slept() {
 	hybrid suspended
 	process 100 sway && holds 100 5
