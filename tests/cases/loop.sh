@@ -1,14 +1,13 @@
 # shellcheck shell=sh
 # Signals and readers. These run in real time but assert no duration.
 
+has_printed() {
+	[ "$(wc -l <"$scratch/out")" -ge "$1" ]
+}
+
 # lines N: waits until gpubar has printed so many
 lines() {
-	for _ in $(seq 200); do
-		[ "$(wc -l <"$scratch/out")" -lt "$1" ] || return 0
-		sleep 0.05
-	done
-	fail "fewer than $1 lines: $(cat "$scratch/out")"
-	exit
+	eventually has_printed "$1"
 }
 
 running() {

@@ -131,7 +131,7 @@ test_it_exits_when_its_reader_goes_while_a_call_is_blocked() {
 	nvidia 42
 	put "$machine/nvml" gpu.blocks=
 	{ (start -i 100ms 2>/dev/null) && echo ended >"$scratch/ended"; } | head -n 2 >/dev/null &
-	for _ in $(seq 100); do [ -e "$scratch/ended" ] || sleep 0.1; done
+	eventually test -s "$scratch/ended"
 	is ended "$(cat "$scratch/ended")"
 	rm "$machine/nvml/gpu.blocks"
 }
@@ -186,7 +186,7 @@ test_a_reader_that_falls_behind_does_not_keep_the_card_attached() {
 	eventually grep -qx shutdown "$machine/nvml/calls"
 	is shutdown "$(tail -n 1 "$machine/nvml/calls")"
 	# No line is lost or cut, and the card is read again.
-	is '60 2004' "$(timeout 20 head -n 60 <&6 | awk '{ print length }' | in_runs cat)"
+	is '60 2004' "$(timeout "$HANG_S" head -n 60 <&6 | awk '{ print length }' | in_runs cat)"
 	between 2 99 "$(calls init)"
 }
 

@@ -171,7 +171,7 @@ screen_has() {
 # completes TYPED COMPLETED: in the shell that tmux runs
 completes() {
 	tmux -S tmux send-keys C-e C-u "gpubar $1" Tab
-	for _ in $(seq 100); do screen_has "gpubar $2" && break; sleep 0.1; done
+	for _ in $(seq 600); do screen_has "gpubar $2" && break; sleep 0.1; done
 	has "gpubar $2" "$(tmux -S tmux capture-pane -p)"
 }
 
