@@ -263,11 +263,9 @@ sampler_due(const struct sampler *sampler, uint64_t tick_ns)
 
 	for (size_t i = 0; i < sampler->count; i++) {
 		const struct monitor *monitor = working_monitor(sampler, i);
-		uint64_t own_ns =
-			monitor ? monitor_due(monitor, tick_ns) : NEVER;
 
-		if (own_ns < due_ns)
-			due_ns = own_ns;
+		if (monitor)
+			due_ns = sooner(due_ns, monitor_due(monitor, tick_ns));
 	}
 	return due_ns;
 }

@@ -96,8 +96,7 @@ retry_due(struct retry *retry, uint64_t now_ns, uint64_t longest_ns)
 	if (now_ns < retry->due_ns)
 		return false;
 	retry->pause_ns = retry->pause_ns ? 8 * retry->pause_ns : 200 * MS;
-	if (retry->pause_ns > longest_ns)
-		retry->pause_ns = longest_ns;
+	retry->pause_ns = sooner(retry->pause_ns, longest_ns);
 	retry->due_ns = now_ns + retry->pause_ns;
 	return true;
 }

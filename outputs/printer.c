@@ -124,7 +124,7 @@ lay_out_fault(const struct style *style, const char *fault)
 	format_quote(&layout->formats[NARROW_FORMAT], "gpubar: error",
 	             style->bar->markup, false);
 	format_parse(&layout->formats[TOOLTIP_FORMAT], "{details}",
-	             (struct dialect){ PANGO, true, true });
+	             find_dialect(style->bar, TOOLTIP_FORMAT));
 	layout->view.style = style;
 	view_update(&layout->view, snapshot, 0);
 	layout->view.lead->level = LEVEL_CRITICAL;

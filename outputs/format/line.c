@@ -18,7 +18,11 @@ format_for(const struct layout *layout, const struct shown *shown)
 	return format;
 }
 
-bool
+/*
+ * Whether a segment colours its values, and so takes no colour as a whole. It
+ * does not while there is an alarm on a value that its format does not colour.
+ */
+static bool
 line_colors_values(const struct layout *layout, const struct shown *shown)
 {
 	uint64_t colored = format_for(layout, shown)->colored;

@@ -19,11 +19,6 @@ enum line_flag {
 /* The device's part of the line; it may be empty. */
 void line_segment(struct text *text, const struct layout *layout,
                   const struct shown *shown);
-/*
- * Whether a segment colours its values, and so takes no colour as a whole. It
- * does not while there is an alarm on a value that its format does not colour.
- */
-bool line_colors_values(const struct layout *layout, const struct shown *shown);
 /* Whether a bar that colours the whole line at once is to do so. */
 bool line_takes_color(const struct layout *layout);
 /* The colour of a segment as a whole; "" for none. */

@@ -57,7 +57,7 @@ test_a_line_that_is_due_is_not_put_off_by_further_sigconts() {
 	running -i 1h
 	# Six a second, as from calls of --poll that are waiting.
 	for _ in $(seq 60); do
-		[ "$(wc -l <"$scratch/out")" -lt 2 ] || break
+		! has_printed 2 || break
 		kill -CONT "$pid" && sleep 0.16
 	done
 	between 2 3 "$(wc -l <"$scratch/out")"
